@@ -1,0 +1,23 @@
+# What providers build on. The program and its modules share one copy.
+set(public_libraries fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+vprov_folder(vprov_base OBJECT base ${public_libraries} spdlog::spdlog OpenSSL::Crypto)
+vprov_folder(vprov_model OBJECT model ${public_libraries})
+vprov_folder(vprov_provider OBJECT provider ${public_libraries} ${CMAKE_DL_LIBS})
+
+add_library(vprov_sdk SHARED)
+target_include_directories(vprov_sdk PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(vprov_sdk PUBLIC ${public_libraries})
+target_link_libraries(vprov_sdk PRIVATE vprov_base vprov_model vprov_provider)
+set_target_properties(vprov_sdk PROPERTIES OUTPUT_NAME vprov LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS vprov_sdk DESTINATION lib/vprov COMPONENT vprov)
+
+# The program.
+find_package(CLI11 REQUIRED)
+vprov_folder(vprov_cli STATIC cli vprov_sdk CLI11::CLI11)
+target_compile_definitions(vprov_cli PRIVATE VPROV_VERSION="${PROJECT_VERSION}")
+
+add_executable(vprov main.cpp)
+target_link_libraries(vprov PRIVATE vprov_cli)
+set_target_properties(vprov PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH "$ORIGIN/../lib/vprov")
+install(TARGETS vprov DESTINATION bin COMPONENT vprov)

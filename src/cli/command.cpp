@@ -1,0 +1,157 @@
+#include "cli/command.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+
+namespace vprov::cli {
+namespace {
+
+class Parser {
+ public:
+  explicit Parser(const std::vector<Command>& commands) : commands_(commands) {
+    app_.set_version_flag("-v,--version", "vprov " VPROV_VERSION);
+    app_.footer("Run 'vprov COMMAND --help' for a command's options and an example.");
+    declare(app_, {"--debug", "Log what vprov does to standard error"});
+    declare(app_, {"--color,!--no-color", "Force colour on or off"});
+    declare(app_, commands);
+  }
+
+  // Null if the help or the version was asked for, and has been printed.
+  const Command* parse(const std::vector<std::string>& argv) {
+    const auto dashes = std::ranges::find(argv, "--");
+    arguments_.argv = argv;
+    if (dashes != argv.end()) arguments_.rest.assign(dashes + 1, argv.end());
+    try {
+      app_.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), argv.rend()));
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return nullptr;
+    } catch (const CLI::ExtrasError&) {
+      reject(app_.remaining(true).front());
+    } catch (const CLI::ParseError& error) {
+      throw Error(error.what(), help_hint());
+    }
+    const auto* command = chosen().command;
+    if (command == nullptr || !command->run) {
+      fmt::print("{}", app_.help());
+      return nullptr;
+    }
+    if (!command->takes_rest)
+      arguments_.words.insert(arguments_.words.end(), arguments_.rest.begin(), arguments_.rest.end());
+    if (arguments_.words.size() < command->least_words || arguments_.words.size() > command->most_words) {
+      throw Error(fmt::format("usage: {} {}", chosen().path, command->words),
+                  "For example: " + command->example);
+    }
+    return command;
+  }
+
+  const Arguments& arguments() const { return arguments_; }
+
+ private:
+  struct Choice {
+    const Command* command = nullptr;
+    const CLI::App* app = nullptr;
+    std::string path = "vprov";
+  };
+
+  void declare(CLI::App& app, const Option& option) {
+    const auto start = option.names.find("--") + 2;
+    const auto key = option.names.substr(start, option.names.find(',', start) - start);
+    const auto keep = [this, key](const std::string& value) { arguments_.options[key].push_back(value); };
+    if (option.value.empty()) {
+      app.add_flag_function(
+             option.names, [keep](std::int64_t count) { keep(count > 0 ? "true" : "false"); }, option.help)
+          ->take_last();
+    } else {
+      app.add_option(option.names, option.help)->type_name(option.value)->expected(1)->take_all()->each(keep);
+    }
+  }
+
+  void declare(CLI::App& parent, const std::vector<Command>& commands) {
+    parent.require_subcommand(0, 1);
+    for (const auto& command : commands) {
+      auto& app = *parent.add_subcommand(command.name, command.summary)->fallthrough();
+      app.footer(command.example.empty() ? "" : "Example: " + command.example);
+      for (const auto& option : command.options) declare(app, option);
+      if (!command.words.empty()) {
+        app.add_option("words", command.words)
+            ->expected(0, -1)
+            ->allow_extra_args()
+            ->take_all()
+            ->type_name("")
+            ->each([this](const std::string& word) { arguments_.words.push_back(word); });
+      }
+      declare(app, command.subcommands);
+    }
+  }
+
+  Choice chosen() const {
+    Choice choice{.app = &app_};
+    while (!choice.app->get_subcommands().empty()) {
+      const auto& candidates = choice.command != nullptr ? choice.command->subcommands : commands_;
+      choice.app = choice.app->get_subcommands().front();
+      choice.command = &*std::ranges::find(candidates, choice.app->get_name(), &Command::name);
+      choice.path += " " + choice.command->name;
+    }
+    return choice;
+  }
+
+  std::string help_hint() const { return fmt::format("See '{} --help'.", chosen().path); }
+
+  [[noreturn]] void reject(const std::string& word) const {
+    const auto [command, app, path] = chosen();
+    std::vector<std::string> known;
+    if (word.starts_with('-')) {
+      for (const auto* option : app->get_options()) {
+        for (const auto& name : option->get_lnames()) known.push_back("--" + name);
+      }
+      throw Error(fmt::format("'{}' has no option {}", path, word), suggest(word, known, help_hint()));
+    }
+    for (const auto& candidate : command != nullptr ? command->subcommands : commands_)
+      known.push_back(candidate.name);
+    throw Error(fmt::format("'{} {}' is not a command", path, word), suggest(word, known, help_hint()));
+  }
+
+  const std::vector<Command>& commands_;
+  CLI::App app_{"Runs a Vagrantfile as one plan across all of its machines.", "vprov"};
+  Arguments arguments_;
+};
+
+}  // namespace
+
+std::optional<std::string> Arguments::value(const std::string& name) const {
+  const auto found = options.find(name);
+  if (found == options.end()) return std::nullopt;
+  return found->second.back();
+}
+
+std::optional<bool> Arguments::choice(const std::string& name) const {
+  const auto text = value(name);
+  if (!text) return std::nullopt;
+  return *text == "true";
+}
+
+std::vector<std::string> Arguments::list(const std::string& name) const {
+  return options.contains(name) ? split(join(options.at(name), ","), ',') : std::vector<std::string>{};
+}
+
+int dispatch(const std::vector<Command>& commands, const std::vector<std::string>& argv) {
+  try {
+    Parser parser(commands);
+    const auto* command = parser.parse(argv);
+    if (command == nullptr) return 0;
+    if (parser.arguments().flag("debug")) enable_debug_log();
+    return command->run(parser.arguments());
+  } catch (const Error& error) {
+    for (const auto& problem : error.problems()) fmt::print(stderr, "error: {}\n", problem.str());
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+  }
+  return 1;
+}
+
+}  // namespace vprov::cli

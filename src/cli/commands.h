@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace vprov::cli {
+
+// Every command, in the order of the help. Each has a file in `commands/`.
+std::vector<Command> all_commands();
+
+}  // namespace vprov::cli

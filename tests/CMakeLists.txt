@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+
+# tests/unit/NAME/*.cpp becomes one GoogleTest program.
+function(vprov_unit_test name)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${name}/*.cpp)
+  add_executable(test_${name} ${sources})
+  target_include_directories(test_${name} PRIVATE unit)
+  target_link_libraries(test_${name} PRIVATE GTest::gmock_main ${ARGN})
+  # Optimising test code would double the build time and test nothing more.
+  target_compile_options(test_${name} PRIVATE -O0)
+  add_test(NAME unit/${name} COMMAND test_${name})
+endfunction()
+
+vprov_unit_test(base vprov_sdk)
+
+# Each tests/KIND/*_test.rb is a Minitest program. `docker` and `libvirt` tests need `scripts/lab`.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.rb)
+list(FILTER scripts EXCLUDE REGEX "^support/")
+foreach(script IN LISTS scripts)
+  string(REPLACE "_test.rb" "" name ${script})
+  add_test(NAME ${name} COMMAND ruby ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT VPROV=$<TARGET_FILE:vprov>)
+endforeach()
