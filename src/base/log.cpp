@@ -1,5 +1,6 @@
 #include "base/log.h"
 
+#include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
 namespace vprov {

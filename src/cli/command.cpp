@@ -15,8 +15,8 @@ class Parser {
   explicit Parser(const std::vector<Command>& commands) : commands_(commands) {
     app_.set_version_flag("-v,--version", "vprov " VPROV_VERSION);
     app_.footer("Run 'vprov COMMAND --help' for a command's options and an example.");
-    declare(app_, {"--debug", "Log what vprov does to standard error"});
-    declare(app_, {"--color,!--no-color", "Force colour on or off"});
+    declare(app_, Option{"--debug", "Log what vprov does to standard error"});
+    declare(app_, Option{"--color,!--no-color", "Force colour on or off"});
     declare(app_, commands);
   }
 
