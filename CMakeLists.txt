@@ -16,6 +16,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(VPROV_TESTS "Build the tests" OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
+include(cmake/Embed.cmake)
 include(cmake/Folder.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
