@@ -12,8 +12,9 @@ set_target_properties(vprov_sdk PROPERTIES OUTPUT_NAME vprov LIBRARY_OUTPUT_DIRE
 install(TARGETS vprov_sdk DESTINATION lib/vprov COMPONENT vprov)
 
 # The program.
+vprov_folder(vprov_ui STATIC ui vprov_sdk)
 find_package(CLI11 REQUIRED)
-vprov_folder(vprov_cli STATIC cli vprov_sdk CLI11::CLI11)
+vprov_folder(vprov_cli STATIC cli vprov_ui vprov_sdk CLI11::CLI11)
 target_compile_definitions(vprov_cli PRIVATE VPROV_VERSION="${PROJECT_VERSION}")
 
 add_executable(vprov main.cpp)

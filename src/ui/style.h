@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/stop.h"
+
+namespace vprov::ui {
+
+enum class Colour {
+  red = 31,
+  green = 32,
+  yellow = 33,
+  blue = 34,
+  magenta = 35,
+  cyan = 36,
+  bold = 1,
+  dim = 2
+};
+
+// Whether one output stream shows colour.
+class Style {
+ public:
+  // Without `forced`, colour needs a terminal, and NO_COLOR and VAGRANT_NO_COLOR unset.
+  explicit Style(std::FILE* stream, std::optional<bool> forced = {});
+
+  std::string paint(Colour colour, std::string_view text) const;
+
+  // A guest's text, without the control sequences that could drive a terminal. Colours may stay.
+  std::string harmless(std::string_view text) const;
+
+ private:
+  bool coloured_;
+};
+
+std::string format_duration(Seconds duration);
+std::string format_bytes(std::uint64_t bytes);
+
+}  // namespace vprov::ui
