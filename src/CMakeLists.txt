@@ -11,10 +11,17 @@ target_link_libraries(vprov_sdk PRIVATE vprov_base vprov_model vprov_provider)
 set_target_properties(vprov_sdk PROPERTIES OUTPUT_NAME vprov LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS vprov_sdk DESTINATION lib/vprov COMPONENT vprov)
 
+# The Ruby interpreter.
+include(${PROJECT_SOURCE_DIR}/cmake/Mruby.cmake)
+pkg_check_modules(oniguruma REQUIRED IMPORTED_TARGET oniguruma)
+vprov_mrblib(vprov_mrblib)
+vprov_folder(vprov_ruby STATIC ruby vprov_sdk)
+target_link_libraries(vprov_ruby PRIVATE vprov_mrblib mruby PkgConfig::oniguruma OpenSSL::Crypto)
+
 # The program.
 vprov_folder(vprov_ui STATIC ui vprov_sdk)
 find_package(CLI11 REQUIRED)
-vprov_folder(vprov_cli STATIC cli vprov_ui vprov_sdk CLI11::CLI11)
+vprov_folder(vprov_cli STATIC cli vprov_ruby vprov_ui vprov_sdk CLI11::CLI11)
 target_compile_definitions(vprov_cli PRIVATE VPROV_VERSION="${PROJECT_VERSION}")
 
 add_executable(vprov main.cpp)

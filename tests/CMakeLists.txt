@@ -13,11 +13,15 @@ endfunction()
 
 vprov_unit_test(base vprov_sdk)
 
+add_executable(vprov_rb tools/vprov_rb.cpp)
+target_link_libraries(vprov_rb PRIVATE vprov_ruby)
+target_compile_options(vprov_rb PRIVATE -O0)
+
 # Each tests/KIND/*_test.rb is a Minitest program. `docker` and `libvirt` tests need `scripts/lab`.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.rb)
 list(FILTER scripts EXCLUDE REGEX "^support/")
 foreach(script IN LISTS scripts)
   string(REPLACE "_test.rb" "" name ${script})
   add_test(NAME ${name} COMMAND ruby ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT VPROV=$<TARGET_FILE:vprov>)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "VPROV=$<TARGET_FILE:vprov>;VPROV_RB=$<TARGET_FILE:vprov_rb>")
 endforeach()

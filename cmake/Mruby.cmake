@@ -1,0 +1,29 @@
+find_path(MRUBY_INCLUDE_DIR mruby.h REQUIRED)
+find_library(MRUBY_LIBRARY mruby REQUIRED)
+find_program(MRBC mrbc REQUIRED)
+
+add_library(mruby STATIC IMPORTED GLOBAL)
+set_target_properties(mruby PROPERTIES
+  IMPORTED_LOCATION ${MRUBY_LIBRARY}
+  INTERFACE_INCLUDE_DIRECTORIES ${MRUBY_INCLUDE_DIR}
+  INTERFACE_COMPILE_DEFINITIONS "MRB_NO_PRESYM;MRB_USE_RATIONAL;MRB_USE_COMPLEX")
+
+# Compiles each mrblib/**/*.rb to an array of bytecode, and lists them all for src/ruby/mrblib.h.
+function(vprov_mrblib target)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/mrblib/*.rb)
+  set(folder ${PROJECT_BINARY_DIR}/mrblib)
+  foreach(file IN LISTS files)
+    string(MAKE_C_IDENTIFIER ${file} symbol)
+    string(REGEX REPLACE "^mrblib/(.*)\\.rb$" "\\1" name ${file})
+    add_custom_command(OUTPUT ${folder}/${symbol}.cpp
+      COMMAND ${MRBC} -g -B${symbol} -o ${folder}/${symbol}.cpp ${file}
+      DEPENDS ${PROJECT_SOURCE_DIR}/${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
+    list(APPEND sources ${folder}/${symbol}.cpp)
+    string(APPEND declarations "extern const std::uint8_t ${symbol}[];\n")
+    string(APPEND entries "    {\"${name}\", ${symbol}},\n")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/mrblib.cpp.in ${folder}/index.cpp @ONLY)
+  add_library(${target} STATIC ${folder}/index.cpp ${sources})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()

@@ -1,0 +1,1 @@
+# Runs at start-up. Everything else in this folder is loaded on first use.

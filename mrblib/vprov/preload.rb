@@ -1,0 +1,3 @@
+# Runs at start-up. Everything else in this folder is loaded on first use.
+
+Vprov.autoload :Loader, "vprov/loader"

@@ -1,0 +1,122 @@
+#include "ruby/interpreter.h"
+
+#include <mruby.h>
+#include <mruby/error.h>
+
+#include <deque>
+#include <mutex>
+
+#include "base/error.h"
+#include "ruby/json_value.h"
+#include "ruby/native.h"
+#include "ruby/natives/groups.h"
+#include "ruby/runtime.h"
+
+namespace vprov::ruby {
+namespace {
+
+struct CloseMruby {
+  void operator()(mrb_state* mrb) const { mrb_close(mrb); }
+};
+
+// Lets the collector have the objects that C++ made during a scope.
+class ArenaScope {
+ public:
+  explicit ArenaScope(mrb_state* mrb) : mrb_(mrb), index_(mrb_gc_arena_save(mrb)) {}
+  ArenaScope(const ArenaScope&) = delete;
+  ArenaScope& operator=(const ArenaScope&) = delete;
+  ~ArenaScope() { mrb_gc_arena_restore(mrb_, index_); }
+
+ private:
+  mrb_state* mrb_;
+  int index_;
+};
+
+// `Vprov::<module>.<method>(*arguments)`
+struct Message {
+  const char* module;
+  const char* method;
+  mrb_value arguments;
+};
+
+// The result, or the exception if `raised` is set.
+mrb_value deliver(mrb_state* mrb, Message message, mrb_bool& raised) {
+  const auto body = [](mrb_state* state, void* data) {
+    const auto& [module, method, arguments] = *static_cast<Message*>(data);
+    RClass* const receiver = mrb_module_get_under(state, mrb_module_get(state, "Vprov"), module);
+    return mrb_funcall_argv(state, mrb_obj_value(receiver), mrb_intern_cstr(state, method),
+                            RARRAY_LEN(arguments), RARRAY_PTR(arguments));
+  };
+  return mrb_protect_error(mrb, body, &message, &raised);
+}
+
+[[noreturn]] void throw_ruby_exception(mrb_state* mrb, mrb_value exception) {
+  mrb_bool raised = false;
+  const mrb_value report = deliver(mrb, {"Failure", "report", to_ruby(mrb, std::tuple(exception))}, raised);
+  if (raised) {
+    deliver(mrb, {"Native", "print_error", to_ruby(mrb, std::tuple(exception))}, raised);
+    throw Error(std::string("Ruby raised ") + mrb_obj_classname(mrb, exception));
+  }
+  if (mrb_nil_p(report)) throw Cancelled();
+  const auto parts = from_ruby<std::vector<std::string>>(mrb, report);
+  throw Error(Location::parse(parts.at(0)), parts.at(1), parts.at(2));
+}
+
+mrb_value send_message(mrb_state* mrb, const char* module, const char* method, const auto&... arguments) {
+  mrb_bool raised = false;
+  const Message message{module, method, to_ruby(mrb, std::tuple(to_ruby(mrb, arguments)...))};
+  const mrb_value result = deliver(mrb, message, raised);
+  if (raised) throw_ruby_exception(mrb, result);
+  return result;
+}
+
+struct HostedRuntime : Runtime {
+  std::deque<Interpreter::HostFunction> host_functions;
+};
+
+Json call_host(mrb_state* mrb, std::size_t index, const Json& arguments) {
+  return static_cast<HostedRuntime&>(Runtime::of(mrb)).host_functions.at(index)(arguments);
+}
+
+}  // namespace
+
+struct Interpreter::State {
+  std::recursive_mutex turn;  // A host function may call back in.
+  HostedRuntime runtime;
+  std::unique_ptr<mrb_state, CloseMruby> mrb{mrb_open()};
+};
+
+Interpreter::Interpreter() : state_(std::make_unique<State>()) {
+  mrb_state* const mrb = state_->mrb.get();
+  if (mrb == nullptr) throw Error("There is not enough memory to start Ruby");
+  mrb->ud = static_cast<Runtime*>(&state_->runtime);
+
+  const ArenaScope arena(mrb);
+  Natives natives(mrb);
+  define_all_natives(natives);
+  natives.define<call_host>("call_host");
+  send_message(mrb, "Native", "run_embedded", std::string_view("core/boot"));
+}
+
+Interpreter::~Interpreter() = default;
+
+void Interpreter::define(const std::string& name, HostFunction function) {
+  const std::scoped_lock lock(state_->turn);
+  const ArenaScope arena(state_->mrb.get());
+  auto& functions = state_->runtime.host_functions;
+  functions.push_back(std::move(function));
+  send_message(state_->mrb.get(), "Bridge", "define", name, functions.size() - 1);
+}
+
+Json Interpreter::call(const std::string& receiver, const std::string& method, const Json& arguments) {
+  const std::scoped_lock lock(state_->turn);
+  mrb_state* const mrb = state_->mrb.get();
+  const ArenaScope arena(mrb);
+  try {
+    return from_ruby<Json>(mrb, send_message(mrb, "Bridge", "call", receiver, method, arguments));
+  } catch (const RubyError& error) {
+    throw Error(receiver + "." + method + ": " + error.what());
+  }
+}
+
+}  // namespace vprov::ruby

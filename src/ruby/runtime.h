@@ -1,0 +1,24 @@
+#pragma once
+
+#include <mruby.h>
+
+#include <chrono>
+#include <string>
+#include <unordered_map>
+
+namespace vprov::ruby {
+
+// What the natives of one interpreter share.
+struct Runtime {
+  using Clock = std::chrono::steady_clock;
+
+  static Runtime& of(mrb_state* mrb) { return *static_cast<Runtime*>(mrb->ud); }
+
+  // Every file that was compiled at run time, with the name that messages give it.
+  std::unordered_map<mrb_sym, std::string> user_files;
+  std::string root;  // With a final slash.
+
+  Clock::time_point deadline = Clock::time_point::max();
+};
+
+}  // namespace vprov::ruby
