@@ -1,3 +1,4 @@
 # Runs at start-up. Everything else in this folder is loaded on first use.
 
+autoload :Vagrant, "vagrant/vagrant"
 Vprov.autoload :Loader, "vprov/loader"

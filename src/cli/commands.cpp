@@ -3,7 +3,7 @@
 namespace vprov::cli {
 
 std::vector<Command> all_commands() {
-  return {};
+  return {config_command()};
 }
 
 }  // namespace vprov::cli

@@ -1,0 +1,75 @@
+require "vagrant/config/record"
+
+module Vagrant
+  module Plugin
+    module V2
+      # The base of a plugin's settings, which it keeps in instance variables.
+      # vprov's own methods start with two underscores, since any other name may be a setting's.
+      class Config
+        UNSET_VALUE = :__UNSET__VALUE__
+        CONVERSIONS = %i[to_a to_ary to_hash to_str to_io to_proc].freeze
+        SETTER = /\A\w+=\z/
+
+        def finalize! = nil
+        def validate(_machine) = {}
+        def to_s = self.class.to_s
+        def inspect = "#<#{self.class}>"
+
+        # vprov reports unknown settings itself, each with its line.
+        def _detected_errors = []
+
+        def set_options(options)
+          options.each { |name, value| __send__("#{name}=", value) }
+        end
+
+        def merge(other)
+          result = self.class.new
+          [self, other].each do |config|
+            config.instance_variables_hash.each do |name, value|
+              result.instance_variable_set("@#{name}", value) unless UNSET_VALUE.equal?(value)
+            end
+          end
+          result.instance_variable_set(:@__record, __record.merge(other.__record))
+          result
+        end
+
+        def instance_variables_hash
+          names = instance_variables.map(&:to_s).reject { |name| name.start_with?("@__") }
+          names.to_h { |name| [name[1..], instance_variable_get(name)] }
+        end
+
+        # What the file said that the class has no method for.
+        def __record = (@__record ||= Vagrant::Config::Record.new(Vprov.location))
+
+        # All that the file said.
+        def __settings
+          own = instance_variables_hash.reject { |_, value| UNSET_VALUE.equal?(value) }
+          Vagrant::Config::Record.new(__record.where, own.transform_keys(&:to_sym)).merge(__record)
+        end
+
+        def __unknown_names = __record.names
+        def __known_names = instance_variables_hash.keys
+
+        def method_missing(name, *arguments)
+          return super if CONVERSIONS.include?(name)
+          return __record.set(name.to_s.chop.to_sym, arguments.first) if SETTER.match?(name.to_s)
+          return __read(name) if arguments.empty?
+
+          __record.call(name, arguments)
+          Vagrant::Config::Placeholder.new
+        end
+
+        def respond_to_missing?(*) = false
+
+        private
+
+        def __read(name)
+          __record.values.fetch(name) do
+            __record.call(name, [])
+            Vagrant::Config::Placeholder.new
+          end
+        end
+      end
+    end
+  end
+end

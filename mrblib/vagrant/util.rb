@@ -1,0 +1,59 @@
+module Vagrant
+  # The helpers of Vagrant's that files are known to borrow.
+  module Util
+    # vprov runs on Linux alone.
+    module Platform
+      class << self
+        %i[windows? darwin? freebsd? bsd? solaris? cygwin? msys? wsl? windows_admin? windows_hyperv_admin?
+           windows_hyperv_enabled? wsl_windows_access?].each { |question| define_method(question) { false } }
+
+        def linux? = true
+        def unix? = true
+        def fs_case_sensitive? = true
+        def systemd? = File.directory?("/run/systemd/system")
+        def terminal_supports_colors? = true
+        def platform = RbConfig::CONFIG["host_os"].downcase
+        def fs_real_path(path, *) = Pathname.new(File.expand_path(path))
+        def platform_path(path) = path
+
+        def architecture
+          cpu = RbConfig::CONFIG["host_cpu"]
+          { "x86_64" => "amd64", "aarch64" => "arm64", "i686" => "i386" }.fetch(cpu, cpu)
+        end
+      end
+    end
+
+    module Which
+      def self.which(program, *)
+        candidates = ENV["PATH"].to_s.split(":").map { |folder| File.join(folder, program) }
+        candidates.find { |path| File.file?(path) && File.executable?(path) }
+      end
+    end
+
+    module DeepMerge
+      def self.deep_merge(weaker, stronger)
+        weaker.merge(stronger) { |_, old, new| old.is_a?(Hash) && new.is_a?(Hash) ? deep_merge(old, new) : new }
+      end
+    end
+
+    module Experimental
+      class << self
+        def features_requested = ENV["VAGRANT_EXPERIMENTAL"].to_s.downcase.split(",").map(&:strip)
+        def enabled? = !(features_requested - ["0"]).empty?
+        def global_enabled? = features_requested == ["1"]
+        def feature_enabled?(feature) = global_enabled? || features_requested.include?(feature.to_s)
+      end
+    end
+
+    module Subprocess
+      Result = Struct.new(:exit_code, :stdout, :stderr)
+
+      def self.execute(*command)
+        require "open3"
+        options = command.last.is_a?(Hash) ? command.pop : {}
+        out, err, status = Open3.capture3(options[:env] || {}, *command, chdir: options[:workdir] || Dir.pwd)
+        Result.new(status.exitstatus, out, err)
+      end
+    end
+  end
+end

@@ -1,0 +1,72 @@
+require "vagrant/plugin/config"
+require "vagrant/plugin/plugin"
+require "vagrant/config/root"
+require "vagrant/provisioners/built_in"
+require "vprov/script"
+
+module VagrantPlugins; end
+
+# The names that a Vagrantfile expects of the program that runs it.
+module Vagrant
+  VERSION = "2.4.9".freeze
+  DEFAULT_SERVER_URL = "https://vagrantcloud.com".dup
+  BUILT_IN_PLUGINS = { "vagrant-libvirt" => "0.12.2" }.freeze
+
+  autoload :Errors, "vagrant/errors"
+  autoload :UI, "vagrant/ui"
+  autoload :Util, "vagrant/util"
+
+  class << self
+    def configure(version, &block)
+      unless %w[1 2].include?(version.to_s)
+        raise Vprov::Error.new("there is no configuration version #{version.inspect}",
+                               hint: 'Write Vagrant.configure("2").')
+      end
+
+      Vprov.script.configure(block) if block
+      nil
+    end
+
+    def plugin(version, component = nil) = Plugin.base_class(version, component)
+
+    def version?(*requirements) = satisfies?(VERSION, requirements)
+
+    def require_version(*requirements)
+      return if version?(*requirements)
+
+      raise Vprov::Error.new("this file asks for Vagrant #{requirements.join(", ")}, and vprov stands in for #{VERSION}",
+                             hint: "Widen the requirement if the file works with that version.")
+    end
+
+    def plugins_enabled? = !ENV["VAGRANT_NO_PLUGINS"]
+
+    # Name to version.
+    def installed_plugins = plugins_enabled? ? BUILT_IN_PLUGINS : {}
+
+    def has_plugin?(name, version = nil)
+      return false unless plugins_enabled?
+      return true if !version && Plugin.registry.registered.any? { |plugin| plugin.name == name }
+
+      installed = installed_plugins[name.to_s]
+      !installed.nil? && (!version || satisfies?(installed, [version]))
+    end
+
+    def require_plugin(_name) = nil
+    def in_installer? = false
+    def in_bundler? = false
+    def very_quiet? = !!ENV["VAGRANT_I_KNOW_WHAT_IM_DOING_PLEASE_BE_QUIET"]
+    def server_url(configured = nil) = ENV["VAGRANT_SERVER_URL"] || configured || DEFAULT_SERVER_URL
+    def user_data_path = Pathname.new(File.expand_path(ENV["VAGRANT_HOME"] || "~/.vagrant.d"))
+
+    private
+
+    def satisfies?(version, requirements)
+      Gem::Requirement.new(*requirements).satisfied_by?(Gem::Version.new(version))
+    end
+  end
+
+  module Config
+    # The oldest spelling, which many boxes still carry.
+    def self.run(version = "1", &block) = Vagrant.configure(version, &block)
+  end
+end

@@ -1,0 +1,121 @@
+module Vprov
+  # The evaluated file for `config --json`, with values as the file wrote them.
+  class Description
+    SSH_FORWARD = { guest: 22, host: 2222, host_ip: "127.0.0.1", id: "ssh", auto_correct: true, protocol: "tcp" }.freeze
+    WINRM_FORWARDS = { "winrm" => 5985, "winrm-ssl" => 5986 }.freeze
+    ALWAYS_SHOWN = { shell: %i[inline path args env privileged], wait: %i[inline path timeout interval],
+                     file: %i[source destination], ansible: %i[playbook limit],
+                     ansible_local: %i[playbook limit] }.freeze
+
+    def initialize(layout)
+      @layout = layout
+      @steps = {}
+    end
+
+    def to_h
+      Values.new { |reference| { reference: reference.__text } }.plain(
+        { machines: @layout.entries.map { |entry| machine(entry) },
+          stages: @layout.stages.to_a.map { |stage| stage(stage) }, groups: @layout.roster.groups }
+      )
+    end
+
+    private
+
+    def machine(entry)
+      machine = entry.machine
+      vm = entry.config.vm
+      settings = vm.__settings
+      { name: machine.name, primary: @layout.primary?(machine), autostart: machine.autostart?,
+        provider: machine.provider, box: settings[:box], box_version: settings[:box_version],
+        hostname: settings[:hostname] && settings[:hostname].to_s, networks: networks(vm),
+        synced_folders: vm.__all_folders.map { |folder| folder(folder) },
+        provisioners: entry.steps.map { |step| step(step) },
+        providers: entry.providers.to_h { |name, config| [name, provider(name, config.__settings)] } }.merge(extras(entry))
+    end
+
+    # What the file says beyond the fields that every machine has.
+    def extras(entry)
+      sections = entry.config.__sections
+      { after: entry.machine.definition.after.flat_map { |mention| mention.selector.names },
+        disks: entry.config.vm.__disks.map { |disk| { type: disk.type, options: disk.options.values } },
+        on_error: hooks(entry, :on_error), on_destroy: hooks(entry, :on_destroy),
+        triggers: sections[:trigger]&.__entries.to_a.map { |trigger| trigger(trigger) },
+        settings: sections.except(:trigger).transform_values { |section| settings(section.__settings) } }
+    end
+
+    def networks(vm)
+      listed = vm.__networks.values.map { |network| { type: network.type, options: network_options(network) } }
+      listed.reject! { |network| network[:type] == :forwarded_port && network[:options] == SSH_FORWARD }
+      return listed unless vm.__settings[:communicator].to_s == "winrm"
+
+      listed + WINRM_FORWARDS.filter_map do |id, port|
+        next if vm.__networks.key?("forwarded_port-#{id}")
+
+        { type: :forwarded_port, options: SSH_FORWARD.merge(id: id, guest: port, host: 50_000 + port) }
+      end
+    end
+
+    def network_options(network)
+      options = network.written_options
+      options.delete(:protocol) unless network.type == :forwarded_port
+      options.delete(:id) if options[:id].nil? || options[:id] == options.values_at(:host_ip, :protocol, :host).join
+      options
+    end
+
+    def folder(record)
+      { host: record[:hostpath], guest: record[:guestpath], type: record[:type], disabled: !!record[:disabled],
+        settings: record.values.except(:hostpath, :guestpath, :type, :disabled) }
+    end
+
+    def step(step)
+      @steps[step] ||= begin
+        fields = ALWAYS_SHOWN.fetch(step.type, []).to_h { |name| [name, step.config.class.defaults[name]] }
+        fields.merge!(settings(step.config.__settings))
+        fields[:args] = arguments(fields[:args]) if step.type == :shell
+        placement = { stage: step.block&.name, before: step.before, after: step.after, where: step.where }.compact
+        { name: nil, type: nil }.merge(fields, { name: step.label, type: step.type, run: step.run || :once }, placement)
+      end
+    end
+
+    def arguments(value)
+      return value.to_s if value.is_a?(Integer)
+      return value unless value.is_a?(Array) && value.all? { |item| item.is_a?(String) || item.is_a?(Integer) }
+
+      value.map(&:to_s)
+    end
+
+    def provider(name, record)
+      shown = settings(record)
+      return shown unless name == :virtualbox
+
+      sizes = record.values.slice(:memory, :cpus).transform_values(&:to_s)
+      shown.merge(sizes.transform_values { |text| text.match?(/\A\s*\d+\s*\z/) ? text.to_i : text })
+    end
+
+    def settings(record)
+      return record.values if record.calls.empty?
+
+      calls = record.calls.map { |call| { name: call.name, arguments: call.arguments, keywords: call.keywords } }
+      record.values.merge(calls: calls)
+    end
+
+    def hooks(entry, kind)
+      entry.hooks.filter_map do |block, steps|
+        next unless block.kind == kind
+
+        { stage: block.name, provisioners: steps.map { |step| step(step) } }.merge(options(block.options))
+      end
+    end
+
+    def trigger(entry)
+      { timing: entry.timing, events: entry.events, where: entry.where }.merge(settings(entry.config.__settings))
+    end
+
+    def stage(stage)
+      given = stage.givers.to_h { |option, block| [option, block.options[option]] }
+      { name: stage.name, where: stage.where }.merge(options(given))
+    end
+
+    def options(given) = given.transform_values { |value| value.is_a?(Selector) ? value.names : value }
+  end
+end

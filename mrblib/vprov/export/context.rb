@@ -1,0 +1,90 @@
+module Vprov
+  module Export
+    # What every part of one export shares.
+    class Context
+      attr_reader :layout, :findings, :root, :references
+
+      def initialize(layout, root, box_files)
+        @layout = layout
+        @findings = layout.findings
+        @root = root
+        @box_folders = box_files.map { |file| "#{File.dirname(file)}/".delete_prefix("#{root}/") }
+        @references = References.new(layout.roster)
+        @with_markers = Values.new { |reference| @references.marker(reference) }
+        @without_references = Values.new { |reference| misplaced(reference) }
+        @paths = {}
+        @kinds = {}
+      end
+
+      def error(what, where, hint) = @findings.error(what, where, hint)
+
+      # The user cannot change a box's own Vagrantfile, so hears nothing of what it sets in vain.
+      def notice(what, where, hint)
+        @findings.notice(what, where, hint) unless where && @box_folders.any? { |folder| where.start_with?(folder) }
+      end
+
+      # Plain data, from a place where no reference may stand.
+      def plain(value, where)
+        return value if value.is_a?(String)
+
+        @where = where
+        @without_references.plain(value)
+      end
+
+      def with_references(value) = @with_markers.plain(value)
+
+      # A Record as Settings. `values` replaces its own.
+      def settings(record, values = record.values)
+        rows = []
+        values.each do |name, value|
+          where = record.place(name)
+          value = plain(value, where)
+          rows << [name.to_s, value, where] unless value.nil?
+        end
+        exported = { where: record.where, values: rows }
+        exported[:calls] = record.calls.map { |call| call_row(call) } unless record.calls.empty?
+        exported
+      end
+
+      def watch(items, where)
+        stages, paths = items.partition { |item| item.is_a?(Symbol) || @layout.stages.include?(item) }
+        { paths: paths.map(&:to_s), stages: stages.map { |name| { name: name, where: where } } }
+      end
+
+      def report_unknown(config, noun, allowed = [])
+        (config.__unknown_names - allowed).each do |name|
+          where = config.__record.place(name)
+          @findings.unknown(noun, name, config.__known_names + allowed, where)
+        end
+      end
+
+      def absolute(path) = (@paths[path] ||= File.expand_path(path, @root))
+
+      # :folder, :file or :missing
+      def kind_of_path(path)
+        @kinds[path] ||= if File.directory?(path) then :folder
+                         elsif File.exist?(path) then :file
+                         else :missing
+                         end
+      end
+
+      # The way out for a path that is missing.
+      def nearest_file(path, otherwise)
+        folder = File.dirname(path)
+        File.directory?(folder) ? Findings.suggest(File.basename(path), Dir.children(folder), otherwise) : otherwise
+      rescue SystemCallError
+        otherwise
+      end
+
+      private
+
+      def call_row(call) = [call.name, plain(call.arguments, call.where), plain(call.keywords, call.where), call.where]
+
+      def misplaced(reference)
+        error("#{reference.__text} cannot stand here", @where,
+              "A reference can be a value in a step's env:, an item of its args: array, or anywhere in its inputs:.")
+        reference.__text
+      end
+    end
+  end
+end

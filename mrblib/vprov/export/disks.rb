@@ -1,0 +1,51 @@
+module Vprov
+  module Export
+    class Disks
+      TYPES = %i[disk dvd floppy].freeze
+      SIZE = /\A\s*(\d+(?:\.\d+)?)\s*(?:([KMGTP])i?)?B?\s*\z/i
+
+      def initialize(context)
+        @context = context
+      end
+
+      def of(vm)
+        names = {}
+        vm.__disks.map do |disk|
+          record = disk.options
+          check(disk.type, record)
+          check_name(record, names)
+          { type: disk.type, options: @context.settings(record, record.values.merge(size: bytes(record))) }
+        end
+      end
+
+      private
+
+      def check(type, record)
+        @context.findings.unknown("kind of disk", type, TYPES, record.where) unless TYPES.include?(type)
+        needed = { disk: :size, dvd: :file }[type]
+        return if needed.nil? || record[needed]
+
+        @context.error("a #{type} needs #{needed}:", record.where,
+                       'For example: disk :disk, name: "data", size: "10GB", or disk :dvd, name: "cd", file: "a.iso"')
+      end
+
+      def check_name(record, names)
+        name = record[:primary] ? "primary" : record[:name] && "named #{Findings.quote(record[:name])}"
+        return @context.error("this disk has no name", record.where, "Give it name: or primary: true.") unless name
+
+        first = names[name] ||= record
+        @context.error("two disks are #{name} (also at #{first.where})", record.where, "Change one.") unless first.equal?(record)
+      end
+
+      def bytes(record)
+        size = @context.plain(record[:size], record.where)
+        return size if size.nil? || (size.is_a?(Integer) && size > 0)
+
+        match = SIZE.match(size.to_s)
+        return (match[1].to_f * (1024**(match[2] ? "KMGTP".index(match[2].upcase) + 1 : 0))).to_i if match
+
+        @context.error("#{Findings.quote(size)} is not a size", record.where, 'For example: size: "10GB"')
+      end
+    end
+  end
+end

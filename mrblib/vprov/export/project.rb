@@ -1,0 +1,109 @@
+%w[context references steps scripts spec networks folders disks sections].each do |name|
+  require "vprov/export/#{name}"
+end
+
+module Vprov
+  # Checks the evaluated file, and puts it in the shape that src/model reads.
+  module Export
+    class Project
+      def initialize(layout, root, choice, box_files)
+        @layout = layout
+        @roster = layout.roster
+        @context = Context.new(layout, root, box_files)
+        @steps = Steps.new(@context)
+        @spec = Spec.new(@context, choice)
+        @pattern_groups = {}
+      end
+
+      def reference(index) = @context.references.at(index)
+
+      def to_h
+        groups = @roster.groups
+        @layout.stages.blocks.each { |block| @roster.some(block.on, "on:", block.where) if block.on && block.applies }
+        { stages: @layout.stages.to_a.map { |stage| stage(stage) },
+          machines: @layout.entries.map { |entry| machine(entry) },
+          top_level_stages: listing(nil), groups: groups.merge(@pattern_groups),
+          references: @context.references.rows, selections: @context.references.selections,
+          parallel: parallel?, root: @context.root,
+          errors: @layout.findings.errors, notices: @layout.findings.notices }
+      end
+
+      private
+
+      def machine(entry)
+        machine = entry.machine
+        { spec: @spec.of(entry), primary: @layout.primary?(machine), autostart: machine.autostart?,
+          after: machine.definition.after.flat_map { |mention| targets(mention.selector, mention.where) },
+          links: links(entry), stages: listing(machine), steps: @steps.of(entry.steps, entry),
+          on_error: hooks(entry, :on_error), on_destroy: hooks(entry, :on_destroy),
+          post_up_message: post_up_message(entry.config.vm.__settings) }
+      end
+
+      def post_up_message(settings)
+        message = settings[:post_up_message]
+        @context.plain(message.is_a?(Proc) ? message.call : message, settings.place(:post_up_message)).to_s
+      end
+
+      def stage(stage)
+        row = { name: stage.name, where: stage.where }
+        stage.givers.each do |option, block|
+          value = block.options[option]
+          row[option] = case option
+                        when :after then targets(value, block.where)
+                        when :watch then @context.watch(value, block.where)
+                        else value
+                        end
+        end
+        row
+      end
+
+      # The planner knows names alone, so a regexp becomes a group that is named after it.
+      def targets(selector, where)
+        selector.terms.zip(selector.names).map do |term, name|
+          @pattern_groups[name] ||= @roster.some(Vprov.script.selector(term), "after", where) if term.is_a?(Regexp)
+          { name: name, where: where }
+        end
+      end
+
+      def listing(machine)
+        @layout.stages.listed_by(machine).map { |block| { name: block.name, where: block.where } }
+      end
+
+      def hooks(entry, kind)
+        entry.hooks.filter_map do |block, steps|
+          next unless block.kind == kind
+
+          run_on = block.options[:run_on] && @roster.one(block.options[:run_on], "run_on:", block.where)
+          { stage: block.name, run_on: run_on, recover: block.options[:recover], steps: @steps.of(steps, entry),
+            where: block.where }
+        end
+      end
+
+      def links(entry)
+        docker_settings(entry)&.calls.to_a.filter_map do |call|
+          name = call.name == :link && containers[@context.plain(call.arguments.first, call.where).to_s.split(":").first]
+          { name: name, where: call.where } if name && name != entry.machine.name
+        end
+      end
+
+      # The machine that a container's name means.
+      def containers
+        @containers ||= begin
+          entries = @layout.entries.select { |entry| entry.machine.provider == :docker }
+          by_machine = entries.to_h { |entry| [entry.machine.name, entry.machine.name] }
+          entries.each_with_object(by_machine) do |entry, names|
+            name = docker_settings(entry)&.[](:name)
+            names[name.to_s] = entry.machine.name if name.is_a?(String) || name.is_a?(Symbol)
+          end
+        end
+      end
+
+      def docker_settings(entry) = (entry.providers[:docker]&.__settings if entry.machine.provider == :docker)
+
+      def parallel?
+        !ENV["VAGRANT_NO_PARALLEL"] &&
+          @layout.entries.any? { |entry| entry.machine.mentions?(:libvirt) || entry.machine.mentions?(:docker) }
+      end
+    end
+  end
+end

@@ -1,0 +1,73 @@
+module Vprov
+  module Export
+    autoload :PluginCheck, "vprov/export/plugin_check"
+
+    # Reports what a machine's config objects hold that is unknown, or that nothing in vprov acts on.
+    class Sections
+      # Each with the values that ask for nothing but what vprov does anyway.
+      IDLE_VM_SETTINGS = {
+        allow_fstab_modification: [true], allow_hosts_modification: [true], allowed_synced_folder_types: [],
+        base_address: [], base_mac: [], box_check_update: [false], box_download_disable_ssl_revoke_best_effort: [],
+        box_download_options: [{}], clone: [], cloud_init_first_boot_only: [], communicator: [:ssh, "ssh"], guest: []
+      }.freeze
+      OTHER_SECTIONS_OF_VAGRANT = %i[nfs package push smb winrm winssh].freeze
+
+      def initialize(context)
+        @context = context
+      end
+
+      def check(entry)
+        entry.config.__sections.each do |key, section|
+          next report_idle_section(key, section) if section.instance_of?(Vagrant::Config::OpenSection)
+
+          @context.report_unknown(section, "config.#{key} setting")
+          case key
+          when :vm then check_vm(section.__settings)
+          when :ssh then nil
+          when :vagrant then check_program(section.__settings)
+          when :trigger then section.__entries.each { |trigger| check_trigger(trigger) }
+          else PluginCheck.run(section, entry, @context)
+          end
+        end
+      end
+
+      private
+
+      def check_vm(record)
+        record.values.each do |name, value|
+          harmless = IDLE_VM_SETTINGS[name]
+          report_idle("config.vm.#{name}", record.place(name)) if harmless && !value.nil? && !harmless.include?(value)
+        end
+        record.calls.each { |call| report_idle("config.vm.cloud_init", call.where) if call.name == :cloud_init }
+      end
+
+      def check_program(record)
+        %i[host sensitive].each { |name| report_idle("config.vagrant.#{name}", record.place(name)) if record[name] }
+        wanted = [record[:plugins]].flatten.compact.flat_map { |plugin| plugin.is_a?(Hash) ? plugin.keys : plugin }
+        wanted.map(&:to_s).reject { |name| Vagrant.has_plugin?(name) }.each do |name|
+          @context.notice("the plugin '#{name}' is not part of vprov", record.place(:plugins),
+                          "The file is run without it.")
+        end
+      end
+
+      def check_trigger(trigger)
+        @context.report_unknown(trigger.config, "trigger option")
+        @context.notice("the trigger #{trigger.timing} #{trigger.events.join(", ")} is not run", trigger.where,
+                        "Put its commands in a stage, or run them yourself.")
+      end
+
+      def report_idle_section(key, section)
+        where = section.__record.where
+        return report_idle("config.#{key}", where) if OTHER_SECTIONS_OF_VAGRANT.include?(key)
+
+        (@slips ||= {})[key] ||= Findings.suggest(key, %i[vm ssh vagrant trigger], "")
+        return @context.error("config has no '#{key}'", where, @slips[key]) unless @slips[key].empty?
+
+        @context.notice("config.#{key} has no effect: it belongs to a plugin that vprov lacks", where,
+                        "It can stay for Vagrant.")
+      end
+
+      def report_idle(what, where) = @context.notice("#{what} has no effect in vprov", where, "It can stay for Vagrant.")
+    end
+  end
+end

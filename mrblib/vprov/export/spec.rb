@@ -1,0 +1,84 @@
+module Vprov
+  module Export
+    # A machine's MachineSpec.
+    class Spec
+      HOSTNAME = /\A[a-z0-9][-.a-z0-9]*\z/i
+      UNFIT_NAME = %r{[\[\]{}/\x00-\x1f]|\A\.{0,2}\z}
+
+      def initialize(context, choice)
+        @context = context
+        @choice = choice
+        @networks = Networks.new(context)
+        @folders = Folders.new(context)
+        @disks = Disks.new(context)
+        @sections = Sections.new(context)
+      end
+
+      def of(entry)
+        machine = entry.machine
+        vm = entry.config.vm
+        check_name(machine)
+        @sections.check(entry)
+        { name: machine.name, provider: machine.provider, where: machine.definition.where,
+          vm: vm_settings(vm.__settings), ssh: @context.settings(entry.config.ssh.__settings),
+          networks: @networks.of(vm), folders: @folders.of(vm), disks: @disks.of(vm), providers: providers(entry) }
+      end
+
+      private
+
+      def check_name(machine)
+        return unless UNFIT_NAME.match?(machine.name)
+
+        @context.error("#{machine.name.inspect} cannot be the name of a machine", machine.definition.where,
+                       "Use a name without brackets, braces, slashes or control characters.")
+      end
+
+      def vm_settings(record)
+        values = record.values.except(:post_up_message)
+        values[:hostname] &&= hostname(record)
+        values[:usable_port_range] &&= ports(record)
+        values.delete(:hostname) unless values[:hostname]
+        check_box(record) if record[:box]
+        @context.settings(record, values).except(:calls)
+      end
+
+      def hostname(record)
+        name = @context.plain(record[:hostname], record.place(:hostname)).to_s
+        return name if HOSTNAME.match?(name)
+
+        @context.error("#{name.inspect} cannot be a hostname", record.place(:hostname),
+                       "Use letters, digits, hyphens and dots, with a letter or digit first.")
+      end
+
+      # The first and the last.
+      def ports(record)
+        range = record[:usable_port_range]
+        return range.minmax if (range.is_a?(Range) || range.is_a?(Array)) && range.minmax.all?(Integer)
+
+        @context.error("usable_port_range must be a range of ports", record.place(:usable_port_range),
+                       "For example: 2200..2250")
+      end
+
+      def check_box(record)
+        @context.error("the name of the box is empty", record.place(:box), "Name a box.") if record[:box] == ""
+        type, sum = record.values.values_at(:box_download_checksum_type, :box_download_checksum)
+        return if type.nil? == (sum.nil? || sum == "")
+
+        given, missing = type ? %i[box_download_checksum_type box_download_checksum] : %i[box_download_checksum box_download_checksum_type]
+        @context.error("#{given} is set without #{missing}", record.place(given), "Set both, or neither.")
+      end
+
+      # Another provider's block often holds credentials, which have no business in vprov's state.
+      def providers(entry)
+        entry.providers.to_h do |name, config|
+          record = config.__settings
+          next [name, @context.settings(record)] if Vagrant::Config::Providers::CLASSES.key?(name) || @choice.usable?(name)
+
+          @context.notice("the block for the provider '#{name}' has no effect: vprov has no such provider", record.where,
+                          Findings.suggest(name, Vagrant::Config::Providers::CLASSES.keys, "It can stay for Vagrant."))
+          [name, { where: record.where }]
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,34 @@
+module Vprov
+  # The words that vprov adds to every config object.
+  module Language
+    WORDS = %i[stage after group on_error on_destroy output outputs address addresses].freeze
+
+    def stage(name, options = {}, &body)
+      Vprov.script.within(Block.new(:stage, Options.name_of("a stage", name), options), self, &body)
+    end
+
+    def after(*targets, &body)
+      options = targets.last.is_a?(Hash) ? targets.pop : {}
+      if targets.empty?
+        raise Error.new("'after' does not say what to wait for", hint: "For example: config.after :install do")
+      end
+
+      Vprov.script.within(Block.new(:after, targets, options), self, &body)
+    end
+
+    def on_error(stage, options = {}, &body)
+      Vprov.script.within(Block.new(:on_error, Options.name_of("a stage", stage), options), self, &body)
+    end
+
+    def on_destroy(stage, options = {}, &body)
+      Vprov.script.within(Block.new(:on_destroy, Options.name_of("a stage", stage), options), self, &body)
+    end
+
+    def group(name, *members) = Vprov.script.group(Options.name_of("a group", name), members)
+
+    def output(stage, file, from: nil) = Reference.to_output(:output, stage, file, from)
+    def outputs(stage, file) = Reference.to_output(:outputs, stage, file, nil)
+    def address(machine) = Reference.to_address(:address, machine)
+    def addresses(*machines) = Reference.to_address(:addresses, machines.size > 1 ? machines : machines.fetch(0, //))
+  end
+end

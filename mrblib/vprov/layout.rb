@@ -1,0 +1,34 @@
+module Vprov
+  # The evaluated file with its names resolved: which machines, which stages, and which steps go where.
+  class Layout
+    # `hooks` maps each on_error and on_destroy Block to its steps.
+    Entry = Struct.new(:machine, :config, :providers, :steps, :hooks)
+
+    attr_reader :findings, :roster, :stages, :entries, :order
+
+    # `machines` holds each Machine with its merged configuration.
+    def initialize(script, machines)
+      script.number_text
+      @findings = script.findings.dup
+      @roster = Roster.new(script.definitions.keys, script.groups, @findings)
+      @stages = Stages.new(script.blocks, @findings)
+      @order = StepOrder.new(@findings)
+      @entries = machines.map { |machine, merged| entry(machine, merged) }
+      @primary = machines.size == 1 ? machines.first : machines.find { |machine, _| machine.definition.options[:primary] }
+    end
+
+    def primary?(machine) = machine.equal?(@primary&.first)
+
+    private
+
+    def entry(machine, merged)
+      scopes = merged.config.vm.__scopes.map { |list, size| list.on(machine.name, size, @roster) }
+      hooks = {}
+      scopes.each do |steps|
+        steps.reject! { |step| step.hook? && ((hooks[step.block] ||= []) << step) }
+      end
+      Entry.new(machine, merged.config, merged.providers, @order.merged(scopes),
+                hooks.transform_values { |steps| @order.merged([steps]) })
+    end
+  end
+end

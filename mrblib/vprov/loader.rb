@@ -1,0 +1,72 @@
+require "vagrant/vagrant"
+%w[machine provider_choice roster stages step_order layout].each { |name| require "vprov/#{name}" }
+
+module Vprov
+  autoload :Derivation, "vprov/derivation"
+  autoload :Description, "vprov/description"
+  autoload :Export, "vprov/export/project"
+
+  # Ruby's end of the Vagrantfile class.
+  module Loader
+    class << self
+      # Runs the files, weakest first, and then their `configure` blocks.
+      def open(files, root, surroundings)
+        @root = Vprov.root = root
+        @surroundings = surroundings
+        @boxes = {}
+        Console.project = root
+        Console.divert
+        ARGV.replace(surroundings["argv"])
+        @shared = evaluating { files.flat_map { |file| Vprov.script.load_file(file) }.map(&:fill) }
+        nil
+      end
+
+      def project
+        evaluating do
+          found = {}
+          layout = lay_out(true) { |machine| with_box(machine, found) }
+          @export = Export::Project.new(layout, @root, @choice, @boxes.keys)
+          @export.to_h
+        end
+      end
+
+      def describe = evaluating { Description.new(lay_out(false, &:merged)).to_h }
+
+      def derive(index, source) = evaluating { Derivation.new(@export.reference(index)).values_from(source) }
+
+      private
+
+      def evaluating
+        yield
+      end
+
+      def lay_out(stand_in)
+        @machines ||= define_machines(stand_in)
+        Layout.new(Vprov.script, @machines.map { |machine| [machine, yield(machine)] })
+      end
+
+      def define_machines(stand_in)
+        script = Vprov.script
+        script.define("default", {}, nil) if script.definitions.empty?
+        @choice = ProviderChoice.new(@surroundings, script.findings, stand_in: stand_in)
+        script.definitions.values.map { |definition| Machine.new(definition, @shared, @choice) }
+      end
+
+      # `found` remembers which Vagrantfile each box has.
+      def with_box(machine, found)
+        merged = machine.merged
+        settings = merged.config.vm.__settings
+        return merged if !settings[:box] || settings[:ignore_box_vagrantfile]
+
+        values = Values.new.plain(settings.values.slice(:box, :box_version, :box_architecture, :box_url).compact)
+        file = found.fetch([machine.provider, values].inspect) do |key|
+          rows = values.map { |name, value| [name, value, settings.place(name)] }
+          found[key] = Host.box_vagrantfile({ values: rows }, machine.provider.to_s)
+        end
+        return merged unless file
+
+        machine.merged(@boxes[file] ||= Vprov.script.load_file(file, of_box: true).map { |block| block.fill(machine) })
+      end
+    end
+  end
+end

@@ -1,0 +1,67 @@
+module Vprov
+  # One machine, and the layers of its configuration: box, home, project, define, override.
+  class Machine
+    # `providers` holds the merged settings of each provider that has a block.
+    Merged = Struct.new(:config, :providers)
+
+    attr_reader :name, :definition, :provider
+
+    # Runs the machine's blocks. They often change the shared layers too, which then holds for this machine and
+    # those defined after it, as in Vagrant.
+    def initialize(definition, shared, choice)
+      @name = definition.name
+      @definition = definition
+      @runs = {}
+      layers = shared + definition.blocks.map { |block| block.fill(self) }
+      @provider = choice.for(@name, layers.flat_map { |layer| layer.vm.__providers.keys })
+      run_provider_blocks(layers)
+      @written = Vagrant::Config::Root.merged(layers)
+    end
+
+    def autostart? = !!@definition.options.fetch(:autostart, true)
+    def mentions?(provider) = @written.vm.__providers.key?(provider)
+
+    def merged(box_layers = [])
+      config = @written
+      unless box_layers.empty?
+        run_provider_blocks(box_layers) { |block| block.name == @provider }
+        config = Vagrant::Config::Root.merged([*box_layers, config])
+      end
+      runs = config.vm.__provider_blocks.filter_map { |block| @runs[block] }
+      overrides = overrides_of(runs)
+      config = Vagrant::Config::Root.merged([config, *overrides]) unless overrides.empty?
+      Merged.new(config, provider_settings(runs))
+    end
+
+    private
+
+    # A provider block may declare another.
+    def run_provider_blocks(layers)
+      while true
+        blocks = layers.flat_map { |layer| layer.vm.__provider_blocks }
+        blocks.select! { |block| !@runs.key?(block) && (!block_given? || yield(block)) }
+        break if blocks.empty?
+
+        blocks.each { |block| @runs[block] = block.run_for(self) }
+      end
+    end
+
+    # Adds to `runs` the provider blocks that the overrides declare.
+    def overrides_of(runs)
+      runs.each_with_object([]) do |run, overrides|
+        next unless run.chosen? && !run.override.__sections.empty?
+
+        overrides << run.override
+        run_provider_blocks([run.override])
+        runs.concat(run.override.vm.__provider_blocks.map { |block| @runs[block] })
+      end
+    end
+
+    def provider_settings(runs)
+      runs.each_with_object({}) do |run, settings|
+        name = run.block.name
+        settings[name] = settings[name]&.merge(run.settings) || run.settings
+      end
+    end
+  end
+end

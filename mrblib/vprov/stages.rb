@@ -1,0 +1,68 @@
+module Vprov
+  # Joins `stage` and `after` blocks into stages.
+  class Stages
+    # `givers` maps each option to the first block that gives it.
+    Stage = Struct.new(:name, :givers, :where, :applies)
+
+    # All blocks, hooks included, in the order of the text.
+    attr_reader :blocks
+
+    def initialize(blocks, findings)
+      @findings = findings
+      @blocks = blocks.sort_by(&:number)
+      @stages = {}
+      @after_names = {}
+      @listed = {}
+      @blocks.each { |block| add(block) unless block.hook? }
+    end
+
+    def to_a = @stages.values
+    def include?(name) = @stages.key?(name)
+
+    # The first block of each stage that a machine's own text lists, or with nil the top level's.
+    def listed_by(machine) = @listed[machine]&.values || []
+
+    private
+
+    def add(block)
+      block.name = after_name(block) if block.kind == :after
+      stage = @stages[block.name] ||= Stage.new(block.name, {}, block.where, false)
+      return reserve(stage, block) unless block.applies
+
+      stage.givers.clear unless stage.applies
+      stage.applies = true
+      block.options.each_key { |option| check_agreement(stage.givers[option] ||= block, block, option) }
+      (@listed[block.machine] ||= {})[block.name] ||= block
+    end
+
+    # A stage that only another provider's block fills stays empty here, and passes its waits on.
+    def reserve(stage, block)
+      stage.givers[:after] ||= block if !stage.applies && block.options.key?(:after)
+    end
+
+    def after_name(block)
+      targets = "after:#{block.options[:after].names.join(",")}"
+      variants = @after_names[comparable(:after, block.options[:after])] ||= {}
+      others = block.options.except(:after).map { |option, value| [option.to_s, comparable(option, value)] }.sort
+      variants[others] ||= variants.empty? ? targets : "#{variants.values.first}##{variants.size + 1}"
+    end
+
+    def comparable(option, value)
+      case option
+      when :after then value.names.uniq.sort
+      when :watch then value.map(&:to_s).uniq.sort
+      when :timeout then value.to_f
+      else value
+      end
+    end
+
+    def check_agreement(first, block, option)
+      values = [block.options[option], first.options[option]]
+      return if values[0].equal?(values[1]) || comparable(option, values[0]) == comparable(option, values[1])
+
+      here, there = values.map { |value| Findings.quote(option == :after ? value.names : value) }
+      @findings.error("#{block.title} has #{option}: #{here} here, but #{option}: #{there} at #{first.where}",
+                      block.where, "Blocks of one name are one stage. Give the option once, or the same in each.")
+    end
+  end
+end

@@ -1,0 +1,106 @@
+module Vprov
+  # One `config.vm.provision`.
+  class Step
+    attr_reader :name, :type, :config, :run, :before, :after, :preserve_order, :communicator_required
+    attr_reader :block, :where
+    attr_accessor :number # Its place in the text.
+
+    # The first argument is a name only when `type:` is given.
+    def initialize(first, options, body)
+      @where = Vprov.location
+      unless options.is_a?(Hash)
+        raise Error.new("options need names, and #{Findings.quote(options)} has none",
+                        hint: 'For example: config.vm.provision "shell", inline: "date"')
+      end
+
+      @name = first&.to_sym if options.key?(:type)
+      @type = Options.name_of("a provisioner type", options.delete(:type) || first).to_sym
+      take_placement(options)
+      @config = blank_config
+      @config.set_options(options)
+      body&.call(@config)
+    end
+
+    def hook? = !@block.nil? && @block.hook?
+
+    # A provisioner's name, or else the `name:` of a script, which several may share.
+    def label = @name || (@config.__settings[:name] if @type == :shell || @type == :wait)
+
+    # The same name again in one block: this step, with the later options.
+    def amended_by(later)
+      dup.tap { |step| step.combine(self, later, later.preserve_order.nil? ? @preserve_order : later.preserve_order) }
+    end
+
+    # The same name again in an inner block: that step, on top of these options.
+    def overridden_by(inner)
+      step = inner.dup
+      step.combine(self, inner, inner.preserve_order) if @type == inner.type
+      step.number = @number if inner.preserve_order
+      step
+    end
+
+    protected
+
+    def combine(earlier, later, preserve_order)
+      @config = earlier.config.merge(later.config) if earlier.type == later.type
+      @run = later.run || earlier.run
+      @block = later.block || earlier.block
+      @preserve_order = preserve_order
+    end
+
+    private
+
+    def take_placement(options)
+      @run = options.delete(:run)
+      @before = options.delete(:before)
+      @after = options.delete(:after)
+      @preserve_order = options.delete(:preserve_order)
+      @communicator_required = options.delete(:communicator_required)
+      @block = Vprov.script.open_block
+      Vprov.script.passage << self
+    end
+
+    def blank_config
+      config = (Vagrant::Plugin.registry.find(:provisioner_config, @type) || Vagrant::Config::OpenSection).new
+      config.tap(&:__record)
+    end
+  end
+
+  # The steps of one config object, as declared.
+  class StepList
+    def initialize
+      @steps = []
+    end
+
+    def <<(step)
+      @index = nil
+      @steps << step
+    end
+
+    def size = @steps.size
+    def first(count) = @steps.first(count)
+
+    # Those of the first `count` that `on:` lets onto a machine. A list that machines share gets an index,
+    # since it may hold a block for each of them.
+    def on(name, count, roster)
+      shared = @reader && @reader != name
+      @reader = name
+      return first(count).select { |step| !step.block&.on || roster.include?(step.block.on, name) } unless shared
+
+      @index ||= index(roster)
+      positions = @index.key?(name) ? (@index[nil] + @index[name]).sort : @index[nil]
+      positions.filter_map { |position| @steps[position] if position < count }
+    end
+
+    private
+
+    def index(roster)
+      positions = { nil => [] }
+      @steps.each_with_index do |step, position|
+        selector = step.block&.on
+        (selector ? roster.names(selector) : [nil]).each { |name| (positions[name] ||= []) << position }
+      end
+      positions
+    end
+  end
+end

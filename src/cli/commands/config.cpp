@@ -1,0 +1,30 @@
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "ruby/vagrantfile.h"
+
+namespace vprov::cli {
+namespace {
+
+int print_config(const Arguments& arguments) {
+  ruby::Vagrantfile file(ruby::require_vagrantfile(),
+                         {.argv = {"up"},
+                          .usable_providers = {"docker", "libvirt"},
+                          .requested_provider = arguments.value("provider").value_or("")});
+  fmt::print("{}\n", to_text(file.describe(), 2));
+  return 0;
+}
+
+}  // namespace
+
+Command config_command() {
+  return {.name = "config",
+          .summary = "Print the evaluated Vagrantfile",
+          .example = "vprov config --json | jq '.machines[].name'",
+          .options = {{"--json", "Print JSON, which is the only format"},
+                      {"--provider", "Apply this provider's overrides", "NAME"}},
+          .run = print_config};
+}
+
+}  // namespace vprov::cli
