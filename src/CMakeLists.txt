@@ -3,11 +3,17 @@ set(public_libraries fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 vprov_folder(vprov_base OBJECT base ${public_libraries} spdlog::spdlog OpenSSL::Crypto)
 vprov_folder(vprov_model OBJECT model ${public_libraries})
 vprov_folder(vprov_provider OBJECT provider ${public_libraries} ${CMAKE_DL_LIBS})
+vprov_folder(vprov_guest OBJECT guest ${public_libraries})
+vprov_embed(vprov_guest guest/common.sh guest/hostname.sh guest/mounts.sh guest/network.sh
+  guest/network_styles.sh)
+vprov_folder(vprov_ssh OBJECT ssh ${public_libraries})
+vprov_embed(vprov_ssh ssh/authorize.sh ssh/marked.sh ssh/rsync_prepare.sh ssh/insecure_keys/public_keys
+  ssh/insecure_keys/vagrant.key.ed25519 ssh/insecure_keys/vagrant.key.rsa)
 
 add_library(vprov_sdk SHARED)
 target_include_directories(vprov_sdk PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(vprov_sdk PUBLIC ${public_libraries})
-target_link_libraries(vprov_sdk PRIVATE vprov_base vprov_model vprov_provider)
+target_link_libraries(vprov_sdk PRIVATE vprov_base vprov_model vprov_provider vprov_guest vprov_ssh)
 set_target_properties(vprov_sdk PROPERTIES OUTPUT_NAME vprov LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS vprov_sdk DESTINATION lib/vprov COMPONENT vprov)
 

@@ -26,7 +26,7 @@ struct GuestMount {
   enum class Type { virtiofs, nine_p };
 
   Type type = Type::virtiofs;
-  std::string tag;
+  std::string tag;                   // No two folders share one.
   std::string path;                  // In the guest. A relative one starts at the SSH user's home.
   std::vector<std::string> options;  // For mount(8). 9p gets trans=virtio and version=9p2000.L by itself.
   std::string owner;                 // As the file gave them. Reported if the mounted folder has others.

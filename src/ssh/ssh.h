@@ -47,6 +47,12 @@ Program client(const Target& target);
 std::string destination(const Target& target);
 std::string user_name(const MachineSpec& spec);
 
+bool uses_rsync(const SyncedFolder& folder);
+// Reports the `rsync__` options that are wrong.
+void check_rsync(const SyncedFolder& folder, Findings& findings);
+bool rsync_is_automatic(const SyncedFolder& folder);
+std::vector<std::string> rsync_excludes(const SyncedFolder& folder);
+
 // Copies an rsync folder to the guest, with its `rsync__` options.
 void rsync(const Target& target, const SyncedFolder& folder, Task& task);
 

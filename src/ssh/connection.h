@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ssh/login.h"
+
+namespace vprov::ssh {
+
+// A machine's ControlMaster: an ssh process that outlives vprov, so that later commands need no login.
+class Connection {
+ public:
+  explicit Connection(Login login);
+
+  const Login& login() const { return login_; }
+
+  // Logs in afresh, leaving the old login to the commands that still use it. If that fails, returns why.
+  std::optional<std::string> renew(Seconds patience, const std::stop_token& stop);
+
+  // Logs in unless there is a login that is as good as new. Returns ssh's options for using it.
+  std::vector<std::string> open(const std::stop_token& stop);
+
+  // An unattended ssh that uses it, without a destination.
+  Program client(const std::stop_token& stop);
+  Program program(const std::string& command, const std::stop_token& stop);
+
+ private:
+  std::optional<std::string> log_in(Seconds patience, const std::stop_token& stop);
+  bool is_as_new(const std::stop_token& stop);
+  std::string digest_with(const std::string& login_files) const;
+  void record(const std::string& digest) const;
+  FileLock lock() const;
+
+  Login login_;
+  fs::path socket_;
+};
+
+}  // namespace vprov::ssh

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "embedded/ssh/rsync_prepare.sh.h"
+#include "ssh/connection.h"
+
+namespace vprov::ssh {
+namespace {
+
+// `rsync__name`, or else `name`.
+const Setting* rsync_option(const SyncedFolder& folder, const std::string& name) {
+  const auto* scoped = folder.options.find("rsync__" + name);
+  return scoped != nullptr ? scoped : folder.options.find(name);
+}
+
+bool rsync_flag(const SyncedFolder& folder, const std::string& name, bool otherwise) {
+  const auto* option = rsync_option(folder, name);
+  return option != nullptr ? option->flag() : otherwise;
+}
+
+std::vector<std::string> rsync_texts(const SyncedFolder& folder, const std::string& name,
+                                     std::vector<std::string> otherwise = {}) {
+  const auto* option = rsync_option(folder, name);
+  return option != nullptr ? option->texts() : std::move(otherwise);
+}
+
+std::string rsync_text(const SyncedFolder& folder, const std::string& name, std::string otherwise = {}) {
+  const auto* option = rsync_option(folder, name);
+  return option != nullptr ? option->text() : std::move(otherwise);
+}
+
+struct RsyncDestination {
+  fs::path home;
+  fs::path path;
+  std::string ownership;  // "owner:group"
+};
+
+RsyncDestination prepare_destination(const Target& target, const SyncedFolder& folder, Task& task) {
+  const auto& name = target.machine.spec.name;
+  const auto user = user_name(target.machine.spec);
+  const auto script =
+      shell_join({"set", "--", folder.guest, user, rsync_text(folder, "owner", user),
+                  rsync_text(folder, "group"), rsync_flag(folder, "chown", true) ? "true" : "false",
+                  rsync_option(folder, "rsync_path") == nullptr ? "rsync" : ""});
+  const auto answer = connect(target)->capture(fmt::format("{}\n{}", script, embedded::rsync_prepare_sh),
+                                               As::root, {}, task.stop());
+  if (answer.status == 90) {
+    throw Error(
+        folder.options.where, fmt::format("cannot copy {} to {}, which has no rsync", folder.guest, name),
+        fmt::format("Install the package rsync there, through `vprov ssh {}`, and repeat this command.",
+                    name));
+  }
+  const auto lines = split(trim(answer.out), '\n');
+  if (answer.status != 0 || lines.size() != 3) {
+    throw Error(folder.options.where,
+                fmt::format("cannot prepare {} on {}: {}", folder.guest, name, trim(answer.err)),
+                "An `owner:` or `group:` must exist in the guest before its folder is copied.");
+  }
+  return {lines[0], lines[1], lines[2]};
+}
+
+// --delete must reach neither the keys nor another synced folder, whose files may be the host's own.
+void protect_neighbours(const MachineSpec& spec, const RsyncDestination& to, std::vector<std::string>& argv) {
+  const auto add_if_inside = [&](const char* rule, const fs::path& path) {
+    const auto inside = (path / "").lexically_normal().lexically_relative((to.path / "").lexically_normal());
+    if (inside.empty() || inside == "." || *inside.begin() == "..") return;
+    // A pattern with a wildcard has its backslashes read as escapes.
+    std::string pattern;
+    for (const char c : inside.string())
+      pattern +=
+          std::string_view("*?[\\").find(c) == std::string_view::npos ? std::string{c} : std::string{'\\', c};
+    argv.push_back(fmt::format("--filter={} /{}***", rule, pattern));
+  };
+  add_if_inside("protect", to.home / ".ssh");
+  for (const auto& other : spec.folders) {
+    add_if_inside("exclude", to.home / (other.guest.starts_with("~/") ? other.guest.substr(2) : other.guest));
+  }
+}
+
+// rsync splits its -e by itself, and knows no backslashes.
+std::string remote_shell(const Program& client) {
+  std::string words;
+  for (const auto& word : client.argv) words += fmt::format("'{}' ", replace_all(word, "'", "''"));
+  return words;
+}
+
+std::vector<std::string> copy_options(const Login& login, const SyncedFolder& folder,
+                                      const RsyncDestination& to) {
+  auto options = rsync_texts(folder, "args", {"--archive", "--delete", "--copy-links"});
+  const auto given = [&](std::string_view start) {
+    return std::ranges::any_of(options, [&](const auto& option) { return option.starts_with(start); });
+  };
+  if (!given("--chown") && !given("--usermap") && !given("--groupmap")) {
+    if (rsync_flag(folder, "chown", true)) {
+      options.insert(options.end(), {"--owner", "--group", "--chown=" + to.ownership});
+    } else {
+      if (!given("--owner") && !given("-o")) options.emplace_back("--no-owner");
+      if (!given("--group") && !given("-g")) options.emplace_back("--no-group");
+    }
+  }
+  if (rsync_flag(folder, "verbose", false)) options.emplace_back("--verbose");
+  const auto sudo = login.user == "root" ? "%c" : login.settings.text("sudo_command", "sudo %c");
+  if (!given("--rsync-path"))
+    options.push_back("--rsync-path=" + rsync_text(folder, "rsync_path", replace_all(sudo, "%c", "rsync")));
+  if (!given("--old-args")) options.emplace_back("-s");
+  for (const auto& pattern : rsync_excludes(folder)) options.push_back("--exclude=" + pattern);
+  return options;
+}
+
+}  // namespace
+
+bool uses_rsync(const SyncedFolder& folder) {
+  return folder.options.text("type") == "rsync";
+}
+
+bool rsync_is_automatic(const SyncedFolder& folder) {
+  return rsync_flag(folder, "auto", true);
+}
+
+std::vector<std::string> rsync_excludes(const SyncedFolder& folder) {
+  auto patterns = rsync_texts(folder, "exclude");
+  patterns.insert(patterns.begin(), ".vagrant/");
+  return patterns;
+}
+
+void check_rsync(const SyncedFolder& folder, Findings& findings) {
+  const std::vector<std::string> known{"args",       "exclude", "auto", "chown", "verbose", "rsync_ownership",
+                                       "rsync_path", "owner",   "group"};
+  for (const auto& option : folder.options.values) {
+    const bool scoped = option.name.starts_with("rsync__");
+    const auto name = scoped ? option.name.substr(7) : option.name;
+    findings.attempt([&] {
+      if (name == "auto" || name == "chown" || name == "verbose" || name == "rsync_ownership") option.flag();
+      if (name == "args" || name == "exclude") option.texts();
+      if (name == "rsync_path" || name == "owner" || name == "group") option.text();
+    });
+    if (scoped && std::ranges::find(known, name) == known.end())
+      findings.error(
+          {fmt::format("unknown rsync option '{}'", name), option.where, suggest(name, known, "Remove it.")});
+  }
+}
+
+void rsync(const Target& target, const SyncedFolder& folder, Task& task) {
+  task.say(fmt::format("Copying {} to {}", folder.host, folder.guest));
+  const auto to = prepare_destination(target, folder, task);
+  Connection connection{Login(target)};
+  const auto& login = connection.login();
+
+  const auto client = connection.client(task.stop());
+  Program program{.argv = {"rsync", "-e", remote_shell(client)}, .env = client.env, .folder = target.root};
+  protect_neighbours(target.machine.spec, to, program.argv);
+  std::ranges::copy(copy_options(login, folder, to), std::back_inserter(program.argv));
+  const auto host = login.host.find(':') == std::string::npos ? login.host : "[" + login.host + "]";
+  program.argv.insert(program.argv.end(),
+                      {"--", folder.host + "/", fmt::format("{}:{}", host, to.path.string())});
+
+  const auto result = capture(program, {}, task.stop());
+  if (rsync_flag(folder, "verbose", false)) {
+    for (const auto& line : split(trim(result.out), '\n')) task.say(line);
+  }
+  constexpr int files_vanished = 24;
+  if (result.status != 0 && result.status != files_vanished) {
+    throw Error(
+        folder.options.where,
+        fmt::format("cannot copy {} to {}: {}", folder.host, login.machine, trim(result.err).substr(0, 2000)),
+        "`rsync__exclude` leaves files out, and `rsync__args` replaces rsync's options.");
+  }
+}
+
+}  // namespace vprov::ssh
