@@ -17,11 +17,18 @@ add_executable(vprov_rb tools/vprov_rb.cpp)
 target_link_libraries(vprov_rb PRIVATE vprov_ruby)
 target_compile_options(vprov_rb PRIVATE -O0)
 
-# Each tests/KIND/*_test.rb is a Minitest program. `docker` and `libvirt` tests need `scripts/lab`.
+# Each tests/KIND/*_test.rb is a Minitest program. One that needs an engine gets a lab to itself.
+set(lab_for_docker ${PROJECT_SOURCE_DIR}/scripts/lab)
+set(lab_for_libvirt ${PROJECT_SOURCE_DIR}/scripts/lab --libvirt)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.rb)
 list(FILTER scripts EXCLUDE REGEX "^support/")
 foreach(script IN LISTS scripts)
   string(REPLACE "_test.rb" "" name ${script})
-  add_test(NAME ${name} COMMAND ruby ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  cmake_path(GET script PARENT_PATH kind)
+  add_test(NAME ${name} COMMAND ${lab_for_${kind}} ruby ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "VPROV=$<TARGET_FILE:vprov>;VPROV_RB=$<TARGET_FILE:vprov_rb>")
+  if(kind STREQUAL "libvirt")
+    # Emulated machines take longest, so they start first.
+    set_tests_properties(${name} PROPERTIES COST 1000)
+  endif()
 endforeach()

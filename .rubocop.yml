@@ -1,0 +1,11 @@
+# scripts/lint runs the Lint department only.
+AllCops:
+  TargetRubyVersion: 3.1
+  NewCops: disable
+  SuggestExtensions: false
+  Include:
+    - "**/*.rb"
+    - "**/Vagrantfile"
+    - "**/Vagrantfile.*"
+  Exclude:
+    - "build/**/*"
