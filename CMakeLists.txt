@@ -26,6 +26,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(providers/docker)
 
 if(VPROV_TESTS)
   enable_testing()

@@ -1,0 +1,113 @@
+#include "builder.h"
+
+#include <fmt/core.h>
+
+#include "base/digest.h"
+#include "container_config.h"
+#include "names.h"
+
+namespace vprov::docker {
+namespace {
+
+// The digest tells apart folders with one name, and machines whose names differ only in forbidden characters.
+std::string container_name(const Owner& owner, const std::string& machine) {
+  return name_part(fmt::format("{}_{}_{}", owner.root.filename().string(), machine,
+                               hex_digest(owner.id + machine).substr(0, 8)));
+}
+
+Error name_taken(const std::string& name, const Location& where) {
+  return {where, fmt::format("the container name '{}' is already in use", name),
+          "Choose another `name`, or remove the container that has it."};
+}
+
+}  // namespace
+
+void Builder::create(Instance& machine, const Recipe& recipe, Task& task) {
+  auto draft = prepare(machine, recipe, task);
+  const auto image = images_.obtain(recipe.source, task);
+  draft.origin.defaults = image.defaults;
+  submit(std::move(draft), machine, recipe, image, {}, task);
+}
+
+void Builder::replace(Instance& machine, const Recipe& recipe, Task& task) {
+  const auto old = containers_.settle(machine.spec.name);
+  auto draft = prepare(machine, recipe, task);
+  const auto& name = draft.origin.name;
+  if (name != old.name && !engine_.list("containers/json", "name", {"^/" + name + "$"}).empty()) {
+    throw name_taken(name, recipe.where);
+  }
+  draft.origin.generation = old.origin.generation + 1;
+  draft.origin.defaults = old.origin.defaults;
+  task.say("moving its files to a container with the new settings");
+  submit(std::move(draft), machine, recipe, images_.commit(old.id, task), containers_.anonymous_volumes(old),
+         task);
+  containers_.settle(machine.spec.name);
+}
+
+// All that can fail for the user's reasons comes before the slow work on the image.
+Builder::Draft Builder::prepare(Instance& machine, const Recipe& recipe, Task& task) {
+  Draft draft{{.name = recipe.name.empty() ? container_name(owner_, machine.spec.name) : recipe.name},
+              recipe.body};
+  auto& body = draft.body;
+  // Engines before 25 take one network here. `Containers::wire` adds the others.
+  const auto first = attachments_of(machine).at(0);
+  body["HostConfig"]["NetworkMode"] = first.network;
+  body["NetworkingConfig"]["EndpointsConfig"][first.network] = first.endpoint_config();
+  add_links(draft, recipe, first.network);
+  add_ports(body, ports_.choose(machine, recipe, task));
+  for (const auto& folder : recipe.folders_to_create) fs::create_directories(folder);
+  hide_state(body, recipe.where);
+  load_seccomp_profile(body, owner_.root);
+  return draft;
+}
+
+// The engine's own links work only on its default network.
+void Builder::add_links(Draft& draft, const Recipe& recipe, const std::string& own_network) {
+  for (const auto& link : recipe.links) {
+    const auto machine = containers_.find(link.target);
+    const auto target =
+        engine_.inspect((machine ? machine->path() : "/containers/" + url_escape(link.target)) + "/json");
+    const auto& networks = member(target, "/NetworkSettings/Networks");
+    const auto shared = networks.contains(own_network) ? networks.find(own_network) : networks.begin();
+    const auto endpoint = shared == networks.end() ? Json() : *shared;
+    auto address = text_at(endpoint, "/IPAMConfig/IPv4Address");
+    if (address.empty()) address = text_at(endpoint, "/IPAddress");
+    if (address.empty()) {
+      throw Error(link.where,
+                  fmt::format("cannot link to '{}': no such machine or container is running", link.target),
+                  "Start it first, or correct the name.");
+    }
+    add_link(draft.body, link, target, address);
+    if (shared.key() != own_network) draft.linked_networks.insert(shared.key());
+  }
+}
+
+void Builder::submit(Draft draft, const Instance& machine, const Recipe& recipe, const Image& image,
+                     const std::map<std::string, std::string>& volumes, Task& task) {
+  auto& [origin, body, linked_networks] = draft;
+  const auto labels = containers_.labels_for(machine.spec.name);
+  apply_defaults(body, origin.defaults, image.defaults);
+  if (recipe.remains_running) keep_running(body);
+  add_volumes(body, origin.defaults, volumes, labels);
+  origin.image_id = image.id;
+  body["Image"] = image.name;
+  body["Labels"].update(labels);
+  body["Labels"][label::origin] = to_text(origin);
+
+  const auto name = origin.generation == 0 ? origin.name : origin.spare_name();
+  const auto reply = engine_.send(
+      {"POST",
+       fmt::format("/containers/create?name={}&platform={}", name, url_escape(recipe.source.platform)),
+       body});
+  if (reply.status == 409) throw name_taken(name, recipe.where);
+  if (!reply.ok()) throw Error(recipe.where, "Docker cannot create the container: " + reply.message());
+  const auto created = Json::parse(reply.body);
+  for (const std::string warning : member(created, "/Warnings")) task.warn(warning);
+  for (const auto& network : linked_networks) {
+    engine_.require(
+        "join the network " + network,
+        {"POST", "/networks/" + url_escape(network) + "/connect", {{"Container", created.at("Id")}}});
+  }
+}
+
+}  // namespace vprov::docker

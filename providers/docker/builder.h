@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+
+#include "containers.h"
+#include "host_ports.h"
+#include "images.h"
+
+namespace vprov::docker {
+
+// Makes containers from recipes.
+class Builder {
+ public:
+  Builder(Engine& engine, const Owner& owner, Images& images, HostPorts& ports)
+      : engine_(engine), owner_(owner), containers_(engine, owner), images_(images), ports_(ports) {}
+
+  // A container with nothing but its image's files.
+  void create(Instance& machine, const Recipe& recipe, Task& task);
+  // A container with the files and volumes of the machine's stopped one, in its place.
+  void replace(Instance& machine, const Recipe& recipe, Task& task);
+
+ private:
+  struct Draft {
+    Origin origin;
+    Json body;
+    std::set<std::string> linked_networks;
+  };
+
+  Draft prepare(Instance& machine, const Recipe& recipe, Task& task);
+  void add_links(Draft& draft, const Recipe& recipe, const std::string& own_network);
+  void submit(Draft draft, const Instance& machine, const Recipe& recipe, const Image& image,
+              const std::map<std::string, std::string>& volumes, Task& task);
+
+  Engine& engine_;
+  const Owner& owner_;
+  Containers containers_;
+  Images& images_;
+  HostPorts& ports_;
+};
+
+}  // namespace vprov::docker

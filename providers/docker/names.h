@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+namespace vprov::docker {
+
+namespace label {
+inline constexpr const char* project = "vprov.project";  // On everything.
+inline constexpr const char* machine = "vprov.machine";  // On containers and anonymous volumes.
+inline constexpr const char* network = "vprov.network";  // What a network is for.
+inline constexpr const char* origin = "vprov.origin";    // How a container came about, as JSON.
+}  // namespace label
+
+// `text` without what the engine forbids in the name of a container or a network.
+std::string name_part(const std::string& text);
+// A machine's name as one valid DNS label.
+std::string hostname_for(const std::string& machine);
+
+bool is_image_name(const std::string& image);
+std::string with_tag(const std::string& image);     // "debian" means "debian:latest".
+std::string registry_of(const std::string& image);  // A host, and perhaps a port.
+std::string registry_at(const std::string& url);    // The same for a server as credentials name it.
+inline constexpr const char* docker_hub = "docker.io";
+
+}  // namespace vprov::docker

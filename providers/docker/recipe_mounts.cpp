@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/environment.h"
+#include "base/text.h"
+#include "engine.h"
+#include "recipe_parts.h"
+
+namespace vprov::docker {
+namespace {
+
+bool is_relative_path(const std::string& source) {
+  return source.starts_with('.') || source.starts_with('~') ||
+         (!source.starts_with('/') && source.find('/') != std::string::npos);
+}
+
+// TARGET alone is an anonymous volume. In SOURCE:TARGET[:OPTIONS], SOURCE is a path or a volume's name.
+void read_volume(const std::string& volume, const fs::path& root, const Location& where, Json& body) {
+  auto parts = split(volume, ':');
+  if (parts.empty() || parts.size() > 3 || parts[0].empty() ||
+      !parts[parts.size() > 1 ? 1 : 0].starts_with('/')) {
+    throw Error(where, fmt::format("'{}' is not a valid volume", volume),
+                R"(Write it like "/data", "name:/data" or "./folder:/data:ro".)");
+  }
+  if (parts.size() == 1) {
+    body["HostConfig"]["Mounts"].push_back({{"Type", "volume"}, {"Target", parts[0]}});
+    return;
+  }
+  if (is_relative_path(parts[0])) parts[0] = expand_path(parts[0], root);
+  body["HostConfig"]["Binds"].push_back(join(parts, ":"));
+}
+
+void read_folder(const SyncedFolder& folder, Recipe& recipe, Findings& findings) {
+  const auto& options = folder.options;
+  report_other_options(options,
+                       {"create", "disabled", "docker_consistency", "id", "mount_options", "name", "type"},
+                       "synced folder", findings);
+  if (!folder.guest.starts_with('/')) {
+    throw Error(options.where,
+                fmt::format("the synced folder's guest path '{}' must be absolute", folder.guest));
+  }
+  if (const auto type = options.text("type", "docker"); type != "docker" && !type.empty()) {
+    findings.notice(
+        {fmt::format("this '{}' folder is a bind mount on Docker: the guest sees all of it, and its "
+                     "changes reach the host",
+                     type),
+         options.where_is("type")});
+  }
+  Json mount{{"Type", "bind"}, {"Source", folder.host}, {"Target", folder.guest}};
+  for (const auto& option : split(join(options.texts("mount_options"), ","), ',')) {
+    if (option == "ro" || option == "rw") {
+      mount["ReadOnly"] = option == "ro";
+    } else {
+      findings.notice({fmt::format("the mount option '{}' has no effect on Docker", option),
+                       options.where_is("mount_options")});
+    }
+  }
+  if (const auto* consistency = options.find("docker_consistency"))
+    mount["Consistency"] = consistency->text();
+  if (options.flag("create")) recipe.folders_to_create.push_back(folder.host);
+
+  if (!is_mounted(recipe.body, folder.guest)) {
+    recipe.body["HostConfig"]["Mounts"].push_back(mount);
+  } else if (options.where.line != 0) {
+    findings.notice(
+        {fmt::format("this folder is left out: a volume is mounted at {}", folder.guest), options.where});
+  }
+}
+
+}  // namespace
+
+void read_mounts(const MachineSpec& spec, const std::vector<std::string>& volumes, const fs::path& root,
+                 Recipe& recipe, Findings& findings) {
+  for (auto& mount : recipe.body["HostConfig"]["Mounts"]) {
+    const auto source = text_at(mount, "/Source");
+    if (mount["Type"] == "bind" && !source.empty()) mount["Source"] = expand_path(source, root);
+  }
+  const auto where = spec.settings_for("docker").where_is("volumes");
+  for (const auto& volume : volumes) findings.attempt([&] { read_volume(volume, root, where, recipe.body); });
+  for (const auto& folder : spec.folders) findings.attempt([&] { read_folder(folder, recipe, findings); });
+}
+
+bool is_mounted(const Json& body, const std::string& target) {
+  const auto is_target = [wanted = expand_path(target, "/")](const std::string& path) {
+    return expand_path(path, "/") == wanted;
+  };
+  for (const auto& mount : member(body, "/HostConfig/Mounts")) {
+    if (is_target(mount.at("Target"))) return true;
+  }
+  for (const auto& bind : member(body, "/HostConfig/Binds")) {
+    if (is_target(split(bind.get<std::string>(), ':').at(1))) return true;
+  }
+  const auto& tmpfs = member(body, "/HostConfig/Tmpfs").items();
+  return std::any_of(tmpfs.begin(), tmpfs.end(), [&](const auto& entry) { return is_target(entry.key()); });
+}
+
+}  // namespace vprov::docker
