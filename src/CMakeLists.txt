@@ -20,9 +20,10 @@ install(TARGETS vprov_sdk DESTINATION lib/vprov COMPONENT vprov)
 # The Ruby interpreter.
 include(${PROJECT_SOURCE_DIR}/cmake/Mruby.cmake)
 pkg_check_modules(oniguruma REQUIRED IMPORTED_TARGET oniguruma)
+find_package(yaml-cpp REQUIRED)
 vprov_mrblib(vprov_mrblib)
 vprov_folder(vprov_ruby STATIC ruby vprov_sdk)
-target_link_libraries(vprov_ruby PRIVATE vprov_mrblib mruby PkgConfig::oniguruma OpenSSL::Crypto)
+target_link_libraries(vprov_ruby PRIVATE vprov_mrblib mruby PkgConfig::oniguruma yaml-cpp OpenSSL::Crypto)
 
 # The program.
 vprov_folder(vprov_ui STATIC ui vprov_sdk)

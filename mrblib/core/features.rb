@@ -4,10 +4,13 @@ $LOADED_FEATURES = []
 module Vprov
   # Finds and runs Ruby files: the user's own, and those of mrblib.
   module Features
+    ALIASES = {}
+
     @loaded = {}
 
     class << self
       def require(name)
+        name = ALIASES.fetch(name, name)
         embedded = ["stdlib/#{name}", name].find { |candidate| Native.embedded?(candidate) }
         raise LoadError, "cannot load such file -- #{name}" unless embedded
         return false if @loaded[embedded]

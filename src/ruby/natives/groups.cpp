@@ -9,6 +9,15 @@ void define_all_natives(Natives& natives) {
   define_time_limit_natives(natives);
 
   // The standard library.
+  define_byte_natives(natives);
+  define_calendar_natives(natives);
+  define_child_natives(natives);
+  define_descriptor_natives(natives);
+  define_host_natives(natives);
+  define_json_natives(natives);
+  define_network_natives(natives);
+  define_path_natives(natives);
+  define_yaml_natives(natives);
 }
 
 }  // namespace vprov::ruby

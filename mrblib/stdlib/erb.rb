@@ -1,0 +1,106 @@
+class ERB
+  module Util
+    extend self
+
+    def html_escape(text) = CGI.escapeHTML(text.to_s)
+    alias h html_escape
+    def url_encode(text) = URI.percent_encode(text.to_s, /[^a-zA-Z0-9_.~-]/)
+    alias u url_encode
+  end
+
+  # Turns a template into Ruby, keeping each line's number.
+  class Compiler
+    TOKEN = /<%%|%%>|^[ \t]*<%-|<%[-=#]?|-?%>\n?|\n/
+
+    def initialize(trim_mode, variable)
+      @mode = trim_mode.is_a?(Integer) ? ["", ">", "<>"].fetch(trim_mode) : trim_mode.to_s
+      @variable = variable
+      @code = "#{variable} = +'';"
+      @pending = ""
+    end
+
+    def compile(template)
+      template.each_line { |line| @mode.include?("%") && !@tag && line.start_with?("%") ? percent(line) : scan(line) }
+      flush_text
+      "#{@code}#{@variable}"
+    end
+
+    private
+
+    def percent(line)
+      return scan(line[1..]) if line.start_with?("%%")
+
+      flush_text
+      @code << line[1..].chomp << "\n"
+    end
+
+    def scan(line)
+      @starts_with_tag = line.start_with?("<%") && !line.start_with?("<%%") unless @tag
+      line.split(/(#{TOKEN})/).each { |token| @tag ? inside(token) : outside(token) }
+    end
+
+    def outside(token)
+      return @pending << "<%" if token == "<%%"
+      return @pending << token unless token.lstrip.start_with?("<%")
+
+      dash = token.end_with?("-")
+      @pending << token[0...-3] if dash && !@mode.include?("-")
+      flush_text
+      @pending << "-" if dash && !@mode.include?("-")
+      @tag = token.lstrip
+    end
+
+    def inside(token)
+      return @pending << (token == "%%>" ? "%>" : token) unless token.start_with?("%>", "-%>")
+
+      dash = token.start_with?("-")
+      @pending << "-" if dash && !@mode.include?("-")
+      flush_tag
+      return unless token.end_with?("\n")
+
+      trims?(dash) ? @code << "\n" : @pending << "\n"
+    end
+
+    def trims?(dash)
+      return dash if @mode.include?("-")
+
+      @mode.include?("<>") ? @starts_with_tag : @mode.include?(">")
+    end
+
+    def flush_text
+      @code << "#{@variable} << #{@pending.inspect};#{"\n" * @pending.count("\n")}" unless @pending.empty?
+      @pending = ""
+    end
+
+    def flush_tag
+      @code << case @tag
+               when "<%=" then "#{@variable} << ((#{@pending}).to_s);"
+               when "<%#" then "\n" * @pending.count("\n")
+               else "#{@pending};"
+               end
+      @pending = ""
+      @tag = nil
+    end
+  end
+
+  attr_reader :src
+  attr_accessor :filename
+
+  def initialize(template, _safe_level = nil, old_trim_mode = nil, old_eoutvar = nil, trim_mode: nil, eoutvar: nil)
+    @origin = Vprov::Text.origin(template)
+    text = Vprov::Text.clean(template) { |problem| raise ArgumentError, "(#{@origin || "erb"}): #{problem}" }
+    @src = Compiler.new(trim_mode || old_trim_mode, eoutvar || old_eoutvar || "_erbout").compile(text)
+  end
+
+  def result(context = TOPLEVEL_BINDING)
+    file = filename || @origin
+    Vprov::Text.remember(eval(src, context, file || "(erb)", 1), file && "#{file}, after ERB")
+  end
+
+  def run(context = TOPLEVEL_BINDING) = print(result(context))
+
+  def result_with_hash(variables)
+    evaluate = eval("->(#{variables.keys.join(", ")}) { #{src}\n}", TOPLEVEL_BINDING, filename || @origin || "(erb)", 1)
+    evaluate.call(*variables.values)
+  end
+end

@@ -1,0 +1,52 @@
+module JSON
+  # The layout of generated text, handed down through to_json.
+  class State
+    def self.from(options) = options.is_a?(State) ? options : new(options.is_a?(Hash) ? options : {})
+
+    def initialize(options = {})
+      @options = options
+      @depth = 0
+    end
+
+    def to_h = @options
+    def generate(value) = value.to_json(self)
+
+    def text_of(value)
+      case value
+      when Hash then nest("{}", @options[:object_nl], value) { |key, item| member(key, item) }
+      when Array then value.empty? ? "[]" : nest("[]", @options[:array_nl], value) { |item| generate(item) }
+      when Float then number(value)
+      when Integer, true, false then value.to_s
+      when nil then "null"
+      else quote(value.to_s)
+      end
+    end
+
+    private
+
+    def member(key, item) = "#{quote(key.to_s)}#{@options[:space_before]}:#{@options[:space]}#{generate(item)}"
+
+    def quote(text)
+      Vprov::Native.json_quote(text, !!@options[:ascii_only]) ||
+        raise(GeneratorError, "source sequence is illegal/malformed utf-8")
+    end
+
+    def number(value)
+      raise GeneratorError, "#{value} not allowed in JSON" unless value.finite? || @options[:allow_nan]
+
+      value.to_s
+    end
+
+    def nest(brackets, newline, items)
+      limit = @options.fetch(:max_nesting, MAX_NESTING) || 0
+      @depth += 1
+      raise NestingError, "nesting of #{@depth} is too deep" if limit.positive? && @depth > limit
+
+      lines = items.to_a.map { |item| "#{newline}#{margin}#{yield item}" }
+      @depth -= 1
+      "#{brackets[0]}#{lines.join(",")}#{newline}#{margin if newline}#{brackets[1]}"
+    end
+
+    def margin = @options[:indent].to_s * @depth
+  end
+end

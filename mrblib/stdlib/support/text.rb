@@ -1,0 +1,52 @@
+module Vprov
+  # Strings on their way into the library.
+  module Text
+    BYTE_ORDER_MARK = "\xEF\xBB\xBF".freeze
+    UTF16_MARKS = ["\xFF\xFE", "\xFE\xFF"].freeze
+    REMEMBERED_FILES = 16
+
+    @origins = []
+
+    class << self
+      def coerce(value)
+        return value if value.is_a?(String)
+        return value.to_str if value.respond_to?(:to_str)
+
+        kind = [nil, true, false].include?(value) ? value.inspect : value.class
+        raise TypeError, "no implicit conversion of #{kind} into String"
+      end
+
+      def path(value)
+        text = coerce(value.respond_to?(:to_path) ? value.to_path : value)
+        raise ArgumentError, "path name contains null byte" if text.include?("\0")
+
+        text
+      end
+
+      # Lets a parser name the file behind `JSON.parse(File.read(path))`.
+      def remember(text, path)
+        @origins = [[text.dup, path], *@origins.first(REMEMBERED_FILES)] if path
+        text
+      end
+
+      def origin(text) = @origins.assoc(text)&.last
+
+      # The text of a string or a stream, and its file if that is known.
+      def read(source)
+        text = source.respond_to?(:read) ? source.read : coerce(source)
+        [text, source.respond_to?(:to_path) ? source.to_path : origin(text)]
+      end
+
+      def without_mark(text) = text.byteslice(0, 3) == BYTE_ORDER_MARK ? text.byteslice(3, text.bytesize) : text
+
+      # `text` as if it had been saved without a byte order mark or CRLF. Yields what is wrong with UTF-16.
+      def clean(text)
+        start = text.byteslice(0, 2)
+        if UTF16_MARKS.include?(start) || start.bytes.count(0) == 1
+          yield "the text is saved as UTF-16; save it as UTF-8"
+        end
+        Native.replace_bytes(without_mark(text), "\r\n", "\n")
+      end
+    end
+  end
+end

@@ -1,0 +1,111 @@
+module Psych
+  # Builds values from the events of the native parser.
+  class Builder
+    Event = Struct.new(:kind, :line, :anchor, :tag, :text)
+
+    # Aliases cost nothing here, but whoever walks the value pays for each copy. The limit is on what they
+    # repeat, counted in values and in pieces of text.
+    MOST_REPEATED = 1_000_000
+    TEXT_PIECE = 64
+    DEEPEST = 100
+    STANDARD_TAG = "tag:yaml.org,2002:".freeze
+
+    def initialize(source, aliases:, permitted: nil, filename: nil, symbolize_names: false, freeze: false)
+      text, origin = Vprov::Text.read(source)
+      @file = filename || origin
+      @text = Vprov::Text.clean(text) { |problem| fail_at(1, problem) }
+      @text += "\n" if origin && !@text.end_with?("\n")
+      @aliases = aliases
+      @permitted = permitted
+      @symbolize_names = symbolize_names
+      @freeze = freeze
+    end
+
+    def documents(all)
+      events, fault = Vprov::Native.yaml_events(@text, all)
+      fail_at(fault[1], fault[0], fault[2]) if fault
+      @events = events.reverse.map { |fields| Event.new(*fields) }
+      @size = @repeated = 0
+      values = []
+      while @events.pop
+        @anchors = {}
+        values << value(0)
+      end
+      values
+    end
+
+    private
+
+    def fail_at(line, problem, column = nil) = raise(Psych::SyntaxError.new(@file, line, column, problem))
+    def place(event) = "(#{@file || "<unknown>"}) at line #{event.line}"
+    def more? = @events.last.kind != "end" || !@events.pop
+
+    def value(depth)
+      event = @events.pop
+      fail_at(event.line, "values are nested more than #{DEEPEST} deep") if depth > DEEPEST
+      return aliased(event) if event.kind == "alias"
+
+      size_before = @size
+      @size += 1 + (event.text.bytesize / TEXT_PIECE)
+      result = event.kind == "scalar" ? scalar(event) : collection(event, depth + 1)
+      @anchors[event.anchor] = [result, @size - size_before]
+      @freeze ? result.freeze : result
+    end
+
+    def aliased(event)
+      raise BadAlias, "#{place(event)}: aliases are off; load the YAML with `aliases: true`" unless @aliases
+
+      result, size = @anchors.fetch(event.anchor)
+      @size += size
+      @repeated += size
+      fail_at(event.line, "aliases expand to more than #{MOST_REPEATED} values") if @repeated > MOST_REPEATED
+      result
+    end
+
+    def scalar(event)
+      case event.tag.delete_prefix(STANDARD_TAG)
+      when "!", "str", "!str", "!ruby/string" then event.text
+      when "binary", "!binary" then Base64.decode64(event.text)
+      when "float", "!float" then Float(Scalars.resolve(event.text))
+      when "!ruby/symbol", "!ruby/sym" then permit(event.text.to_sym)
+      else permit(Scalars.resolve(ordinary(event).text))
+      end
+    end
+
+    def ordinary(event)
+      if event.tag.start_with?("!ruby/") || event.tag.end_with?("omap", "!set", ":set")
+        fail_at(event.line, "vprov does not load values tagged #{event.tag}")
+      end
+      event
+    end
+
+    def permit(result)
+      return result unless @permitted && %w[Symbol Date Time].include?(name = result.class.to_s)
+
+      symbols = name == "Symbol" ? @permitted[:symbols] : []
+      return result if @permitted[:classes].include?(name) && (symbols.empty? || symbols.include?(result.to_s))
+
+      raise DisallowedClass, name
+    end
+
+    def collection(event, depth)
+      result = ordinary(event).kind == "sequence" ? [] : {}
+      @anchors[event.anchor] = [result, 1]
+      result.is_a?(Array) ? result << value(depth) : add_pair(result, depth) while more?
+      result
+    end
+
+    def add_pair(hash, depth)
+      literal = @events.last.tag == "#{STANDARD_TAG}str"
+      key = value(depth)
+      written_as_list = @events.last.kind == "sequence"
+      item = value(depth)
+      sources = written_as_list ? item : [item]
+      if key == "<<" && !literal && sources.all?(Hash)
+        hash.merge!(sources.reverse.reduce({}, :merge))
+      else
+        hash[@symbolize_names && key.is_a?(String) ? key.to_sym : key] = item
+      end
+    end
+  end
+end
