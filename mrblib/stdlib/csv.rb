@@ -46,7 +46,7 @@ class CSV
     end
 
     def with_headers(rows, given, converter)
-      Vprov::Missing.report("the header converter #{converter.inspect}") unless [nil, :symbol].include?(converter)
+      Vprov::Missing.report("the CSV converter #{converter.inspect}") if converter && converter != :symbol
       names = given.is_a?(Array) ? given : rows.shift.to_a
       names = names.map { |name| name.downcase.gsub(/[^\s\w]+/, "").split.join("_").to_sym } if converter
       rows.map { |fields| Row.new(names, fields) }

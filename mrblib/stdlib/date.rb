@@ -16,7 +16,7 @@ class Date
     def civil(*fields) = new(*fields)
     def jd(number) = Time.at((number - JULIAN_DAY_OF_1970) * SECONDS).utc.to_date
     def leap?(year) = days_in(year, 2) == 29
-    def days_in(year, month) = Vprov::Native.utc_fields(Vprov::Native.seconds_at([year, month + 1, 0, 0, 0, 0], false))[2]
+    def days_in(year, month) = (Time.utc(year + (month / 12), (month % 12) + 1) - 1).day
     def valid_date?(year, month, day) = month.between?(1, 12) && day.abs.between?(1, days_in(year, month))
     def parse(text) = reading { Time::Reader.new(text).date(today) }
     alias iso8601 parse
@@ -37,7 +37,8 @@ class Date
     @midnight = Time.utc(year, month, day.negative? ? Date.days_in(year, month) + day + 1 : day)
   end
 
-  [:year, :month, :mon, :day, :mday, :wday, :yday, :ctime, *DAYNAMES.map { |name| "#{name.downcase}?" }].each do |name|
+  weekday_tests = DAYNAMES.map { |name| "#{name.downcase}?" }
+  (%w[year month mon day mday wday yday ctime] + weekday_tests).each do |name|
     define_method(name) { @midnight.send(name) }
   end
 

@@ -4,7 +4,9 @@ module Digest
   # Gathers its input, which OpenSSL hashes in one go.
   class Base
     class << self
-      %i[base64digest digest hexdigest].each { |name| define_method(name) { |text| new.update(text).send(name) } }
+      %i[base64digest digest hexdigest].each do |name|
+        define_method(name) { |text| new.update(text).send(name) }
+      end
 
       def file(path) = new.file(path)
     end
@@ -18,7 +20,7 @@ module Digest
     end
 
     def reset = tap { @input = "" }
-    def update(text) = tap { @input << Vprov::Text.coerce(text) }
+    def update(text) = tap { @input << Vprov::Coerce.string(text) }
     alias << update
     def file(path) = update(File.open(path, &:read))
 

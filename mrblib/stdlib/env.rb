@@ -56,5 +56,5 @@ class << ENV
 
   private
 
-  def text(value) = Vprov::Text.coerce(value)
+  def text(value) = Vprov::Coerce.string(value)
 end

@@ -20,12 +20,14 @@ class ERB
     end
 
     def compile(template)
-      template.each_line { |line| @mode.include?("%") && !@tag && line.start_with?("%") ? percent(line) : scan(line) }
+      template.each_line { |line| code_line?(line) ? percent(line) : scan(line) }
       flush_text
       "#{@code}#{@variable}"
     end
 
     private
+
+    def code_line?(line) = @mode.include?("%") && !@tag && line.start_with?("%")
 
     def percent(line)
       return scan(line[1..]) if line.start_with?("%%")
@@ -86,21 +88,22 @@ class ERB
   attr_reader :src
   attr_accessor :filename
 
-  def initialize(template, _safe_level = nil, old_trim_mode = nil, old_eoutvar = nil, trim_mode: nil, eoutvar: nil)
+  def initialize(template, _safe_level = nil, old_mode = nil, old_var = nil, trim_mode: nil, eoutvar: nil)
     @origin = Vprov::Text.origin(template)
     text = Vprov::Text.clean(template) { |problem| raise ArgumentError, "(#{@origin || "erb"}): #{problem}" }
-    @src = Compiler.new(trim_mode || old_trim_mode, eoutvar || old_eoutvar || "_erbout").compile(text)
+    @src = Compiler.new(trim_mode || old_mode, eoutvar || old_var || "_erbout").compile(text)
   end
 
   def result(context = TOPLEVEL_BINDING)
     file = filename || @origin
-    Vprov::Text.remember(eval(src, context, file || "(erb)", 1), file && "#{file}, after ERB")
+    Vprov::Text.remember(context.eval(src, file || "(erb)", 1), file && "#{file}, after ERB")
   end
 
   def run(context = TOPLEVEL_BINDING) = print(result(context))
 
   def result_with_hash(variables)
-    evaluate = eval("->(#{variables.keys.join(", ")}) { #{src}\n}", TOPLEVEL_BINDING, filename || @origin || "(erb)", 1)
+    code = "->(#{variables.keys.join(", ")}) { #{src}\n}"
+    evaluate = TOPLEVEL_BINDING.eval(code, filename || @origin || "(erb)", 1)
     evaluate.call(*variables.values)
   end
 end

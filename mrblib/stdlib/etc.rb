@@ -15,6 +15,8 @@ module Etc
 
     private
 
-    def record(kind, fields, wanted) = fields ? kind.new(*fields) : raise(ArgumentError, "can't find #{wanted}")
+    def record(kind, fields, wanted)
+      fields ? kind.new(*fields) : raise(ArgumentError, "can't find #{wanted}")
+    end
   end
 end

@@ -26,10 +26,13 @@ class File < IO
     def delete(*files) = each_path(files) { |file| Vprov::Native.unlink(file) }
     alias unlink delete
     def chmod(mode, *files) = each_path(files) { |file| Vprov::Native.chmod(file, mode) }
-    def chown(user, group, *files) = each_path(files) { |file| Vprov::Native.chown(file, user || -1, group || -1) }
+
+    def chown(user, group, *files)
+      each_path(files) { |file| Vprov::Native.chown(file, user || -1, group || -1) }
+    end
 
     def utime(accessed, modified, *files)
-      times = [accessed, modified].map { |time| Time.at(time || Time.now) }.map { |time| [time.to_i, time.nsec] }
+      times = [accessed, modified].map { |time| Time.split(time || Time.now) }
       each_path(files) { |file| Vprov::Native.set_times(file, *times) }
     end
 
@@ -39,14 +42,20 @@ class File < IO
 
     def truncate(file, length) = File.open(file, "r+") { |opened| opened.truncate(length) }
     def readlink(file) = Vprov::Native.readlink(path(file))
-    def realpath(file, base = nil) = Vprov::Native.realpath(base && !absolute_path?(file) ? join(base, file) : path(file))
+
+    def realpath(file, base = nil)
+      Vprov::Native.realpath(base && !absolute_path?(file) ? join(base, file) : path(file))
+    end
 
     def realdirpath(file, base = nil)
       full = absolute_path(file, base)
       exist?(full) ? realpath(full) : join(realpath(dirname(full)), basename(full))
     end
 
-    def umask(mask = nil) = Vprov::Native.umask(mask || 0o077).tap { |old| Vprov::Native.umask(old) unless mask }
+    def umask(mask = nil)
+      Vprov::Native.umask(mask || 0o077).tap { |old| Vprov::Native.umask(old) unless mask }
+    end
+
     def fnmatch?(pattern, file, flags = 0) = Vprov::Glob.match?(path(pattern), path(file), flags)
     alias fnmatch fnmatch?
 
@@ -68,6 +77,7 @@ class File < IO
     @path = File.path(file).dup
     super(open_descriptor(flags, permissions || perm || 0o666), %w[r w r+][flags & (WRONLY | RDWR)])
     set_encoding(named_encoding || encoding || options[:external_encoding])
+    binmode if letters&.include?("b") && !named_encoding
     @buffer = Vprov::Native.replace_bytes(read, "\r\n", "\n") if letters == "rt"
   end
 

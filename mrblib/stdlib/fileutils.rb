@@ -6,7 +6,9 @@ module FileUtils
   def cd(folder, &block) = Dir.chdir(folder, &block)
   alias chdir cd
 
-  def mkdir(list, mode: nil, **options) = each_path("mkdir", list, **options) { |path| make_folder(path, mode) }
+  def mkdir(list, mode: nil, **options)
+    each_path("mkdir", list, **options) { |path| make_folder(path, mode) }
+  end
 
   def mkdir_p(list, mode: nil, **options)
     each_path("mkdir -p", list, **options) do |path|
@@ -81,7 +83,9 @@ module FileUtils
     end
 
     mkdir_p(to)
-    Dir.each_child(from) { |name| copy_entry("#{from}/#{name}", "#{to}/#{name}", preserve, false, remove_destination) }
+    Dir.each_child(from) do |name|
+      copy_entry("#{from}/#{name}", "#{to}/#{name}", preserve, false, remove_destination)
+    end
     copy_attributes(from, to) if preserve
   end
 
@@ -125,7 +129,8 @@ module FileUtils
   end
 
   def chown(user, group, list, **options)
-    ids = [user.is_a?(String) ? Etc.getpwnam(user).uid : user, group.is_a?(String) ? Etc.getgrnam(group).gid : group]
+    ids = [user.is_a?(String) ? Etc.getpwnam(user).uid : user,
+           group.is_a?(String) ? Etc.getgrnam(group).gid : group]
     each_path("chown #{[user, group].compact.join(":")}", list, **options) { |path| File.chown(*ids, path) }
   end
 
@@ -137,7 +142,7 @@ module FileUtils
   alias cmp compare_file
 
   def uptodate?(path, sources)
-    File.exist?(path) && sources.all? { |source| !File.exist?(source) || File.mtime(path) > File.mtime(source) }
+    File.exist?(path) && sources.none? { |one| File.exist?(one) && File.mtime(one) >= File.mtime(path) }
   end
 
   private

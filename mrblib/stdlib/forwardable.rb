@@ -2,7 +2,7 @@ module Forwardable
   def def_delegator(accessor, method, name = method)
     define_method(name) do |*arguments, **options, &block|
       target = accessor.to_s.start_with?("@") ? instance_variable_get(accessor) : instance_eval(accessor.to_s)
-      options.empty? ? target.__send__(method, *arguments, &block) : target.__send__(method, *arguments, **options, &block)
+      target.__send__(method, *arguments, **options, &block)
     end
   end
   alias def_instance_delegator def_delegator

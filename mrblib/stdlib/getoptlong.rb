@@ -63,9 +63,9 @@ class GetoptLong
   def option?(word) = word.start_with?("-") && word.size > 1
 
   def long_option(written, value = nil)
-    candidates = @options.key?(written) ? [written] : @options.keys.select { |name| name.start_with?(written) }
+    candidates = @options.key?(written) ? [written] : @options.keys.grep(/\A#{Regexp.escape(written)}/)
     reject(InvalidOption, "unrecognized option `#{written}'") if candidates.empty?
-    reject(AmbiguousOption, "option `#{written}' is ambiguous between #{candidates.join(", ")}") if candidates.size > 1
+    reject(AmbiguousOption, "option `#{written}' is ambiguous") if candidates.size > 1
     name, kind = @options[candidates.first]
     reject(NeedlessArgument, "option `#{written}' doesn't allow an argument") if value && kind == NO_ARGUMENT
     [name, value || argument(written, kind)]
@@ -79,7 +79,7 @@ class GetoptLong
   end
 
   def argument(name, kind)
-    reject(MissingArgument, "option `#{name}' requires an argument") if kind == REQUIRED_ARGUMENT && ARGV.empty?
+    reject(MissingArgument, "option `#{name}' needs an argument") if kind == REQUIRED_ARGUMENT && ARGV.empty?
     takes = kind == REQUIRED_ARGUMENT || (kind == OPTIONAL_ARGUMENT && !ARGV.empty? && !option?(ARGV.first))
     takes ? ARGV.shift : ""
   end

@@ -28,7 +28,8 @@ class IO
         length ? text : Vprov::Text.remember(text, file.path)
       end
     end
-    alias binread read
+
+    def binread(path, length = nil, offset = nil) = read(path, length, offset, mode: "rb")
 
     def write(path, text, offset = nil, **options)
       File.open(path, **{ mode: offset ? File::WRONLY | File::CREAT : "w" }.merge(options)) do |file|

@@ -10,7 +10,9 @@ class IPAddr
   IN4MASK = 0xffffffff
   SIZES = { 2 => 4, 10 => 16 }.freeze # By Socket::AF_INET and AF_INET6.
   SPECIAL_RANGES = {
-    loopback?: %w[127.0.0.0/8 ::1], link_local?: %w[169.254.0.0/16 fe80::/10], ipv4_mapped?: %w[::ffff:0:0/96],
+    loopback?: %w[127.0.0.0/8 ::1],
+    link_local?: %w[169.254.0.0/16 fe80::/10],
+    ipv4_mapped?: %w[::ffff:0:0/96],
     private?: %w[10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 fc00::/7]
   }.freeze
 
@@ -65,7 +67,10 @@ class IPAddr
     with([*bytes.first(index), bytes[index] + 1, *[0] * (bytes.size - index - 1)])
   end
 
-  def to_range = with(combine(:&, @mask), full_mask)..with(combine(:|, @mask.map { |byte| byte ^ 255 }), full_mask)
+  def to_range
+    host_bits = @mask.map { |byte| byte ^ 255 }
+    with(combine(:&, @mask), full_mask)..with(combine(:|, host_bits), full_mask)
+  end
 
   def include?(other)
     other = coerce(other)
@@ -129,7 +134,8 @@ class IPAddr
 
   def mask_like(text)
     found = Vprov::Native.address_bytes(text)
-    raise InvalidPrefixError, "invalid mask #{text}" if found&.size != bytes.size || bits(found).include?("01")
+    valid = found&.size == bytes.size && !bits(found).include?("01")
+    raise InvalidPrefixError, "invalid mask #{text}" unless valid
 
     found
   end

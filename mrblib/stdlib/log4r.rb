@@ -52,7 +52,8 @@ module Log4r
       define_method(label.downcase) do |message = nil, &block|
         next unless send("#{label.downcase}?")
 
-        outputters.each { |outputter| outputter.write("#{label.rjust(5)} #{name}: #{block ? block.call : message}") }
+        line = "#{label.rjust(5)} #{name}: #{block ? block.call : message}"
+        outputters.each { |outputter| outputter.write(line) }
         nil
       end
     end

@@ -10,13 +10,15 @@ class Logger
 
     def call(severity, time, progname, message)
       stamp = time.strftime(datetime_format || "%FT%T.%6N")
-      format("%s, [%s #%d] %5s -- %s: %s\n", severity[0], stamp, Process.pid, severity, progname, text_of(message))
+      "#{severity[0]}, [#{stamp} ##{Process.pid}] #{severity.rjust(5)} -- #{progname}: #{text_of(message)}\n"
     end
 
     private
 
     def text_of(message)
-      return "#{message.message} (#{message.class})\n#{message.backtrace&.join("\n")}" if message.is_a?(Exception)
+      if message.is_a?(Exception)
+        return "#{message.message} (#{message.class})\n#{message.backtrace&.join("\n")}"
+      end
 
       message.is_a?(String) ? message : message.inspect
     end
@@ -27,7 +29,7 @@ class Logger
 
   # Log files are not rotated, and so the arguments about that are unused.
   def initialize(device, *_rotation, level: DEBUG, progname: nil, formatter: nil, datetime_format: nil)
-    @device = device.nil? || (device.respond_to?(:write) && device.respond_to?(:close)) ? device : File.new(device, "a")
+    @device = device.is_a?(String) || device.is_a?(Pathname) ? File.new(device, "a") : device
     self.level = level
     @progname = progname
     @formatter = formatter

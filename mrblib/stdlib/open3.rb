@@ -59,7 +59,9 @@ module Open3
 
     # Returns what is left to send.
     def feed(input)
-      input.empty? ? @input.close : input.byteslice(@input.write(input.byteslice(0, ATOMIC_WRITE)), input.bytesize)
+      return @input.close if input.empty?
+
+      input.byteslice(@input.write(input.byteslice(0, ATOMIC_WRITE)), input.bytesize)
     rescue Errno::EPIPE
       @input.close
     end

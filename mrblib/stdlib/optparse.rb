@@ -22,7 +22,7 @@ class OptionParser
     def initialize(parts, block)
       @forms, @description = parts.grep(String).partition { |part| part.start_with?("-") }
       @type = parts.find { |part| !part.is_a?(String) } || String
-      Vprov::Missing.report("options of the type #{@type.inspect}") unless @type.is_a?(Array) || CONVERSIONS[@type]
+      Vprov::Missing.report("#{@type.inspect} options") unless @type.is_a?(Array) || CONVERSIONS[@type]
       pieces = @forms.map { |form| /\A(--(?:\[no-\])?[\w-]+|-.)(.*)/.match(form).captures }
       @names = pieces.map(&:first).flat_map { |name| [name.sub("[no-]", ""), name.sub("[no-]", "no-")] }.uniq
       @argument = pieces.map(&:last).find { |text| !text.empty? }

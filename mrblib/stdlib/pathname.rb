@@ -28,7 +28,7 @@ class Pathname
      mtime open owned? pipe? read readable? readlines size size? socket? stat symlink? truncate
      world_readable? world_writable? writable? write zero?].each do |name|
     define_method(name) do |*arguments, **options, &block|
-      options.empty? ? File.send(name, @path, *arguments, &block) : File.send(name, @path, *arguments, **options, &block)
+      File.send(name, @path, *arguments, **options, &block)
     end
   end
 
@@ -75,7 +75,7 @@ class Pathname
 
   def relative_path_from(base)
     base = Pathname.new(base)
-    raise ArgumentError, "different prefix: #{@path.inspect} and #{base.to_s.inspect}" if absolute? != base.absolute?
+    raise ArgumentError, "different prefix: #{self} and #{base}" if absolute? != base.absolute?
 
     to, from = [self, base].map { |path| path.cleanpath.names - ["."] }
     shared = to.zip(from).take_while { |one, other| one == other }.size
@@ -84,11 +84,14 @@ class Pathname
     Pathname.new(".").join(*([".."] * (from.size - shared)), *to.drop(shared))
   end
 
-  def descend(&block) = ((absolute? ? 0 : 1)..names.size).map { |count| from_names(names.first(count)) }.each(&block)
+  def descend(&block)
+    ((absolute? ? 0 : 1)..names.size).map { |count| from_names(names.first(count)) }.each(&block)
+  end
+
   def ascend(&block) = descend.to_a.reverse.each(&block)
 
   def entries = Dir.entries(@path).map { |name| Pathname.new(name) }
-  def children(with_folder = true) = Dir.children(@path).map { |name| with_folder ? self + name : Pathname.new(name) }
+  def children(full = true) = Dir.children(@path).map { |name| full ? self + name : Pathname.new(name) }
   def each_child(with_folder = true, &block) = children(with_folder).each(&block)
   def each_line(*arguments, **options, &block) = File.foreach(@path, *arguments, **options, &block)
   def empty? = directory? ? Dir.empty?(@path) : zero?

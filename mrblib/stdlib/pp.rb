@@ -12,8 +12,9 @@ class PP
 
       case value
       when Array then list("[]", value, margin, tail) { |item, after| layout(item, margin + 1, width, after) }
-      when Hash then list("{}", value.to_a, margin, tail) { |pair, after| member(*pair, margin + 1, width, after) }
-      when String then value.lines.map(&:inspect).join(" +\n#{" " * margin}").then { |text| text.empty? ? flat : text }
+      when Hash
+        list("{}", value.to_a, margin, tail) { |pair, after| member(*pair, margin + 1, width, after) }
+      when /\n./m then value.to_s.lines.map(&:inspect).join(" +\n#{" " * margin}")
       else flat
       end
     end

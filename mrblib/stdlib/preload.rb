@@ -6,7 +6,7 @@
   Object.send(:remove_const, name) if Object.const_defined?(name)
 end
 
-# Vagrant has loaded most of these before it reads a Vagrantfile, which may therefore use them without `require`.
+# Vagrant loads most of these before it reads a Vagrantfile, which may therefore use them without `require`.
 {
   "base64" => %i[Base64], "cgi" => %i[CGI], "date" => %i[Date DateTime], "delegate" => %i[SimpleDelegator],
   "digest" => %i[Digest], "dir" => %i[Dir], "env" => %i[ENV], "erb" => %i[ERB],
@@ -17,9 +17,9 @@ end
   "pathname" => %i[Pathname], "pp" => %i[PP], "process" => %i[Process Signal], "rbconfig" => %i[RbConfig],
   "resolv" => %i[Resolv], "rubygems" => %i[Gem], "securerandom" => %i[SecureRandom], "set" => %i[Set],
   "shellwords" => %i[Shellwords], "singleton" => %i[Singleton],
-  "socket" => %i[Addrinfo BasicSocket IPSocket Socket SocketError TCPServer TCPSocket UDPSocket], "stringio" => %i[StringIO],
-  "tempfile" => %i[Tempfile], "time" => %i[Time], "timeout" => %i[Timeout], "uri" => %i[URI],
-  "yaml" => %i[Psych YAML]
+  "socket" => %i[Addrinfo BasicSocket IPSocket Socket SocketError TCPServer TCPSocket UDPSocket],
+  "stringio" => %i[StringIO], "tempfile" => %i[Tempfile], "time" => %i[Time], "timeout" => %i[Timeout],
+  "uri" => %i[URI], "yaml" => %i[Psych YAML]
 }.each { |feature, names| names.each { |name| Object.autoload(name, feature) } }
 
 # Other names that `require` takes for a library.
@@ -32,7 +32,8 @@ end
 }.each { |feature, names| names.each { |name| Vprov::Features::ALIASES[name] = feature } }
 
 { Command: "command", Deadline: "deadline", Glob: "glob", Missing: "missing",
-  NestedVagrant: "nested_vagrant", Pipe: "pipe", Text: "text" }.each { |name, feature| Vprov.autoload(name, "support/#{feature}") }
+  NestedVagrant: "nested_vagrant", Pipe: "pipe", Text: "text" }
+  .each { |name, feature| Vprov.autoload(name, "support/#{feature}") }
 
 require "support/console"
 require "support/stream"

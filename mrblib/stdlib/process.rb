@@ -92,7 +92,8 @@ module Process
     def clock_gettime(clock, unit = :float_second)
       seconds, nanoseconds = Vprov::Native.clock(clock == CLOCK_MONOTONIC)
       divisor = CLOCK_UNITS.fetch(unit.to_s.delete_prefix("float_").to_sym)
-      ((seconds * CLOCK_UNITS[:second]) + nanoseconds) / (unit.to_s.start_with?("float_") ? divisor.to_f : divisor)
+      divisor = divisor.to_f if unit.to_s.start_with?("float_")
+      ((seconds * CLOCK_UNITS[:second]) + nanoseconds) / divisor
     end
   end
 end

@@ -9,7 +9,7 @@ class Resolv
   groups = "(?:#{group}(?::#{group})*)?"
   dotted = "\\d+\\.\\d+\\.\\d+\\.\\d+"
   forms = ["(?:#{group}:){7}#{group}", "#{groups}::#{groups}", "(?:#{group}:){6}#{dotted}",
-           "#{groups}::(?:#{group}:)*#{dotted}", "[Ff][Ee]80:(?::|(?::?#{group})+:?)#{groups}%[-0-9A-Za-z._~]+"]
+           "#{groups}::(?:#{group}:)*#{dotted}", "[Ff][Ee]80:[0-9A-Fa-f:]+%[-0-9A-Za-z._~]+"]
 
   class IPv4; end
   class IPv6; end

@@ -47,7 +47,9 @@ module Gem
     end
 
     def canonical_segments
-      [numbers, segments.drop(numbers.size)].flat_map { |part| part.reverse.drop_while { |one| one == 0 }.reverse }
+      [numbers, segments.drop(numbers.size)].flat_map do |part|
+        part.reverse.drop_while { |segment| segment == 0 }.reverse
+      end
     end
 
     # Letters sort before numbers, which makes 1.0.a older than 1.0.
@@ -86,7 +88,8 @@ module Gem
 
     def self.parse(input)
       match = /\A\s*(!=|>=|<=|~>|[=<>])?\s*(\d\S*)\s*\z/.match(input.to_s)
-      raise BadRequirementError, "Illformed requirement [#{input.inspect}]" unless match && Version.correct?(match[2])
+      valid = match && Version.correct?(match[2])
+      raise BadRequirementError, "Illformed requirement [#{input.inspect}]" unless valid
 
       [match[1] || "=", Version.new(match[2])]
     end

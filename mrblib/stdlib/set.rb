@@ -77,6 +77,6 @@ class Set
 
   private
 
-  def list(items) = items.respond_to?(:each) ? items.to_a.dup : raise(ArgumentError, "value must be enumerable")
+  def list(items) = items.respond_to?(:each) ? [*items] : raise(ArgumentError, "value must be enumerable")
   def set(other) = other.is_a?(Set) ? other : raise(ArgumentError, "value must be a set")
 end

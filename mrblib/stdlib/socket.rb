@@ -52,7 +52,7 @@ end
 class TCPServer < IPSocket
   def initialize(host = nil, port)
     super(nil)
-    establish(host.to_s.empty? ? "0.0.0.0" : host, port) { |endpoint| Vprov::Native.bind(fileno, endpoint, true) }
+    establish(host.to_s.empty? ? "0.0.0.0" : host, port) { |local| Vprov::Native.bind(fileno, local, true) }
   end
 end
 
@@ -96,7 +96,9 @@ class Socket < BasicSocket
       end
     end
 
-    def constant(value, prefix) = value.is_a?(Integer) ? value : const_get(prefix + value.to_s.delete_prefix(prefix))
+    def constant(value, prefix)
+      value.is_a?(Integer) ? value : const_get(prefix + value.to_s.delete_prefix(prefix))
+    end
   end
 end
 

@@ -57,18 +57,22 @@ class Time
       ((match[2].to_i * 3600) + (match[3].to_i * 60)) * (match[1] == "-" ? -1 : 1)
     end
 
-    def month_number(month) = (MONTHS.index { |name| name[0, 3].casecmp?(month.to_s[0, 3]) }&.succ || month).to_i
+    def month_number(month)
+      MONTHS.index { |name| name[0, 3].casecmp?(month.to_s[0, 3]) }&.succ || month.to_i
+    end
 
     private
 
     def civil(fields, zone_name, microseconds = nil)
       year, month, day, hour, min, sec = fields
       whole = [year, month_number(month || 1), day || 1, hour, min, sec].map(&:to_i)
-      raise ArgumentError, "argument out of range" unless RANGES.zip(whole.drop(1)).all? { |range, n| range.cover?(n) }
+      valid = RANGES.zip(whole.drop(1)).all? { |range, number| range.cover?(number) }
+      raise ArgumentError, "argument out of range" unless valid
 
       zone = zone_from(zone_name)
       seconds = Vprov::Native.seconds_at(whole, zone.nil?) - (zone.is_a?(Integer) ? zone : 0)
-      allocate.set(seconds, microseconds ? (microseconds * 1000).floor : split(sec.is_a?(Numeric) ? sec : 0).last, zone)
+      nanoseconds = microseconds ? (microseconds * 1000).floor : split(sec.is_a?(Numeric) ? sec : 0).last
+      allocate.set(seconds, nanoseconds, zone)
     end
   end
 

@@ -3,7 +3,8 @@ module URI
   class InvalidURIError < Error; end
 
   # The parts of a reference, after RFC 3986.
-  PARTS = %r{\A(?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://(?:([^@/?#]*)@)?(\[[\h:.]*\]|[^:@/?#]*)(?::(\d*))?(?=[/?#]|\z)|(?!//))
+  PARTS = %r{\A(?:([A-Za-z][A-Za-z0-9+.-]*):)?
+             (?://(?:([^@/?#]*)@)?(\[[\h:.]*\]|[^:@/?#]*)(?::(\d*))?(?=[/?#]|\z)|(?!//))
              ([^?#]*)(?:\?([^#]*))?(?:\#(.*))?\z}x
   FORBIDDEN = /\A[^?]*(?:[\s"<>\\^`{|}]|%(?!\h\h))|[^\x00-\x7f]/
   UNSAFE = %r{[^-_.!~*'()a-zA-Z0-9;/?:@&=+$,\[\]]}
@@ -119,12 +120,13 @@ module URI
     def decode_www_form_component(text) = DEFAULT_PARSER.unescape(text.tr("+", " "))
 
     def encode_www_form(fields)
-      pairs = fields.flat_map { |name, value| (value.is_a?(Array) ? value : [value]).map { |one| [name, one] } }
+      pairs = fields.flat_map { |name, value| [name].product(value.is_a?(Array) ? value : [value]) }
       pairs.map { |pair| pair.compact.map { |part| encode_www_form_component(part) }.join("=") }.join("&")
     end
 
     def decode_www_form(text)
-      text.split("&").map { |pair| pair.partition("=").values_at(0, 2).map { |part| decode_www_form_component(part) } }
+      pairs = text.split("&").map { |pair| pair.partition("=").values_at(0, 2) }
+      pairs.map { |pair| pair.map { |part| decode_www_form_component(part) } }
     end
   end
 end

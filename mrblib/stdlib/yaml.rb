@@ -23,9 +23,9 @@ module Psych
   end
 
   class << self
-    def safe_load(source, permitted_classes: [], permitted_symbols: [], aliases: false, fallback: nil, **options)
+    def safe_load(source, permitted_classes: [], permitted_symbols: [], fallback: nil, **options)
       permitted = { classes: permitted_classes.map(&:to_s), symbols: permitted_symbols.map(&:to_s) }
-      Builder.new(source, aliases: aliases, permitted: permitted, **options).documents(false).fetch(0, fallback)
+      Builder.new(source, permitted: permitted, **options).documents(false).fetch(0, fallback)
     end
 
     def load(source, permitted_classes: [Symbol], **options)

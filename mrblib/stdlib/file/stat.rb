@@ -15,7 +15,11 @@ class File
     end
 
     def initialize(file, follow = true)
-      @fields = file.is_a?(IO) ? Vprov::Native.fstat(file.descriptor) : Vprov::Native.stat(File.path(file), follow)
+      @fields = if file.is_a?(IO)
+                  Vprov::Native.fstat(file.descriptor)
+                else
+                  Vprov::Native.stat(File.path(file), follow)
+                end
     end
 
     FIELDS.each_with_index do |name, index|

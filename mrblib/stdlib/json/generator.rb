@@ -24,7 +24,9 @@ module JSON
 
     private
 
-    def member(key, item) = "#{quote(key.to_s)}#{@options[:space_before]}:#{@options[:space]}#{generate(item)}"
+    def member(key, item)
+      "#{quote(key.to_s)}#{@options[:space_before]}:#{@options[:space]}#{generate(item)}"
+    end
 
     def quote(text)
       Vprov::Native.json_quote(text, !!@options[:ascii_only]) ||

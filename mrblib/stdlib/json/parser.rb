@@ -2,7 +2,7 @@ module JSON
   # Builds values from the events of the native parser.
   class Parser
     def initialize(source, options = {})
-      @text = Vprov::Text.coerce(source)
+      @text = Vprov::Coerce.string(source)
       @options = options
       @max_nesting = options.fetch(:max_nesting, MAX_NESTING) || 0
     end
@@ -32,7 +32,7 @@ module JSON
     def compound(mark, depth)
       return mark.to_i unless ["{", "["].include?(mark)
 
-      fail_with(NestingError, "nesting of #{depth} is too deep") if @max_nesting.positive? && depth > @max_nesting
+      fail_with(NestingError, "nesting of #{depth} is too deep") if @max_nesting.between?(1, depth - 1)
       result = mark == "{" ? object(depth) : array(depth)
       @events.pop
       result

@@ -3,9 +3,9 @@ module Vprov
   class Command
     SHELL = "/bin/sh".freeze
     SHELL_CHARACTERS = "*?{}[]<>()~&|\\$;'`\"\n#".chars.freeze
-    SHELL_WORDS = %w[! . : alias bg break case cd command continue do done elif else esac eval exec exit export
-                     fc fg fi for getopts hash if in jobs read readonly return set shift then times trap type
-                     ulimit umask unalias unset until wait while].freeze
+    SHELL_WORDS = %w[! . : alias bg break case cd command continue do done elif else esac eval exec exit
+                     export fc fg fi for getopts hash if in jobs read readonly return set shift then times trap
+                     type ulimit umask unalias unset until wait while].freeze
     STANDARD = { in: 0, out: 1, err: 2 }.freeze
     SETTINGS = %i[chdir close_others exception pgroup unsetenv_others].freeze
     NOT_FOUND = 127 << 8
@@ -69,7 +69,7 @@ module Vprov
     def folder = File.path(options[:chdir] || ".")
 
     def environment
-      given = @variables.to_h { |name, value| [Text.coerce(name), value && Text.coerce(value)] }
+      given = @variables.to_h { |name, value| [Coerce.string(name), value && Coerce.string(value)] }
       (options[:unsetenv_others] ? {} : ENV.to_hash).merge(given).compact
     end
 
@@ -78,7 +78,7 @@ module Vprov
       return program_and_argv_of(first) if rest.empty? && first.is_a?(String)
 
       program, name = first.is_a?(Array) ? first : [first, first]
-      [NestedVagrant.by_name(File.path(program)), [File.path(name), *rest.map { |word| Text.coerce(word) }]]
+      [NestedVagrant.by_name(File.path(program)), [File.path(name), *rest.map { |word| Coerce.string(word) }]]
     end
 
     # Only a line that needs a shell gets one, and so a missing program raises as it does in Ruby.
@@ -116,7 +116,7 @@ module Vprov
     def number_of(stream)
       return stream.to_i unless stream.is_a?(Symbol)
 
-      STANDARD.fetch(stream) { raise ArgumentError, "vprov cannot start a program with the option #{stream}:" }
+      STANDARD.fetch(stream) { raise ArgumentError, "vprov has no option #{stream}: for a program" }
     end
 
     def source_of(value, target)

@@ -1,5 +1,5 @@
 module Vprov
-  # Every wait of the library. Each ends with the Vagrantfile's own time limit, or an enclosing Timeout.timeout.
+  # Every wait of the library. Each ends with the Vagrantfile's time limit, or an enclosing Timeout.timeout.
   module Deadline
     Limit = Struct.new(:time, :expire)
 
@@ -35,7 +35,7 @@ module Vprov
       end
 
       def sleep(seconds)
-        raise TypeError, "can't convert #{seconds.class} into time interval" unless (seconds || 0).is_a?(Numeric)
+        raise TypeError, "#{seconds.inspect} is not a time interval" if seconds && !seconds.is_a?(Numeric)
         raise ArgumentError, "time interval must not be negative" if seconds&.negative?
 
         poll([], [], seconds)

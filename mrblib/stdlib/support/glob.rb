@@ -12,7 +12,7 @@ module Vprov
       end
 
       def match_name?(pattern, name, flags)
-        options = [File::FNM_NOESCAPE, File::FNM_DOTMATCH, File::FNM_CASEFOLD].map { |flag| flags & flag != 0 }
+        options = [File::FNM_NOESCAPE, File::FNM_DOTMATCH, File::FNM_CASEFOLD].map { |bit| flags & bit != 0 }
         Native.fnmatch?(pattern, name, *options)
       end
 
@@ -23,7 +23,8 @@ module Vprov
 
         before = characters.first(marks.first).join
         after = characters.drop(marks.last + 1).join
-        marks.each_cons(2).flat_map { |from, to| expand_braces(before + characters[from + 1...to].join + after) }
+        choices = marks.each_cons(2).map { |from, to| characters[from + 1...to].join }
+        choices.flat_map { |choice| expand_braces(before + choice + after) }
       end
 
       private
@@ -84,7 +85,8 @@ module Vprov
       folders = matching(prefix, "*", false).select do |name|
         File::Stat.find(on_disk(prefix + name), false)&.directory?
       end
-      walk(prefix, patterns.drop(1), with_dot) + folders.flat_map { |name| walk("#{prefix}#{name}/", patterns, false) }
+      deeper = folders.flat_map { |name| walk("#{prefix}#{name}/", patterns, false) }
+      walk(prefix, patterns.drop(1), with_dot) + deeper
     end
 
     def matching(prefix, pattern, with_dot)

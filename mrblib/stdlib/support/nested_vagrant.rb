@@ -29,7 +29,9 @@ module Vprov
       def by_name(command)
         return command unless NAMES.any? { |name| command.include?("/#{name}") }
 
-        command.gsub(FULL_PATH) { |path| File.file?(path) && File.executable?(path) ? File.basename(path) : path }
+        command.gsub(FULL_PATH) do |path|
+          File.file?(path) && File.executable?(path) ? File.basename(path) : path
+        end
       end
 
       def review
@@ -37,15 +39,17 @@ module Vprov
 
         calls = File.readlines(log, chomp: true)
         File.delete(log)
-        calls.each { |call| call.split[1] == "plugin" && !@refused.include?(call) ? skip(call) : refuse(call) }
+        calls.each do |call|
+          call.split[1] == "plugin" && !@refused.include?(call) ? skip(call) : refuse(call)
+        end
       end
 
       private
 
       def skip(call)
         @refused << call
-        place = Vprov.location
-        $stderr.puts "#{"#{place}: " if place}`#{call}` was not run, because vprov does not use Vagrant's plugins."
+        notice = "`#{call}` was not run, because vprov does not use Vagrant's plugins."
+        $stderr.puts [Vprov.location, notice].compact.join(": ")
       end
 
       def refuse(call)

@@ -35,7 +35,7 @@ module Vprov
       raise ArgumentError, "negative length #{length} given" if length&.negative?
 
       nil while (length.nil? || buffer.bytesize < length) && fill
-      text = take(length || buffer.bytesize)
+      text = length ? take(length).b : take(buffer.bytesize)
       target&.replace(text)
       length&.positive? && text.empty? ? nil : target || text
     end
@@ -54,10 +54,10 @@ module Vprov
     end
 
     def readline(*arguments, chomp: false) = gets(*arguments, chomp: chomp) || at_end
-    def readlines(*arguments, chomp: false) = [].tap { |all| each(*arguments, chomp: chomp) { |line| all << line } }
+    def readlines(*arguments, **options) = each(*arguments, **options).to_a
 
     def each(*arguments, chomp: false)
-      return Enumerator.new { |out| each(*arguments, chomp: chomp) { |line| out << line } } unless block_given?
+      return to_enum(:each, *arguments, chomp: chomp) unless block_given?
 
       while (line = gets(*arguments, chomp: chomp))
         yield line
@@ -67,7 +67,7 @@ module Vprov
     alias each_line each
 
     def getbyte = read(1)&.getbyte(0)
-    def getc = eof? ? nil : read(buffer.byteslice(0, 4)[0].bytesize)
+    def getc = eof? ? nil : take(buffer.byteslice(0, 4)[0].bytesize)
     def readchar = getc || at_end
     def each_byte(&block) = read.each_byte(&block)
     def each_char(&block) = read.each_char(&block)
@@ -91,7 +91,7 @@ module Vprov
 
     def rewind = @lineno = seek(0)
     def flush = self
-    def binmode = self
+    def binmode = tap { @binary = true }
     def sync = true
 
     def sync=(_always_on)
@@ -130,7 +130,7 @@ module Vprov
     def take(length)
       text = buffer.byteslice(0, length)
       @buffer = buffer.byteslice(text.bytesize, buffer.bytesize)
-      text
+      @binary ? text.b : text
     end
 
     def line_length(separator)

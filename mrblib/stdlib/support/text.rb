@@ -8,16 +8,8 @@ module Vprov
     @origins = []
 
     class << self
-      def coerce(value)
-        return value if value.is_a?(String)
-        return value.to_str if value.respond_to?(:to_str)
-
-        kind = [nil, true, false].include?(value) ? value.inspect : value.class
-        raise TypeError, "no implicit conversion of #{kind} into String"
-      end
-
       def path(value)
-        text = coerce(value.respond_to?(:to_path) ? value.to_path : value)
+        text = Coerce.string(value.respond_to?(:to_path) ? value.to_path : value)
         raise ArgumentError, "path name contains null byte" if text.include?("\0")
 
         text
@@ -33,11 +25,13 @@ module Vprov
 
       # The text of a string or a stream, and its file if that is known.
       def read(source)
-        text = source.respond_to?(:read) ? source.read : coerce(source)
+        text = source.respond_to?(:read) ? source.read : Coerce.string(source)
         [text, source.respond_to?(:to_path) ? source.to_path : origin(text)]
       end
 
-      def without_mark(text) = text.byteslice(0, 3) == BYTE_ORDER_MARK ? text.byteslice(3, text.bytesize) : text
+      def without_mark(text)
+        text.byteslice(0, 3) == BYTE_ORDER_MARK ? text.byteslice(3, text.bytesize) : text
+      end
 
       # `text` as if it had been saved without a byte order mark or CRLF. Yields what is wrong with UTF-16.
       def clean(text)

@@ -32,7 +32,7 @@ class Time
     end
 
     def initialize(text)
-      @rest = Vprov::Text.coerce(text)
+      @rest = Vprov::Coerce.string(text)
       @parts = take(CLOCKS).merge(take(DATES))
       raise ArgumentError, "no time information in #{text.inspect}" if @parts.empty? || !IGNORED.match?(@rest)
     end

@@ -10,7 +10,7 @@ module Psych
     DEEPEST = 100
     STANDARD_TAG = "tag:yaml.org,2002:".freeze
 
-    def initialize(source, aliases:, permitted: nil, filename: nil, symbolize_names: false, freeze: false)
+    def initialize(source, aliases: false, permitted: nil, filename: nil, symbolize_names: nil, freeze: nil)
       text, origin = Vprov::Text.read(source)
       @file = filename || origin
       @text = Vprov::Text.clean(text) { |problem| fail_at(1, problem) }
@@ -83,7 +83,8 @@ module Psych
       return result unless @permitted && %w[Symbol Date Time].include?(name = result.class.to_s)
 
       symbols = name == "Symbol" ? @permitted[:symbols] : []
-      return result if @permitted[:classes].include?(name) && (symbols.empty? || symbols.include?(result.to_s))
+      allowed = @permitted[:classes].include?(name) && (symbols.empty? || symbols.include?(result.to_s))
+      return result if allowed
 
       raise DisallowedClass, name
     end
