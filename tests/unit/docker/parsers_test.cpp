@@ -1,0 +1,177 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "docker/create_args.h"
+#include "docker/exec_stream.h"
+#include "docker/names.h"
+#include "docker/port_spec.h"
+#include "docker/subnet.h"
+
+namespace vprov::docker {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+std::string frame(char kind, const std::string& payload) {
+  std::string bytes{kind, 0, 0, 0};
+  for (int shift = 24; shift >= 0; shift -= 8) bytes += static_cast<char>(payload.size() >> shift);
+  return bytes + payload;
+}
+
+TEST(ExecStream, GivesTheSameBytesHoweverTheyAreCut) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    Captured sent;
+    std::string wire;
+    for (int count = 0; count < 8; ++count) {
+      std::string payload(random() % 600, '\0');
+      for (auto& byte : payload) byte = static_cast<char>(random());
+      const bool is_error = random() % 2 == 0;
+      (is_error ? sent.err : sent.out) += payload;
+      wire += frame(is_error ? 2 : 1, payload);
+    }
+    Captured received;
+    ExecStream stream(received.sink());
+    for (std::string_view rest = wire; !rest.empty();) {
+      const auto piece = rest.substr(0, 1 + random() % 20);
+      stream.feed(piece);
+      rest.remove_prefix(piece.size());
+    }
+    ASSERT_EQ(received.out, sent.out);
+    ASSERT_EQ(received.err, sent.err);
+  }
+}
+
+TEST(ExecStream, ThrowsTheEnginesFailure) {
+  EXPECT_THAT([] { ExecStream({}).feed(frame(3, "out of disk")); },
+              ThrowsMessage<Error>(HasSubstr("out of disk")));
+}
+
+TEST(ExecStream, RefusesWhatIsNoFrame) {
+  EXPECT_THROW(ExecStream({}).feed("plain text"), Error);
+}
+
+Json body_for(const std::vector<std::string>& words) {
+  Findings findings;
+  auto body = parse_create_args(words, {"Vagrantfile", 7}, findings);
+  findings.throw_errors();
+  return body;
+}
+
+TEST(CreateArgs, TakesAValueInEveryWayThatDockerDoes) {
+  for (const auto& words : std::vector<std::vector<std::string>>{
+           {"--memory", "1.5g"}, {"--memory=1536MB"}, {"-m", "1536m"}, {"-m1.5GiB"}, {"-m=1610612736"}}) {
+    EXPECT_EQ(body_for(words), Json::parse(R"({"HostConfig": {"Memory": 1610612736}})")) << words[0];
+  }
+}
+
+TEST(CreateArgs, SplitsJoinedLetters) {
+  EXPECT_EQ(body_for({"-ditu", "web"}), Json::parse(R"({"OpenStdin": true, "Tty": true, "User": "web"})"));
+}
+
+TEST(CreateArgs, CollectsRepeatedFlags) {
+  EXPECT_EQ(
+      body_for({"--cap-add", "A", "--cap-add=B", "--tmpfs", "/run", "--tmpfs", "/tmp:exec,size=1m",
+                "--init=false"}),
+      Json::parse(R"({"HostConfig": {"CapAdd": ["A", "B"], "Tmpfs": {"/run": "", "/tmp": "exec,size=1m"},
+                                           "Init": false}})"));
+}
+
+TEST(CreateArgs, TranslatesStructuredValues) {
+  EXPECT_EQ(body_for({"--device", "/dev/fuse:r", "--ulimit", "nofile=10:20", "--cpus", "0.5", "--add-host",
+                      "a:::1", "--mount", "type=bind,src=/a,dst=/b,ro"})["HostConfig"],
+            Json::parse(R"({
+    "Devices": [{"PathOnHost": "/dev/fuse", "PathInContainer": "/dev/fuse", "CgroupPermissions": "r"}],
+    "Ulimits": [{"Name": "nofile", "Soft": 10, "Hard": 20}],
+    "NanoCpus": 500000000,
+    "ExtraHosts": ["a:::1"],
+    "Mounts": [{"Type": "bind", "Source": "/a", "Target": "/b", "ReadOnly": true}]})"));
+}
+
+TEST(CreateArgs, NamesEveryFault) {
+  Findings findings;
+  parse_create_args({"--gpus", "all", "--memory", "lots", "stray", "--cap-ad=X", "--user"},
+                    {"Vagrantfile", 7}, findings);
+  std::vector<std::string> messages;
+  for (const auto& error : findings.errors()) messages.push_back(error.str());
+  EXPECT_THAT(messages,
+              testing::ElementsAre(HasSubstr("Vagrantfile:7: the flag '--gpus'"), HasSubstr("not 'lots'"),
+                                   HasSubstr("'stray'"), HasSubstr("Did you mean '--cap-add'?"),
+                                   HasSubstr("'--user' in create_args needs a value")));
+}
+
+TEST(CreateArgs, ReportsAnyWordsWithoutThrowing) {
+  const std::vector<std::string> pieces{"",     "-",       "--",       "=",        ":",      ",",  "/",
+                                        "1e99", "nan",     "i",        "m",        "ro",     "-m", "dst",
+                                        "-l",   "--mount", "--ulimit", "--device", "--tmpfs"};
+  std::mt19937 random(2);
+  for (int round = 0; round < 3000; ++round) {
+    std::vector<std::string> words(random() % 4);
+    for (auto& word : words) {
+      for (auto count = random() % 4; count > 0; --count) word += pieces[random() % pieces.size()];
+    }
+    Findings findings;
+    ASSERT_TRUE(parse_create_args(words, {}, findings).is_object());
+  }
+}
+
+std::string mappings(std::string_view spec) {
+  std::string text;
+  for (const auto& port : parse_ports(spec, {})) {
+    text += port.host_address + " " + std::to_string(port.host) + ">" + port.guest_key() + ";";
+  }
+  return text;
+}
+
+TEST(PortSpec, ListensOnLoopbackUnlessToldOtherwise) {
+  EXPECT_EQ(mappings("80"), "127.0.0.1 0>80/tcp;");
+  EXPECT_EQ(mappings("8080:80"), "127.0.0.1 8080>80/tcp;");
+  EXPECT_EQ(mappings("0.0.0.0:53:54/udp"), "0.0.0.0 53>54/udp;");
+  EXPECT_EQ(mappings("[::1]::80"), "::1 0>80/tcp;");
+}
+
+TEST(PortSpec, PairsRanges) {
+  EXPECT_EQ(mappings("10-11:20-21"), "127.0.0.1 10>20/tcp;127.0.0.1 11>21/tcp;");
+}
+
+TEST(PortSpec, RefusesNonsense) {
+  for (const char* spec :
+       {"", "0", "http", "80:", "70000:80", "1-3:1-2", "9-8", "80/icmp", "host:1:2", "[:1:2"}) {
+    EXPECT_THROW(parse_ports(spec, {}), Error) << spec;
+  }
+}
+
+TEST(Subnet, ReadsPrefixesAndMasks) {
+  EXPECT_EQ(Subnet::parse("10.1.2.3/255.255.0.0")->str(), "10.1.0.0/16");
+  EXPECT_EQ(Subnet::parse("fd00::c4/64")->str(), "fd00::/64");
+  for (const char* text :
+       {"10.0.0.0", "10.0.0.0/33", "10.0.0.0/255.0.255.0", "10.0.0/8", "10.0.0.0/8x", "::/0"}) {
+    EXPECT_FALSE(Subnet::parse(text)) << text;
+  }
+}
+
+TEST(Subnet, OverlapsWhatItHoldsAndWhatHoldsIt) {
+  const auto subnet = *Subnet::parse("10.1.0.0/16");
+  EXPECT_TRUE(subnet.overlaps(*Subnet::parse("10.1.9.0/24")));
+  EXPECT_TRUE(subnet.overlaps(*Subnet::parse("10.0.0.0/8")));
+  EXPECT_FALSE(subnet.overlaps(*Subnet::parse("10.2.0.0/16")));
+  EXPECT_FALSE(subnet.overlaps(*Subnet::parse("::/1")));
+}
+
+TEST(Names, TellARegistrysPortFromATag) {
+  EXPECT_EQ(with_tag("localhost:5000/app"), "localhost:5000/app:latest");
+  EXPECT_EQ(with_tag("debian:12"), "debian:12");
+  EXPECT_EQ(registry_of("localhost:5000/app"), "localhost:5000");
+  EXPECT_EQ(registry_of("debian:12"), docker_hub);
+  EXPECT_EQ(registry_of("team/app"), registry_at("https://index.docker.io/v1/"));
+}
+
+TEST(Names, MakeAnyMachineNameAHostname) {
+  EXPECT_EQ(hostname_for("_web_1.x "), "web-1-x");
+  EXPECT_EQ(hostname_for("é"), "machine");
+}
+
+}  // namespace
+}  // namespace vprov::docker
