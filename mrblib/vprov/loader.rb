@@ -49,7 +49,8 @@ module Vprov
         script = Vprov.script
         script.define("default", {}, nil) if script.definitions.empty?
         @choice = ProviderChoice.new(@surroundings, script.findings, stand_in: stand_in)
-        script.definitions.values.map { |definition| Machine.new(definition, @shared, @choice) }
+        machines = script.definitions.values.map { |definition| Machine.new(definition) }
+        machines.each { |machine| machine.settle(@shared, @choice) }
       end
 
       # `found` remembers which Vagrantfile each box has.

@@ -6,16 +6,23 @@ module Vprov
 
     attr_reader :name, :definition, :provider
 
-    # Runs the machine's blocks. They often change the shared layers too, which then holds for this machine and
-    # those defined after it, as in Vagrant.
-    def initialize(definition, shared, choice)
+    # Runs the define blocks. They often change the outer config by mistake, which then holds for every machine,
+    # as in Vagrant. So all machines are defined before any is merged.
+    def initialize(definition)
       @name = definition.name
       @definition = definition
       @runs = {}
-      layers = shared + definition.blocks.map { |block| block.fill(self) }
+      @own = definition.blocks.map { |block| block.fill(self) }
+    end
+
+    # Chooses the provider and runs the provider blocks. What these do to the outer config, a later machine's
+    # blocks may undo, so the result is kept.
+    def settle(shared, choice)
+      layers = shared + @own
       @provider = choice.for(@name, layers.flat_map { |layer| layer.vm.__providers.keys })
       run_provider_blocks(layers)
       @written = Vagrant::Config::Root.merged(layers)
+      @own = nil
     end
 
     def autostart? = !!@definition.options.fetch(:autostart, true)
