@@ -35,6 +35,14 @@ bool has_ssh(const Instance& machine) {
   return machine.spec.settings_for("docker").flag("has_ssh");
 }
 
+bool can_become_root(Guest& guest, Task& task) {
+  try {
+    return guest.capture("true", As::root, {}, task.stop()).status == 0;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 // The engine has no code for this failure.
 bool is_port_failure(const std::string& message) {
   return message.find("port is already allocated") != std::string::npos ||
@@ -264,7 +272,7 @@ class DockerProvider : public Provider {
                   fmt::format("no SSH login within {} s: {}", timeout, failure),
                   "With `has_ssh`, the container's command must start sshd. Without it, vprov needs none.");
     }
-    machine.notes["sudo"] = ssh::connect(target)->capture("true", As::root, {}, task.stop()).status == 0;
+    machine.notes["sudo"] = can_become_root(*ssh::connect(target), task);
   }
 
   Owner owner_;

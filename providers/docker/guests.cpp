@@ -15,6 +15,10 @@ namespace {
 
 constexpr std::size_t input_chunk = 65536;
 
+// Exit statuses.
+constexpr int not_started = 126;
+constexpr int killed = 137;
+
 // A login profile may reset PATH, which is where many images list their programs.
 constexpr const char* login_script = R"(
 shell=$(command -v bash || echo sh)
@@ -66,9 +70,12 @@ class ExecGuest : public Guest {
       };
     }
     const StopSignal stop(streams.stop);
-    return Exec(*engine_, container_, config, streams.stop).run(input, streams.output, {stop.fd(), [] {
-                                                                                          throw Cancelled();
-                                                                                        }});
+    const int status =
+        Exec(*engine_, container_, config, streams.stop).run(input, streams.output, {stop.fd(), [] {
+                                                                                       throw Cancelled();
+                                                                                     }});
+    if (status == not_started || status == killed) require_container(streams.stop);
+    return status;
   }
 
   int attach(const std::optional<std::string>& given, Terminal terminal,
@@ -96,6 +103,15 @@ class ExecGuest : public Guest {
   std::string shell() const override { return shell_; }
 
  private:
+  // A command dies with its container, which the engine notices a moment later.
+  void require_container(const std::stop_token& stop) {
+    for (Seconds delay(0.02); delay < Seconds(0.5); delay *= 2) {
+      pause_for(delay, stop);
+      const auto details = engine_->inspect("/containers/" + container_ + "/json");
+      if (member(details, "/State/Running") != true) throw not_running(*engine_, container_);
+    }
+  }
+
   std::shared_ptr<Engine> engine_;
   std::string container_;
   std::string shell_;
