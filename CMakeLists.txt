@@ -27,6 +27,7 @@ find_package(OpenSSL REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(providers/docker)
+add_subdirectory(providers/libvirt)
 
 if(VPROV_TESTS)
   enable_testing()

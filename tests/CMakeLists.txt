@@ -16,6 +16,7 @@ vprov_unit_test(docker $<TARGET_OBJECTS:provider_docker> vprov_sdk curl OpenSSL:
 target_include_directories(test_docker PRIVATE ${PROJECT_SOURCE_DIR}/providers)
 add_dependencies(test_docker provider_docker)
 vprov_unit_test(vagrantfile vprov_ruby)
+vprov_unit_test(libvirt libvirt_config)
 
 add_executable(vprov_rb tools/vprov_rb.cpp)
 target_link_libraries(vprov_rb PRIVATE vprov_ruby)

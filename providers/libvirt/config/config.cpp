@@ -1,0 +1,113 @@
+#include "config/config.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "config/sections.h"
+
+namespace vprov::libvirt {
+namespace {
+
+// vagrant-libvirt has these, so a file that sets them is not wrong.
+bool is_left_out(const std::string& name) {
+  static const Names names = split(
+      "cpuaffinitiy cpuaffinity disk_address_type dtb graphics_gl graphics_websocket "
+      "host_device_exclude_prefixes id_ssh_key_file launchsecurity management_network_device "
+      "management_network_driver_iommu management_network_model_type management_network_pci_bus "
+      "management_network_pci_slot memballoon_pci_bus memballoon_pci_slot memtune mgmt_attach nodeset "
+      "numa_nodes password port proxy_command qemu_use_agent redirdev redirfilter shares smartcard "
+      "snapshot_pool_name sysinfo system_uri username uuid video_accel3d clock_absolute clock_adjustment "
+      "clock_basis clock_timezone management_network_iface_name",
+      ' ');
+  return is_among(name, names);
+}
+
+void report_unread_settings(Reader& libvirt) {
+  for (const auto& setting : libvirt.rest()) {
+    if (is_left_out(setting.name)) {
+      libvirt.findings().notice(
+          {fmt::format("the libvirt setting '{}' is not supported, and has no effect", setting.name),
+           setting.where});
+    } else {
+      libvirt.findings().error({fmt::format("unknown libvirt setting '{}'", setting.name), setting.where,
+                                suggest(setting.name, libvirt.asked(), "Remove it.")});
+    }
+  }
+}
+
+std::string read_uri(Reader& libvirt) {
+  auto uri = libvirt.text("uri");
+  auto where = libvirt.where("uri");
+  const auto host = libvirt.text("host");
+  const auto socket = libvirt.text("socket");
+  const bool by_ssh = libvirt.flag("connect_via_ssh");
+  const bool session = libvirt.flag("qemu_use_session");
+  if (uri.empty() && session) {
+    uri = "qemu:///session";
+    where = libvirt.where("qemu_use_session");
+  } else if (uri.empty() && !is_among(host, {"", "localhost", "127.0.0.1"})) {
+    uri = fmt::format("qemu{}://{}/system", by_ssh ? "+ssh" : "", host);
+    where = libvirt.where("host");
+  } else if (uri.empty() && !socket.empty()) {
+    uri = "qemu:///system?socket=" + socket;
+  }
+  if (!uri.empty()) libvirt.findings().attempt([&] { require_local_system(uri, where); });
+  return uri;
+}
+
+void read_suspend_mode(Reader& libvirt, Config& config) {
+  if (libvirt.choice("suspend_mode", {"pause", "managedsave"}, "pause") == "pause") return;
+  config.save_on_suspend = config.shared_folders.empty();
+  if (config.save_on_suspend) return;
+  libvirt.notice("suspend_mode",
+                 "`suspend` will only pause: QEMU cannot save a machine that has a virtiofs or 9p folder",
+                 "To save it to disk, give its synced folders type: \"rsync\".");
+}
+
+}  // namespace
+
+bool Config::has_virtiofs() const {
+  return std::ranges::any_of(shared_folders, [](const SharedFolder& folder) {
+    return folder.mount.type == GuestMount::Type::virtiofs;
+  });
+}
+
+void require_local_system(const std::string& uri, const Location& where) {
+  const auto place = uri.substr(0, uri.find('?'));
+  if (place == "qemu:///system" || place == "qemu+unix:///system") return;
+  const auto* cause = "vprov runs machines with libvirt's QEMU driver";
+  if (place.starts_with("qemu") && place.ends_with("/session")) {
+    cause = "a session daemon cannot create the networks that machines need";
+  } else if (place.starts_with("qemu") && place.ends_with("/system")) {
+    cause = "a remote daemon's machines can neither share this host's folders nor be reached from it";
+  }
+  throw Error(where, fmt::format("cannot use libvirt at '{}': {}", uri, cause),
+              "Use this host's system daemon, with libvirt.uri = \"qemu:///system\". "
+              "Members of the group 'libvirt' need no sudo for it.");
+}
+
+Config read_config(const MachineSpec& spec, const fs::path& root, Findings& findings) {
+  Reader libvirt(spec.settings_for("libvirt"), findings);
+  Config config;
+  config.uri = read_uri(libvirt);
+  if (libvirt.take("default_prefix") != nullptr) config.name_prefix = libvirt.text("default_prefix");
+  config.autostart = libvirt.flag("autostart");
+  // What these two ask for always holds: names are unique, and cards are not limited.
+  libvirt.flag("random_hostname");
+  libvirt.number("nic_adapter_count");
+
+  read_hardware(libvirt, config);
+  read_devices(libvirt, config);
+  read_disks(spec, root, libvirt, config);
+  read_cards(spec, libvirt, config);
+  read_forwards(spec, libvirt, config);
+  read_folders(spec, root, findings, config);
+  read_suspend_mode(libvirt, config);
+  carry_over_virtualbox(spec, findings, config);
+  report_unread_settings(libvirt);
+  return config;
+}
+
+}  // namespace vprov::libvirt

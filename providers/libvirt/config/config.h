@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/address.h"
+#include "config/xml.h"
+#include "guest/setup.h"
+#include "model/machine_spec.h"
+
+namespace vprov::libvirt {
+
+// What a network should be like if vprov has to create it. It is found by `name`, else by `label` within the
+// project, else by `subnet`.
+struct NetworkWish {
+  std::string name;
+  std::string label;
+  std::optional<Cidr> subnet;   // None: any free one.
+  std::optional<Address> host;  // The host's own address in it.
+  std::optional<Cidr> host_v6;
+  bool bare = false;            // A plain switch: the host has no address on it.
+  std::string forward = "nat";  // Empty: no way out.
+  std::string forward_device;
+  bool dhcp = true;
+  std::optional<Address> dhcp_start;
+  std::optional<Address> dhcp_stop;
+  std::string boot_file;
+  std::string boot_server;
+  std::string tftp_root;
+  std::string domain;
+  int mtu = 0;
+  bool guest_ipv6 = true;
+  bool autostart = false;
+  bool keep = false;  // It outlives its last machine.
+};
+
+struct Card {
+  enum class Link { network, tunnel, host_device };
+
+  Link link = Link::network;
+  NetworkWish network;               // For Link::network.
+  std::vector<std::string> devices;  // For Link::host_device: the first that the host has.
+  std::string type;                  // libvirt's word for the interface. Empty: as suits the link.
+  std::string mode;                  // Of a macvtap device.
+  std::string portgroup;
+  bool trust_filters = false;
+  std::vector<Xml> details;  // More children of <interface>.
+  std::string mac;           // Empty: vprov chooses.
+  std::string model;
+
+  bool is_public = false;
+  std::optional<Cidr> address;  // None: DHCP.
+  bool auto_config = true;
+  bool dhcp_default_route = false;
+  std::string gateway;
+  Location where;
+};
+
+struct Forward {
+  std::string host_address;
+  int host = 0;
+  std::string guest_address;  // Empty: the management address.
+  int guest = 0;
+  bool auto_correct = false;
+  Location where;
+};
+
+// A disk or DVD beside the box's own.
+struct ExtraDisk {
+  std::string key;   // Tells a machine's unnamed disks apart.
+  std::string path;  // A volume's name, or an absolute path. Empty: the disk belongs to the machine.
+  std::string pool;
+  std::uint64_t size = 0;
+  std::string format;  // Empty: that of the existing volume, else qcow2.
+  std::string bus;     // Empty: that of the box's disk.
+  std::string target;  // Such as "vdb". Empty: the next free one.
+  bool cdrom = false;
+  bool allow_existing = false;
+  bool shareable = false;
+  std::vector<Xml::Attribute> driver;
+  std::vector<Xml> details;  // More children of <disk>.
+  Location where;
+};
+
+struct SharedFolder {
+  std::string host;
+  GuestMount mount;
+  std::string access_mode = "passthrough";
+  bool read_only = false;
+};
+
+// A machine's settings, checked and with their defaults.
+struct Config {
+  std::string uri;  // Empty: the user's default.
+  std::optional<std::string> name_prefix;
+  bool autostart = false;
+  bool save_on_suspend = false;
+
+  std::string driver = "kvm";
+  int memory_mib = 512;
+  int cpus = 1;
+  std::string cpuset;
+  std::string architecture;
+  std::string machine_type;
+  std::string nvram;
+  bool network_boot = false;
+  std::vector<Xml> os;              // More children of <os>,
+  std::vector<Xml> memory_backing;  // of <memoryBacking>,
+  std::vector<Xml> devices;         // of <devices>,
+  std::vector<Xml> sections;        // and of <domain>.
+
+  std::string pool = "default";
+  std::string pool_path;
+  std::uint64_t root_size = 0;  // 0: the box's.
+  std::string disk_bus;         // Empty: as suits the box.
+  std::string disk_target;
+  std::string scsi_model = "virtio-scsi";
+  std::vector<Xml::Attribute> disk_driver;
+  std::vector<ExtraDisk> disks;
+
+  std::string card_model;   // Empty: as suits the box.
+  std::vector<Card> cards;  // The first is for management.
+  std::vector<Forward> forwards;
+  int first_spare_port = 2200;
+  int last_spare_port = 2250;
+
+  std::vector<SharedFolder> shared_folders;
+  std::vector<SyncedFolder> copied_folders;  // By rsync.
+
+  bool has_virtiofs() const;
+};
+
+// Never throws: what is wrong goes to `findings` and keeps its default. `root` is the project's folder.
+Config read_config(const MachineSpec& spec, const fs::path& root, Findings& findings);
+
+// Throws unless `uri` leads to this host's system daemon.
+void require_local_system(const std::string& uri, const Location& where);
+
+}  // namespace vprov::libvirt

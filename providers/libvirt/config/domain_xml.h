@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/config.h"
+#include "config/network_plan.h"
+
+namespace vprov::libvirt {
+
+// What had to be looked up or made before a machine could be defined.
+struct DomainParts {
+  struct File {
+    std::string path;
+    std::string format;
+  };
+  struct HostDevice {
+    std::string name;
+    bool is_bridge = false;
+  };
+
+  std::string project;
+  std::string machine;
+  std::string name;
+  std::vector<std::string> overlays;
+  std::vector<File> disks;  // One for each of Config::disks.
+  std::string seed;         // Empty: none.
+  std::vector<Attachment> attachments;
+  std::map<std::size_t, HostDevice> host_devices;  // By card.
+
+  // A guest from VirtualBox finds its cards in the slots that it knows, and so under the same names.
+  bool virtualbox_slots = false;
+  // SATA and e1000, unless the file says otherwise, for a guest that may lack virtio drivers.
+  bool emulated_devices = false;
+};
+
+std::string domain_xml(const Config& config, const DomainParts& parts);
+
+}  // namespace vprov::libvirt

@@ -1,0 +1,163 @@
+// The processor, memory and firmware.
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "config/sections.h"
+
+namespace vprov::libvirt {
+namespace {
+
+Xml read_topology(Reader& libvirt, Config& config) {
+  Xml topology;
+  libvirt.each_call("cputopology", [&](Reader& options, const Json&) {
+    constexpr int most = 1024;
+    const int sockets = options.number("sockets", 1, most);
+    const int cores = options.number("cores", 1, most);
+    const int threads = options.number("threads", 1, most);
+    const int total = sockets * cores * threads;
+    if (libvirt.take("cpus") != nullptr && total != config.cpus) {
+      options.error("", fmt::format("this topology has {} CPUs, but 'cpus' is {}", total, config.cpus));
+    }
+    config.cpus = total;
+    topology = element("topology", {{"sockets", std::to_string(sockets)},
+                                    {"cores", std::to_string(cores)},
+                                    {"threads", std::to_string(threads)}});
+  });
+  return topology;
+}
+
+Xml read_processor(Reader& libvirt, Config& config) {
+  const auto model = libvirt.text("cpu_model");
+  const auto fallback = libvirt.choice("cpu_fallback", {"allow", "forbid"}, "allow");
+  const auto mode = libvirt.choice("cpu_mode", {"host-model", "host-passthrough", "custom", "maximum"},
+                                   model.empty() ? "host-model" : "custom");
+  auto cpu = element("cpu", {{"mode", mode}}, {read_topology(libvirt, config)});
+  if (mode == "custom") {
+    cpu.add(text_element("model", model.empty() ? "qemu64" : model, {{"fallback", fallback}}));
+  } else if (!model.empty()) {
+    libvirt.notice("cpu_model", fmt::format("'cpu_model' has no effect with the cpu_mode '{}'", mode),
+                   "Set cpu_mode = \"custom\".");
+  }
+
+  Names given;
+  libvirt.each_call("cpu_feature", [&](Reader& options, const Json&) {
+    given.push_back(options.required("name"));
+    cpu.add(element("feature", {{"name", given.back()}, {"policy", options.required("policy")}}));
+  });
+  if (libvirt.flag("nested") && mode != "host-passthrough") {
+    for (const auto* name : {"vmx", "svm"}) {
+      if (!is_among(name, given)) cpu.add(element("feature", {{"name", name}, {"policy", "optional"}}));
+    }
+  }
+  return cpu;
+}
+
+// A feature is a name, perhaps with attributes: "gic version='2'".
+Xml feature_from(const std::string& text) {
+  Xml feature;
+  for (const auto& word : split(replace_all(replace_all(text, "'", ""), "\"", ""), ' ')) {
+    const auto equals = word.find('=');
+    if (feature.name.empty()) {
+      feature.name = word;
+    } else if (equals != std::string::npos) {
+      feature.attributes.push_back({word.substr(0, equals), word.substr(equals + 1)});
+    }
+  }
+  return feature;
+}
+
+Xml read_features(Reader& libvirt) {
+  auto features = element("features");
+  const bool chosen = libvirt.take("features") != nullptr;
+  for (const auto& text : chosen ? libvirt.texts("features") : Names{"acpi", "apic", "pae"}) {
+    features.add(feature_from(text));
+  }
+  if (libvirt.flag("kvm_hidden")) features.add(element("kvm", {}, {element("hidden", {{"state", "on"}})}));
+
+  auto hyperv = element("hyperv");
+  libvirt.each_call("hyperv_feature", [&](Reader& options, const Json&) {
+    hyperv.add(element(options.required("name"),
+                       {{"state", options.required("state")}, {"retries", options.text("retries")}}));
+  });
+  features.add(only_if(!hyperv.children.empty(), hyperv));
+  return features;
+}
+
+Xml read_clock(Reader& libvirt) {
+  auto clock = element("clock", {{"offset", libvirt.text("clock_offset", "utc")}});
+  libvirt.each_call("clock_timer", [&](Reader& options, const Json&) {
+    auto timer = element("timer", {{"name", options.required("name")}});
+    for (const auto* name : {"track", "tickpolicy", "frequency", "mode", "present"}) {
+      timer.attributes.push_back({name, options.text(name)});
+    }
+    clock.add(timer);
+  });
+  return clock;
+}
+
+void read_firmware(Reader& libvirt, Config& config) {
+  config.nvram = libvirt.text("nvram");
+  config.os = {text_element("loader", libvirt.text("loader"),
+                            {{"readonly", "yes"}, {"type", config.nvram.empty() ? "rom" : "pflash"}}),
+               text_element("nvram", config.nvram), text_element("kernel", libvirt.text("kernel")),
+               text_element("initrd", libvirt.text("initrd")),
+               text_element("cmdline", libvirt.text("cmd_line"))};
+  libvirt.each_call("boot", [&](Reader& options, const Json& arguments) {
+    auto device = arguments.empty() || !arguments[0].is_string() ? "" : arguments[0].get<std::string>();
+    if (options.take("network") != nullptr) {
+      options.notice("", "the machine boots from its first card that can, not from the one named here");
+      device = "network";
+    }
+    if (!is_among(device, {"hd", "network", "cdrom"})) {
+      options.error("", "'boot' takes \"hd\", \"network\" or \"cdrom\"");
+    }
+    config.network_boot |= device == "network";
+    config.os.push_back(element("boot", {{"dev", device}}));
+  });
+}
+
+void read_memory_backing(Reader& libvirt, Config& config) {
+  libvirt.each_call("memorybacking", [&](Reader& options, const Json& arguments) {
+    const Names kinds{"hugepages", "nosharepages", "locked", "source", "access", "allocation", "discard"};
+    if (arguments.empty() || !arguments[0].is_string() || !is_among(arguments[0], kinds)) {
+      options.error("", fmt::format("'memorybacking' takes one of: {}", join(kinds)));
+      return;
+    }
+    config.memory_backing.push_back(
+        element(arguments[0], {{"type", options.text("type")}, {"mode", options.text("mode")}}));
+  });
+}
+
+Xml read_qemu_options(Reader& libvirt) {
+  auto options = element("qemu:commandline", {{"xmlns:qemu", "http://libvirt.org/schemas/domain/qemu/1.0"}});
+  libvirt.each_call("qemuargs", [&](Reader& argument, const Json&) {
+    options.add(element("qemu:arg", {{"value", argument.required("value")}}));
+  });
+  libvirt.each_call("qemuenv", [&](Reader& variables, const Json&) {
+    for (const auto& variable : variables.rest()) {
+      options.add(element("qemu:env", {{"name", variable.name}, {"value", variables.text(variable.name)}}));
+    }
+  });
+  return only_if(!options.children.empty(), options);
+}
+
+}  // namespace
+
+void read_hardware(Reader& libvirt, Config& config) {
+  config.driver = libvirt.choice("driver", {"kvm", "qemu"}, config.driver);
+  config.memory_mib = libvirt.number("memory", config.memory_mib);
+  config.cpus = libvirt.number("cpus", config.cpus);
+  config.cpuset = libvirt.text("cpuset");
+  config.architecture = libvirt.text("machine_arch");
+  config.machine_type = libvirt.text("machine_type");
+  read_firmware(libvirt, config);
+  read_memory_backing(libvirt, config);
+  config.sections = {text_element("title", libvirt.text("title")),
+                     text_element("description", libvirt.text("description")),
+                     read_processor(libvirt, config),
+                     read_features(libvirt),
+                     read_clock(libvirt),
+                     read_qemu_options(libvirt)};
+}
+
+}  // namespace vprov::libvirt

@@ -1,0 +1,314 @@
+#include "config/network_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+
+#include "base/digest.h"
+#include "config/names.h"
+
+namespace vprov::libvirt {
+namespace {
+
+std::string mac_from_name(const std::string& name) {
+  auto digits = "52" + hex_digest(name).substr(0, 10);
+  for (std::size_t at = 10; at > 0; at -= 2) digits.insert(at, ":");
+  return digits;
+}
+
+// A DHCP server holds an address for its last MAC until the lease ends, even if that machine is gone.
+std::string mac_from_address(const Address& address) {
+  return fmt::format("52:56:{:02x}:{:02x}:{:02x}:{:02x}", address.byte(0), address.byte(1), address.byte(2),
+                     address.byte(3));
+}
+
+class Planner {
+ public:
+  Planner(const std::string& project, std::vector<Member>& members, const std::vector<KnownNetwork>& existing,
+          const std::vector<HostAddress>& host)
+      : project_(project), members_(members), host_(host) {
+    for (auto network : existing) {
+      const auto own_claims =
+          std::erase_if(network.claims, [&](auto& claim) { return claim.project == project; });
+      // A network that only this project's idle machines use is designed afresh, to follow the file.
+      const bool is_free = own_claims > 0 && network.claims.empty() && !network.busy && !network.keep;
+      if (!is_free) networks_.push_back(std::move(network));
+    }
+    for (auto& member : members) {
+      for (std::size_t card = 0; card < member.cards.size(); ++card) add_seat(member, card);
+    }
+  }
+
+  NetworkPlan run() {
+    // What the file fixes goes first, so that no choice of ours stands in its way.
+    for (auto& seat : seats_) {
+      if (seat.card.network.subnet) plug_in(seat);
+    }
+    for (auto& seat : seats_) {
+      if (!seat.card.network.subnet) plug_in(seat);
+    }
+    replace_foreign_management();
+    for (auto& seat : seats_) fix_address(seat);
+    for (auto& seat : seats_) keep_lease(seat);
+    for (auto& seat : seats_) find_lease(seat);
+
+    for (auto& member : members_) member.attachments.clear();
+    for (auto& seat : seats_) record(seat);
+    return {{networks_.begin(), networks_.end()}, notices_};
+  }
+
+ private:
+  // A card on its way to an attachment.
+  struct Seat {
+    Member* member;
+    std::size_t index;
+    Card card;
+    KnownNetwork* network = nullptr;
+    std::optional<Address> address;
+  };
+
+  void add_seat(Member& member, std::size_t index) {
+    seats_.push_back({&member, index, member.cards[index]});
+  }
+
+  void plug_in(Seat& seat) {
+    if (seat.card.link != Card::Link::network) return;
+    auto wish = seat.card.network;
+    if (wish.name.empty() && !wish.label.empty()) wish.name = project_network_name(project_, wish.label);
+    seat.network = find(wish);
+    if (seat.network != nullptr) {
+      check_fit(*seat.network, wish, seat.card);
+    } else if (seat.card.is_public) {
+      throw Error(seat.card.where, fmt::format("libvirt has no network '{}'", wish.name),
+                  "Create it, or name a device of the host with dev:.");
+    } else {
+      seat.network = &networks_.emplace_back(design(wish, seat.card.where));
+      settled_.insert(seat.network->name);
+    }
+  }
+
+  static std::string name_from_subnet(const NetworkWish& wish, const std::string& project) {
+    const auto subnet = plain_name(wish.subnet->str());
+    return wish.bare ? project_network_name(project, subnet) : "vprov-" + subnet;
+  }
+
+  static const Cidr* host_address_within(const KnownNetwork& network, const Cidr& subnet) {
+    const auto found = std::ranges::find(network.host_addresses, subnet, &Cidr::subnet);
+    return found == network.host_addresses.end() ? nullptr : &*found;
+  }
+
+  KnownNetwork* find(const NetworkWish& wish) {
+    const auto name = wish.name.empty() && wish.bare ? name_from_subnet(wish, project_) : wish.name;
+    KnownNetwork* best = nullptr;
+    for (auto& network : networks_) {
+      const bool fits =
+          name.empty() ? host_address_within(network, *wish.subnet) != nullptr : network.name == name;
+      if (fits && (best == nullptr || network.active)) best = &network;
+    }
+    return best;
+  }
+
+  void check_fit(const KnownNetwork& network, NetworkWish wish, const Card& card) {
+    if (!network.is_ours() && !network.active) {
+      throw Error(
+          card.where, fmt::format("the libvirt network '{}' is stopped, and is not vprov's", network.name),
+          fmt::format("Start it with `virsh net-start {}`, or choose another network.", network.name));
+    }
+    if (!network.is_ours() || card.is_public || !settled_.insert(network.name).second) return;
+    const auto& hosts = network.host_addresses;
+    wish.name = network.name;
+    if (!wish.subnet && !hosts.empty()) wish.subnet = hosts.front().subnet();
+    if (!wish.host && !hosts.empty()) wish.host = hosts.front().address;
+    const bool comparable = wish.bare || (wish.host && wish.subnet->has_host(*wish.host));
+    if (comparable && KnownNetwork::parse(network_xml(wish, project_)).signature == network.signature) return;
+    notices_.push_back(
+        {fmt::format("the network '{}' is in use, and keeps its present settings", network.name), card.where,
+         "They change once its machines are halted and no other project uses it."});
+  }
+
+  KnownNetwork design(NetworkWish wish, const Location& where) {
+    if (wish.name.empty()) wish.name = name_from_subnet(wish, project_);
+    if (!wish.bare) {
+      if (!wish.subnet) wish.subnet = free_subnet(wish, where);
+      require_free(*wish.subnet, where);
+      if (wish.host_v6) require_free(wish.host_v6->subnet(), where);
+      if (!wish.host) wish.host = free_host_address(*wish.subnet);
+      if (!wish.subnet->has_host(*wish.host)) {
+        throw Error(where, fmt::format("the host cannot have {} in {}", wish.host->str(), wish.subnet->str()),
+                    "Give the network a wider netmask, or another libvirt__host_ip.");
+      }
+    }
+    return KnownNetwork::parse(network_xml(wish, project_));
+  }
+
+  // What overlaps `subnet`, in words. Another's network counts while it is stopped only if `strict`.
+  std::optional<std::string> rival_of(const Cidr& subnet, bool strict) const {
+    for (const auto& network : networks_) {
+      if (!strict && !network.active && !settled_.contains(network.name)) continue;
+      for (const auto& host : network.host_addresses) {
+        if (host.overlaps(subnet))
+          return fmt::format("the network '{}' ({})", network.name, host.subnet().str());
+      }
+    }
+    for (const auto& [device, cidr] : host_) {
+      if (cidr.overlaps(subnet)) return fmt::format("the host's device {} ({})", device, cidr.subnet().str());
+    }
+    return std::nullopt;
+  }
+
+  void require_free(const Cidr& subnet, const Location& where) const {
+    if (const auto rival = rival_of(subnet, false)) {
+      throw Error(where, fmt::format("the subnet {} overlaps {}", subnet.str(), *rival),
+                  "Choose an address outside it.");
+    }
+  }
+
+  Cidr free_subnet(const NetworkWish& wish, const Location& where) const {
+    std::vector<std::string> candidates;
+    for (const auto& member : members_) {
+      for (const auto& before : member.attachments) {
+        if (before.network == wish.name) candidates.push_back(before.address);
+      }
+    }
+    if (wish.label == "dhcp") candidates.emplace_back("172.28.128.0");  // As under Vagrant.
+    for (const auto* block : {"10.231", "172.27", "192.168"}) {
+      for (int third = 130; third < 250; ++third) candidates.push_back(fmt::format("{}.{}.0", block, third));
+    }
+    for (const auto& candidate : candidates) {
+      const auto cidr = Cidr::parse(candidate + "/24");
+      if (cidr && !rival_of(cidr->subnet(), true)) return cidr->subnet();
+    }
+    throw Error(where, "found no free subnet for a network",
+                "Name one with libvirt.management_network_address.");
+  }
+
+  Address free_host_address(const Cidr& subnet) const {
+    const auto is_wanted = [&](const Address& address) {
+      return std::ranges::any_of(seats_, [&](const Seat& seat) {
+        return seat.card.address && seat.card.address->address == address;
+      });
+    };
+    auto address = subnet.address.next();
+    while (is_wanted(address)) address = address.next();
+    return address;
+  }
+
+  // Reserving an address would change a network that is not ours. The machine joins it with one more card.
+  void replace_foreign_management() {
+    for (std::size_t at = 0, count = seats_.size(); at < count; ++at) {
+      auto& seat = seats_[at];
+      if (seat.index != 0 || (seat.network->is_ours() && seat.network->dhcp_subnet)) continue;
+      notices_.push_back(
+          {fmt::format("vprov cannot reserve addresses on the network '{}': machines join it with "
+                       "their last card, and are managed through a network of their own",
+                       seat.network->name),
+           seat.card.where});
+      seats_.push_back(seat);
+      seat.card = {.network = {.label = "management"}};
+      plug_in(seat);
+    }
+  }
+
+  void fix_address(Seat& seat) {
+    if (!seat.card.address) return;
+    seat.address = seat.card.address->address;
+    if (seat.network == nullptr) return;
+    taken_.emplace(seat.network->name, *seat.address);
+    if (!is_the_hosts(*seat.network, *seat.address) || !seat.card.auto_config) return;
+    throw Error(seat.card.where,
+                fmt::format("{} is the host's own address on '{}'", seat.address->str(), seat.network->name),
+                "Choose another address.");
+  }
+
+  static bool is_the_hosts(const KnownNetwork& network, const Address& address) {
+    return std::ranges::count(network.host_addresses, address, &Cidr::address) > 0;
+  }
+
+  static bool needs_lease(const Seat& seat) {
+    return !seat.address && seat.network != nullptr && seat.network->is_ours() && seat.network->dhcp_subnet;
+  }
+
+  bool lease(Seat& seat, const Address& address) {
+    const auto& network = *seat.network;
+    if (!network.dhcp_subnet->has_host(address) || is_the_hosts(network, address) ||
+        std::ranges::count(network.claims, address.str(), &Claim::address) > 0 ||
+        !taken_.emplace(network.name, address).second) {
+      return false;
+    }
+    seat.address = address;
+    return true;
+  }
+
+  void keep_lease(Seat& seat) {
+    for (const auto& before : seat.member->attachments) {
+      if (!needs_lease(seat) || before.network != seat.network->name) continue;
+      if (const auto address = Address::parse(before.address)) lease(seat, *address);
+    }
+  }
+
+  void find_lease(Seat& seat) {
+    if (!needs_lease(seat)) return;
+    for (auto address = seat.network->dhcp_start; address <= seat.network->dhcp_stop;
+         address = address.next()) {
+      if (lease(seat, address)) return;
+    }
+    throw Error(seat.card.where,
+                fmt::format("the network '{}' has no address left for '{}'", seat.network->name,
+                            seat.member->machine),
+                "Give it a wider subnet.");
+  }
+
+  void record(const Seat& seat) {
+    auto& member = *seat.member;
+    Attachment attachment{.card = seat.index, .mac = seat.card.mac};
+    if (seat.address) attachment.address = seat.address->str();
+    if (attachment.mac.empty()) {
+      attachment.mac = seat.address && !seat.card.address
+                           ? mac_from_address(*seat.address)
+                           : mac_from_name(fmt::format("{}/{}/{}", project_, member.machine, seat.index));
+    }
+    if (seat.network != nullptr) attachment.network = seat.network->name;
+    if (seat.network != nullptr && seat.network->is_ours()) {
+      seat.network->claims.push_back({project_, member.machine, attachment.mac, attachment.address});
+    }
+    member.attachments.push_back(attachment);
+  }
+
+  const std::string& project_;
+  std::vector<Member>& members_;
+  const std::vector<HostAddress>& host_;
+  std::deque<KnownNetwork> networks_;  // Seats point into it.
+  std::deque<Seat> seats_;
+  std::set<std::string> settled_;  // The first card on a network decides what it is like.
+  std::set<std::pair<std::string, Address>> taken_;
+  std::vector<Problem> notices_;
+};
+
+}  // namespace
+
+void from_json(const Json& json, Attachment& attachment) {
+  attachment = {json.at("card"), json.at("mac"), json.at("network"), json.at("address")};
+}
+
+void to_json(Json& json, const Attachment& attachment) {
+  json = {{"card", attachment.card},
+          {"mac", attachment.mac},
+          {"network", attachment.network},
+          {"address", attachment.address}};
+}
+
+std::string Member::cluster_address() const {
+  const auto found = std::ranges::find_if(attachments, [&](const Attachment& attachment) {
+    return attachment.card != 0 && !cards.at(attachment.card).is_public && !attachment.address.empty();
+  });
+  return (found == attachments.end() ? attachments.at(0) : *found).address;
+}
+
+NetworkPlan plan_networks(const std::string& project, std::vector<Member>& members,
+                          const std::vector<KnownNetwork>& existing, const std::vector<HostAddress>& host) {
+  return Planner(project, members, existing, host).run();
+}
+
+}  // namespace vprov::libvirt

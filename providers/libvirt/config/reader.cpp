@@ -1,0 +1,171 @@
+#include "config/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace vprov::libvirt {
+namespace {
+
+std::string in_lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+// 0 if `text` is no size.
+std::uint64_t bytes_in(const std::string& text, std::uint64_t bare_unit) {
+  double amount = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), amount).ptr;
+  const auto suffix = in_lower_case(std::string(trim(end)));
+  auto unit = static_cast<double>(bare_unit);
+  if (!suffix.empty()) {
+    const auto power = std::string_view("bkmgt").find(suffix[0]);
+    if (power == std::string_view::npos || !is_among(suffix.substr(1), {"", "b", "ib"})) return 0;
+    unit = std::pow(1024, power);
+  }
+  const double bytes = amount * unit;
+  return bytes >= 1 && bytes < 0x1p62 ? static_cast<std::uint64_t>(bytes) : 0;
+}
+
+}  // namespace
+
+bool is_among(const std::string& name, const Names& names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+Reader::Reader(Settings settings, Findings& findings, std::string prefix)
+    : settings_(std::move(settings)), findings_(findings), prefix_(std::move(prefix)) {}
+
+const Setting* Reader::find(const std::string& name) const {
+  const auto* prefixed = settings_.find(prefix_ + name);
+  return prefixed != nullptr ? prefixed : settings_.find(name);
+}
+
+const Setting* Reader::take(const std::string& name) {
+  asked_.push_back(name);
+  if (!prefix_.empty()) asked_.push_back(prefix_ + name);
+  return find(name);
+}
+
+std::string Reader::text(const std::string& name, std::string otherwise) {
+  if (const auto* setting = take(name)) findings_.attempt([&] { otherwise = setting->text(); });
+  return otherwise;
+}
+
+std::string Reader::required(const std::string& name) {
+  if (find(name) == nullptr) error(name, fmt::format("the option '{}' is missing", name), "Add it.");
+  return text(name);
+}
+
+std::string Reader::choice(const std::string& name, const Names& choices, std::string otherwise) {
+  auto value = text(name, otherwise);
+  if (value == otherwise || is_among(value, choices)) return value;
+  error(name, fmt::format("'{}' cannot be '{}'", name, value),
+        suggest(value, choices, fmt::format("Choose one of: {}.", join(choices))));
+  return otherwise;
+}
+
+Names Reader::texts(const std::string& name) {
+  Names values;
+  if (const auto* setting = take(name)) findings_.attempt([&] { values = setting->texts(); });
+  return values;
+}
+
+bool Reader::flag(const std::string& name, bool otherwise) {
+  const auto* setting = take(name);
+  if (setting == nullptr) return otherwise;
+  if (setting->value == "yes" || setting->value == "on") return true;
+  if (setting->value == "no" || setting->value == "off") return false;
+  findings_.attempt([&] { otherwise = setting->flag(); });
+  return otherwise;
+}
+
+int Reader::number(const std::string& name, int otherwise, int most) {
+  const auto* setting = take(name);
+  if (setting == nullptr) return otherwise;
+  findings_.attempt([&] {
+    const auto value = setting->integer();
+    if (value < 1) throw Error(setting->where, fmt::format("'{}' must be at least 1, not {}", name, value));
+    if (value > most) {
+      throw Error(setting->where, fmt::format("'{}' must be at most {}, not {}", name, most, value));
+    }
+    otherwise = static_cast<int>(value);
+  });
+  return otherwise;
+}
+
+std::string Reader::mac(const std::string& name) {
+  const auto written = text(name);
+  if (written.empty() || written == "auto") return {};
+  auto digits = in_lower_case(replace_all(replace_all(written, ":", ""), "-", ""));
+  if (digits.size() != 12 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    error(name, fmt::format("'{}' is not a MAC address", written), "Write it like \"52:54:00:12:34:56\".");
+    return {};
+  }
+  for (std::size_t at = 10; at > 0; at -= 2) digits.insert(at, ":");
+  return digits;
+}
+
+std::uint64_t Reader::size(const std::string& name, std::uint64_t unit, std::uint64_t otherwise) {
+  const auto written = text(name);
+  if (written.empty()) return otherwise;
+  if (const auto bytes = bytes_in(written, unit)) return bytes;
+  error(name, fmt::format("'{}' is not a size", written), "Write it like \"20G\" or \"512M\".");
+  return otherwise;
+}
+
+std::vector<Call> Reader::take_calls(const std::string& name) {
+  asked_.push_back(name);
+  std::vector<Call> calls;
+  std::ranges::copy_if(settings_.calls, std::back_inserter(calls),
+                       [&](const Call& call) { return call.name == name; });
+  return calls;
+}
+
+Reader Reader::keywords_of(const Call& call) const {
+  Settings keywords{.where = call.where};
+  // A hash in a variable arrives as the last argument.
+  const bool in_hash = call.keywords.empty() && !call.arguments.empty() && call.arguments.back().is_object();
+  for (const auto& item : (in_hash ? call.arguments.back() : call.keywords).items()) {
+    if (!item.value().is_null()) keywords.values.push_back({item.key(), item.value(), call.where});
+  }
+  return {std::move(keywords), findings_};
+}
+
+Location Reader::where(const std::string& name) const {
+  const auto* setting = find(name);
+  return setting != nullptr ? setting->where : settings_.where;
+}
+
+void Reader::error(const std::string& name, std::string what, std::string hint) {
+  findings_.error({std::move(what), where(name), std::move(hint)});
+}
+
+void Reader::notice(const std::string& name, std::string what, std::string hint) {
+  findings_.notice({std::move(what), where(name), std::move(hint)});
+}
+
+std::vector<Setting> Reader::rest() const {
+  std::vector<Setting> unread;
+  const auto consider = [&](const std::string& name, const Location& where) {
+    const bool foreign = name.find("__") != std::string::npos && !name.starts_with("libvirt__") &&
+                         !name.starts_with("virtualbox__");
+    if (!foreign && !is_among(name, asked_)) unread.push_back({name, nullptr, where});
+  };
+  for (const auto& value : settings_.values) consider(value.name, value.where);
+  for (const auto& call : settings_.calls) consider(call.name, call.where);
+  return unread;
+}
+
+void Reader::report_rest(const std::string& noun) {
+  for (const auto& setting : rest()) {
+    findings_.notice({fmt::format("'{}' has no effect on libvirt as an {}", setting.name, noun),
+                      setting.where, suggest(setting.name, asked_)});
+  }
+}
+
+}  // namespace vprov::libvirt

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "config/config.h"
+#include "config/reader.h"
+
+// The parts of read_config. `libvirt` reads the provider block.
+namespace vprov::libvirt {
+
+void read_hardware(Reader& libvirt, Config& config);
+void read_devices(Reader& libvirt, Config& config);
+void read_disks(const MachineSpec& spec, const fs::path& root, Reader& libvirt, Config& config);
+void read_cards(const MachineSpec& spec, Reader& libvirt, Config& config);
+void read_forwards(const MachineSpec& spec, Reader& libvirt, Config& config);
+void read_folders(const MachineSpec& spec, const fs::path& root, Findings& findings, Config& config);
+void carry_over_virtualbox(const MachineSpec& spec, Findings& findings, Config& config);
+
+}  // namespace vprov::libvirt

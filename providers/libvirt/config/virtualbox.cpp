@@ -1,0 +1,148 @@
+// What a file says only to VirtualBox, as far as it means something on libvirt.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "config/sections.h"
+
+namespace vprov::libvirt {
+namespace {
+
+// A `customize` line: a VBoxManage command and its "--name value" pairs.
+struct Customization {
+  std::string command;
+  Settings options;
+};
+
+Customization parse_customization(const Call& call) {
+  Customization result{.options = {.where = call.where}};
+  if (call.arguments.empty() || !call.arguments.back().is_array()) return result;
+  auto& values = result.options.values;
+  for (const auto& word : call.arguments.back()) {
+    const auto text = word.is_string() ? word.get<std::string>() : word.dump();
+    if (result.command.empty()) {
+      result.command = text;
+    } else if (text.starts_with("--")) {
+      const auto equals = text.find('=');
+      const auto value = equals == std::string::npos ? Json() : Json(text.substr(equals + 1));
+      values.push_back({text.substr(0, equals), value, call.where});
+    } else if (!values.empty() && values.back().value.is_null()) {
+      values.back().value = word;
+    }
+  }
+  return result;
+}
+
+// The Vagrantfiles of boxes and of the user's home are named by absolute paths.
+bool is_in_project(const Location& where) {
+  return !where.file.starts_with('/');
+}
+
+class CarryOver {
+ public:
+  CarryOver(const MachineSpec& spec, Findings& findings, Config& config)
+      : spec_(spec), findings_(findings), config_(config) {}
+
+  void run() {
+    Reader block(spec_.settings_for("virtualbox"), findings_);
+    for (const auto* name : {"memory", "cpus"}) offer(name, block.take(name));
+    for (const auto& call : block.take_calls("customize")) customize(parse_customization(call));
+    for (const auto& setting : block.rest()) meaningless(setting.name, setting.where);
+    for (const auto& [file, disk] : unattached_) meaningless("a disk that is never attached", disk.where);
+
+    carry_number("memory", config_.memory_mib);
+    carry_number("cpus", config_.cpus);
+    carry_disks();
+    for (const auto& [where, names] : meaningless_) {
+      findings_.notice({"for VirtualBox only, with no meaning on libvirt: " + join(names), where});
+    }
+  }
+
+ private:
+  void offer(const std::string& name, const Setting* setting) {
+    if (setting == nullptr) return;
+    // As in VirtualBox, the last word counts, and a project comes after its box.
+    auto& best = numbers_.try_emplace(name, *setting).first->second;
+    const bool later = setting->where.file == best.where.file ? setting->where.line >= best.where.line
+                                                              : is_in_project(setting->where);
+    if (later) best = *setting;
+  }
+
+  void customize(const Customization& line) {
+    Reader options(line.options, findings_);
+    if (line.command == "modifyvm") {
+      offer("memory", options.take("--memory"));
+      offer("cpus", options.take("--cpus"));
+      for (const auto& option : options.rest()) meaningless(option.name, option.where);
+    } else if (line.command == "createhd" || line.command == "createmedium") {
+      const auto file = options.text("--filename");
+      unattached_[medium_name(file)] = {
+          .key = "virtualbox-" + medium_name(file),
+          .pool = config_.pool,
+          .size = options.size("--size", 1 << 20, options.size("--sizebyte", 1)),
+          .where = options.where()};
+    } else if (line.command != "storageattach" || !attach(options.text("--medium"))) {
+      meaningless(line.command.empty() ? "customize" : line.command, options.where());
+    }
+  }
+
+  // VBoxManage adds the extension if it is missing.
+  static std::string medium_name(const fs::path& file) {
+    return is_among(file.extension(), {".vdi", ".vmdk", ".vhd"}) ? file.stem() : file.filename();
+  }
+
+  bool attach(const std::string& file) {
+    auto made = unattached_.extract(medium_name(file));
+    if (!made || made.mapped().size == 0) return false;
+    attached_.push_back(std::move(made.mapped()));
+    return true;
+  }
+
+  void carry_number(const std::string& name, int& number) {
+    const auto offered = numbers_.find(name);
+    if (offered == numbers_.end()) return;
+    const auto& setting = offered->second;
+    const auto& libvirt = spec_.settings_for("libvirt");
+    const auto* own = libvirt.find(name);
+    if (own != nullptr && (is_in_project(own->where) || !is_in_project(setting.where))) return;
+    if (name == "cpus" && std::ranges::count(libvirt.calls, "cputopology", &Call::name) > 0) return;
+    number = Reader({.values = {setting}}, findings_).number(setting.name, number);
+    carried(name == "cpus" ? counted(number, "CPU") : fmt::format("{} MiB of memory", number), setting.where);
+  }
+
+  void carry_disks() {
+    if (std::ranges::count(spec_.settings_for("libvirt").calls, "storage", &Call::name) > 0) return;
+    for (const auto& disk : attached_) {
+      config_.disks.push_back(disk);
+      carried(fmt::format("a disk of {} MiB", disk.size >> 20), disk.where);
+    }
+  }
+
+  void carried(const std::string& what, const Location& where) {
+    findings_.notice({"carried over from VirtualBox: " + what, where});
+  }
+
+  void meaningless(const std::string& name, const Location& where) {
+    if (!is_in_project(where)) return;
+    if (meaningless_.empty() || meaningless_.back().first != where) meaningless_.emplace_back(where, Names{});
+    if (auto& names = meaningless_.back().second; !is_among(name, names)) names.push_back(name);
+  }
+
+  const MachineSpec& spec_;
+  Findings& findings_;
+  Config& config_;
+  std::map<std::string, Setting> numbers_;
+  std::map<std::string, ExtraDisk> unattached_;
+  std::vector<ExtraDisk> attached_;
+  std::vector<std::pair<Location, Names>> meaningless_;
+};
+
+}  // namespace
+
+void carry_over_virtualbox(const MachineSpec& spec, Findings& findings, Config& config) {
+  CarryOver(spec, findings, config).run();
+}
+
+}  // namespace vprov::libvirt

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "base/stop.h"
+#include "engine/connection.h"
+
+namespace vprov::libvirt {
+
+// Follows a machine that is booting, to tell why it does not answer.
+class BootWatch {
+ public:
+  // Thrown by check() for a guest that has stopped reading its disk without ever using its network card.
+  struct Stalled : std::exception {};
+
+  // `mac` is that of the management card.
+  BootWatch(virDomain* domain, std::string mac, bool uses_kvm);
+  BootWatch(const BootWatch&) = delete;
+  BootWatch& operator=(const BootWatch&) = delete;
+  ~BootWatch();
+
+  // Lets check() throw Stalled.
+  void give_up_on_stall() { impatient_ = true; }
+
+  // Call it often. Throws if the machine no longer runs.
+  void check();
+  [[noreturn]] void throw_timeout(Seconds timeout, const std::string& ssh_said);
+
+ private:
+  void read_console();
+  bool has_used_network() const;
+  void check_progress();
+  std::string with_console(const std::string& what) const;
+
+  virDomain* domain_;
+  std::string mac_;
+  bool uses_kvm_;
+  StreamHandle console_;  // Null if it could not be opened.
+  std::string output_;    // The end of what it has shown.
+  bool impatient_ = false;
+  long long disk_requests_ = -1;
+  std::chrono::steady_clock::time_point last_progress_;
+};
+
+// The way out of any trouble with KVM.
+extern const char* const kvm_hint;
+
+}  // namespace vprov::libvirt

@@ -1,0 +1,70 @@
+#include "engine/connection.h"
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include <cerrno>
+
+#include "base/environment.h"
+#include "base/log.h"
+#include "config/config.h"
+
+namespace vprov::libvirt {
+
+std::string resolve_uri(const std::string& uri) {
+  if (!uri.empty()) return uri;
+  auto usual = environment("LIBVIRT_DEFAULT_URI").value_or("qemu:///system");
+  require_local_system(usual, {"LIBVIRT_DEFAULT_URI"});
+  return usual;
+}
+
+Connection open_connection(const std::string& uri) {
+  // Otherwise libvirt prints each error itself.
+  virSetErrorFunc(nullptr, [](void*, virError*) {});
+  debug("connecting to {}", uri);
+  Connection connection(virConnectOpen(uri.c_str()));
+  if (connection) return connection;
+  const virError* error = virGetLastError();
+  const bool denied = error != nullptr && (error->int1 == EACCES || error->code == VIR_ERR_AUTH_FAILED ||
+                                           error->code == VIR_ERR_AUTH_UNAVAILABLE);
+  throw_libvirt_error("reach libvirtd at " + uri,
+                      denied ? "Join its group with `sudo usermod -aG libvirt $USER`, and log in again."
+                             : "If it is not running, start it with `sudo systemctl start libvirtd`.");
+}
+
+void throw_libvirt_error(const std::string& action, std::string hint) {
+  throw Error(fmt::format("cannot {}: {}", action, virGetLastErrorMessage()), std::move(hint));
+}
+
+bool last_error_is_absence() {
+  const int code = virGetLastErrorCode();
+  return code == VIR_ERR_NO_DOMAIN || code == VIR_ERR_NO_NETWORK || code == VIR_ERR_NO_STORAGE_POOL ||
+         code == VIR_ERR_NO_STORAGE_VOL;
+}
+
+std::string take_text(char* text, const std::string& action) {
+  const std::unique_ptr<char, Releaser<::free>> owned(if_present(text, action));
+  return owned ? owned.get() : "";
+}
+
+std::vector<DomainUses> survey_domains(virConnect* connection) {
+  std::vector<DomainUses> domains;
+  for (const auto& domain : list_all<DomainHandle>(virConnectListAllDomains, connection)) {
+    const auto xml = take_text(virDomainGetXMLDesc(domain.get(), 0), "read a domain");
+    if (xml.empty()) continue;
+    const auto document = parse_xml(xml);
+    const auto root = document.child("domain");
+    const auto values_at = [&](const char* path) {
+      std::vector<std::string> values;
+      for (const auto& match : root.select_nodes(path)) values.emplace_back(match.attribute().value());
+      return values;
+    };
+    domains.push_back({.project = find_owner_mark(root).attribute("project").value(),
+                       .active = !root.attribute("id").empty(),
+                       .networks = values_at("devices/interface/source/@network"),
+                       .files = values_at("devices/disk//source/@file")});
+  }
+  return domains;
+}
+
+}  // namespace vprov::libvirt

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <libvirt/libvirt.h>
+#include <libvirt/virterror.h>
+
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+
+// Owners for what libvirt's C API returns, and its errors as exceptions.
+namespace vprov::libvirt {
+
+template <auto release>
+struct Releaser {
+  void operator()(auto* handle) const { release(handle); }
+};
+
+using Connection = std::unique_ptr<virConnect, Releaser<virConnectClose>>;
+using DomainHandle = std::unique_ptr<virDomain, Releaser<virDomainFree>>;
+using NetworkHandle = std::unique_ptr<virNetwork, Releaser<virNetworkFree>>;
+using PoolHandle = std::unique_ptr<virStoragePool, Releaser<virStoragePoolFree>>;
+using VolumeHandle = std::unique_ptr<virStorageVol, Releaser<virStorageVolFree>>;
+using StreamHandle = std::unique_ptr<virStream, Releaser<virStreamFree>>;
+
+// `uri`, or the user's default if it is empty.
+std::string resolve_uri(const std::string& uri);
+Connection open_connection(const std::string& uri);
+
+// Throws "cannot <action>" with this thread's last libvirt error.
+[[noreturn]] void throw_libvirt_error(const std::string& action, std::string hint = {});
+
+inline int checked(int status, const std::string& action) {
+  if (status < 0) throw_libvirt_error(action);
+  return status;
+}
+
+template <typename Object>
+Object* checked(Object* object, const std::string& action) {
+  if (object == nullptr) throw_libvirt_error(action);
+  return object;
+}
+
+// Like checked, but null if libvirt says that there is no such thing, or no longer.
+bool last_error_is_absence();
+template <typename Object>
+Object* if_present(Object* object, const std::string& action) {
+  return object == nullptr && last_error_is_absence() ? nullptr : checked(object, action);
+}
+
+// Text that libvirt has allocated. Empty if its subject is gone.
+std::string take_text(char* text, const std::string& action);
+
+// The result of one of the virXxxListAllYyy functions.
+template <typename Handle, typename Parent>
+std::vector<Handle> list_all(int (*list)(Parent*, typename Handle::pointer**, unsigned), Parent* parent,
+                             unsigned flags = 0) {
+  typename Handle::pointer* items = nullptr;
+  const int count = checked(list(parent, &items, flags), "list what libvirt has");
+  std::vector<Handle> handles(items, items + count);
+  std::free(items);
+  return handles;
+}
+
+// What a domain of any owner's depends on.
+struct DomainUses {
+  std::string project;  // Empty: not vprov's.
+  bool active = false;
+  std::vector<std::string> networks;
+  std::vector<std::string> files;
+};
+
+std::vector<DomainUses> survey_domains(virConnect* connection);
+
+}  // namespace vprov::libvirt

@@ -1,0 +1,132 @@
+#include "engine/domain.h"
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include "config/names.h"
+#include "config/xml.h"
+#include "engine/boot_watch.h"
+
+namespace vprov::libvirt {
+namespace {
+
+// libvirt passes on what QEMU and its helpers say only as text.
+std::string hint_for_last_error() {
+  const std::string_view message = virGetLastErrorMessage();
+  const auto mentions = [&](std::string_view word) { return message.find(word) != std::string_view::npos; };
+  if (mentions("virtiofs")) {
+    return "Install virtiofsd, or copy the folders instead: config.vm.synced_folder \".\", \"/vagrant\", "
+           "type: \"rsync\"";
+  }
+  return mentions("kvm") || mentions("KVM") ? kvm_hint : "";
+}
+
+}  // namespace
+
+std::optional<Domain> Domain::find(virConnect* connection, const std::string& project,
+                                   const std::string& machine) {
+  const auto uuid = domain_uuid(project, machine);
+  DomainHandle handle(
+      if_present(virDomainLookupByUUIDString(connection, uuid.c_str()), "look for " + machine));
+  if (!handle) return std::nullopt;
+  return Domain(std::move(handle));
+}
+
+bool Domain::is_name_taken(virConnect* connection, const std::string& name) {
+  return DomainHandle(if_present(virDomainLookupByName(connection, name.c_str()), "look for " + name)) !=
+         nullptr;
+}
+
+Domain Domain::define(virConnect* connection, const std::string& xml) {
+  DomainHandle handle(virDomainDefineXML(connection, xml.c_str()));
+  if (!handle) throw_libvirt_error("define the machine", hint_for_last_error());
+  return Domain(std::move(handle));
+}
+
+std::string Domain::name() const {
+  return virDomainGetName(handle());
+}
+
+int Domain::state() const {
+  int state = 0;
+  checked(virDomainGetState(handle(), &state, nullptr, 0), "read the machine's state");
+  return state;
+}
+
+Observed Domain::observe() const {
+  switch (state()) {
+    case VIR_DOMAIN_SHUTOFF:
+      return is_saved() ? Observed{Power::paused, "saved"} : Observed{Power::stopped, "shutoff"};
+    case VIR_DOMAIN_CRASHED:
+      return {Power::stopped, "crashed"};
+    case VIR_DOMAIN_PAUSED:
+    case VIR_DOMAIN_PMSUSPENDED:
+      return {Power::paused, "paused"};
+    default:
+      return {Power::running, "running"};
+  }
+}
+
+bool Domain::is_active() const {
+  return checked(virDomainIsActive(handle()), "read the machine's state") == 1;
+}
+
+bool Domain::is_saved() const {
+  return checked(virDomainHasManagedSaveImage(handle(), 0), "read the machine's state") == 1;
+}
+
+void Domain::set_autostart(bool on) const {
+  checked(virDomainSetAutostart(handle(), on ? 1 : 0), "set the machine's autostart");
+}
+
+void Domain::start_paused() const {
+  if (virDomainCreateWithFlags(handle(), VIR_DOMAIN_START_PAUSED) < 0) {
+    throw_libvirt_error("start the machine", hint_for_last_error());
+  }
+}
+
+void Domain::resume() const {
+  const int now = state();
+  if (now == VIR_DOMAIN_PAUSED) checked(virDomainResume(handle()), "resume the machine");
+  if (now == VIR_DOMAIN_PMSUSPENDED) checked(virDomainPMWakeup(handle(), 0), "wake the machine");
+}
+
+void Domain::pause() const {
+  checked(virDomainSuspend(handle()), "pause the machine");
+}
+
+void Domain::save() const {
+  checked(virDomainManagedSave(handle(), 0), "save the machine");
+}
+
+void Domain::press_power_button() const {
+  // If this fails, the machine has stopped by itself or will be forced to.
+  virDomainShutdownFlags(handle(), VIR_DOMAIN_SHUTDOWN_ACPI_POWER_BTN);
+}
+
+void Domain::power_off() const {
+  if (virDomainDestroy(handle()) < 0 && virGetLastErrorCode() != VIR_ERR_OPERATION_INVALID) {
+    throw_libvirt_error("power off the machine");
+  }
+  if (is_saved()) checked(virDomainManagedSaveRemove(handle(), 0), "discard the machine's saved memory");
+}
+
+void Domain::undefine(bool keep_nvram) const {
+  const unsigned flags = VIR_DOMAIN_UNDEFINE_SNAPSHOTS_METADATA | VIR_DOMAIN_UNDEFINE_CHECKPOINTS_METADATA |
+                         (keep_nvram ? VIR_DOMAIN_UNDEFINE_KEEP_NVRAM : VIR_DOMAIN_UNDEFINE_NVRAM);
+  checked(virDomainUndefineFlags(handle(), flags), "remove the machine");
+}
+
+void require_driver(virConnect* connection, const std::string& driver, const Location& where) {
+  const auto abilities =
+      parse_xml(take_text(virConnectGetCapabilities(connection), "ask what libvirt can run"));
+  for (const auto& type : abilities.select_nodes("/capabilities/guest/arch/domain/@type")) {
+    if (driver == type.attribute().value()) return;
+  }
+  if (abilities.child("capabilities").child("guest").empty()) {
+    throw Error("libvirt has found no QEMU", "Install it, as with `sudo apt install qemu-system-x86`.");
+  }
+  throw Error(where, fmt::format("libvirt cannot use the driver '{}' on this host", driver), kvm_hint);
+}
+
+}  // namespace vprov::libvirt

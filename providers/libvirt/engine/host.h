@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "config/domain_xml.h"
+
+// The host's own network devices.
+namespace vprov::libvirt {
+
+std::vector<HostAddress> host_addresses();
+
+// The first of a public card's devices that the host has.
+DomainParts::HostDevice find_host_device(const Card& card);
+
+}  // namespace vprov::libvirt

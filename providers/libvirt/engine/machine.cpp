@@ -1,0 +1,282 @@
+#include "engine/machine.h"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "base/digest.h"
+#include "base/log.h"
+#include "config/names.h"
+#include "engine/boot_watch.h"
+#include "engine/forwards.h"
+#include "engine/host.h"
+#include "engine/networks.h"
+
+namespace vprov::libvirt {
+namespace {
+
+// This file in the machine's folder says that the guest has been set up since vprov booted it.
+const char* const set_up_mark = "guest-is-set-up";
+
+}  // namespace
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Devices, {{Devices::untried, "untried"},
+                                       {Devices::emulated, "emulated"},
+                                       {Devices::virtio, "virtio"}})
+
+Notes Notes::of(const Instance& machine) {
+  const auto& json = machine.notes;
+  return {json.value("uri", ""), json.value("attachments", std::vector<Attachment>{}),
+          json.value("definition", ""), json.value("devices", Devices::untried)};
+}
+
+void Notes::store_in(Instance& machine) const {
+  machine.notes = {
+      {"uri", uri}, {"attachments", attachments}, {"definition", definition}, {"devices", devices}};
+}
+
+ssh::Target ssh_target(const Instance& machine, const fs::path& root) {
+  const auto port = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
+  return {machine, {Notes::of(machine).attachments.at(0).address, port}, root};
+}
+
+Machine::Machine(virConnect* connection, const Owner& owner, const Instance& instance, Task& task)
+    : connection_(connection),
+      owner_(owner),
+      instance_(instance),
+      task_(task),
+      config_(read_config(instance.spec, owner.root, findings_)),
+      notes_(Notes::of(instance)) {}
+
+std::optional<Domain> Machine::find() const {
+  return Domain::find(connection_, owner_.id, instance_.spec.name);
+}
+
+Domain Machine::require_domain() const {
+  if (auto domain = find()) return std::move(*domain);
+  throw Error(fmt::format("libvirt no longer has the machine '{}'", instance_.spec.name),
+              "Run `vprov up` to create it again.");
+}
+
+Storage Machine::storage() const {
+  return {connection_, owner_.id, instance_, config_, task_};
+}
+
+Member Machine::member() const {
+  return {instance_.spec.name, config_.cards, notes_.attachments};
+}
+
+bool Machine::is_from_virtualbox() const {
+  return instance_.box.value().origin == BoxImage::Origin::virtualbox;
+}
+
+std::string Machine::free_name() const {
+  const auto prefix = config_.name_prefix.value_or(owner_.root.filename().string() + "_");
+  auto name = plain_name(prefix) + plain_name(instance_.spec.name);
+  if (!Domain::is_name_taken(connection_, name) && config_.name_prefix) return name;
+  return name + "_" + domain_uuid(owner_.id, instance_.spec.name).substr(0, 8);
+}
+
+// The domain comes last, so that a machine that exists has all of its disks.
+void Machine::create() {
+  findings_.throw_errors();
+  if (const auto domain = find()) {
+    if (!domain->is_active() && !domain->is_saved()) define();
+    return;
+  }
+  require_driver(connection_, config_.driver, instance_.spec.settings_for("libvirt").where_is("driver"));
+  end_host_processes();
+  // Better to hear of a port or an address in use before anything is made.
+  std::ignore = Forwards(config_);
+  std::ignore = Networks(connection_, owner_.id, task_).enter(member());
+
+  notes_.definition.clear();
+  notes_.devices = Devices::untried;
+  storage().remove();
+  try {
+    storage().create_overlays();
+    define();
+  } catch (...) {
+    if (!find()) storage().remove();
+    throw;
+  }
+}
+
+Devices Machine::likely_devices() const {
+  if (notes_.devices != Devices::untried) return notes_.devices;
+  return is_from_virtualbox() ? Devices::emulated : Devices::virtio;
+}
+
+Domain Machine::define_with(Devices devices) {
+  findings_.throw_errors();
+  DomainParts parts{.project = owner_.id,
+                    .machine = instance_.spec.name,
+                    .attachments = notes_.attachments,
+                    .virtualbox_slots = is_from_virtualbox(),
+                    .emulated_devices = devices == Devices::emulated};
+  for (std::size_t index = 0; const auto& card : config_.cards) {
+    if (card.link == Card::Link::host_device) parts.host_devices[index] = find_host_device(card);
+    ++index;
+  }
+  storage().prepare(parts);
+
+  const HostLock lock("libvirt's domain names", task_);
+  auto existing = find();
+  parts.name = existing ? existing->name() : free_name();
+  const auto xml = domain_xml(config_, parts);
+  const auto digest = hex_digest(xml);
+  // What the user has changed with libvirt's own tools stays for as long as the file does.
+  auto domain =
+      existing && digest == notes_.definition ? std::move(*existing) : Domain::define(connection_, xml);
+  notes_.definition = digest;
+  domain.set_autostart(config_.autostart);
+  return domain;
+}
+
+void Machine::power_on(const Domain& domain) const {
+  for (const auto& folder : instance_.spec.folders) {
+    if (folder.options.flag("create")) fs::create_directories(folder.host);
+  }
+  const auto held = Networks(connection_, owner_.id, task_).enter(member());
+  domain.start_paused();
+}
+
+void Machine::wait_for_login(const Domain& domain, bool may_stall) const {
+  BootWatch watch(domain.handle(), notes_.attachments.at(0).mac, config_.driver == "kvm");
+  if (may_stall) watch.give_up_on_stall();
+  domain.resume();
+  const Seconds timeout(instance_.spec.vm.integer("boot_timeout", 300));
+  std::string failure;
+  if (!ssh::wait_for_login(
+          ssh_target(instance_, owner_.root), timeout, [&] { watch.check(); }, task_, failure)) {
+    watch.throw_timeout(timeout, failure);
+  }
+}
+
+// A guest that was installed under VirtualBox may have no virtio drivers, and one with a kernel made for
+// clouds has nothing else. Only booting it can tell.
+void Machine::boot() {
+  fs::remove(instance_.folder / set_up_mark);
+  const auto attempt = [&](Devices devices, bool may_stall) {
+    const auto domain = define_with(devices);
+    power_on(domain);
+    wait_for_login(domain, may_stall);
+    notes_.devices = devices;
+  };
+  task_.say(fmt::format("booting, at {}", notes_.attachments.at(0).address));
+  try {
+    attempt(likely_devices(), is_from_virtualbox() && notes_.devices == Devices::untried);
+  } catch (const BootWatch::Stalled&) {
+    task_.say("the guest seems unable to boot with SATA and e1000; trying virtio");
+    require_domain().power_off();
+    attempt(Devices::virtio, false);
+  }
+}
+
+GuestSetup Machine::guest_setup() const {
+  GuestSetup setup{.hostname = instance_.spec.vm.text("hostname"), .user = ssh::user_name(instance_.spec)};
+  for (const auto& attachment : notes_.attachments) {
+    const auto& card = config_.cards.at(attachment.card);
+    if (&attachment == notes_.attachments.data() || !card.auto_config) continue;
+    setup.nics.push_back({.mac = attachment.mac,
+                          .dhcp = !card.address,
+                          .dhcp_default_route = card.dhcp_default_route,
+                          .mtu = card.network.mtu,
+                          .gateway = card.gateway,
+                          .where = card.where});
+    if (card.address) setup.nics.back().addresses = {card.address->str()};
+  }
+  for (const auto& folder : config_.shared_folders) setup.mounts.push_back(folder.mount);
+  return setup;
+}
+
+void Machine::start(Folders folders) {
+  const auto domain = require_domain();
+  if (domain.observe().word == "crashed") domain.power_off();
+  std::optional<Forwards> forwards;
+  if (!domain.is_active() || !Forwards::are_up(instance_.folder)) {
+    Forwards::stop(instance_.folder);
+    forwards.emplace(config_);
+  }
+  if (domain.is_active()) {
+    wait_for_login(domain, false);
+  } else {
+    ssh::disconnect(instance_);
+    if (domain.is_saved()) {
+      power_on(domain);
+      wait_for_login(domain, false);
+    } else {
+      boot();
+    }
+  }
+
+  const auto target = ssh_target(instance_, owner_.root);
+  if (!fs::exists(instance_.folder / set_up_mark)) {
+    set_up_guest(*ssh::connect(target), guest_setup(), task_);
+    if (folders == Folders::copy) {
+      for (const auto& folder : config_.copied_folders) ssh::rsync(target, folder, task_);
+    }
+    write_atomically(instance_.folder / set_up_mark, "");
+  }
+  if (forwards) forwards->start(target, task_);
+}
+
+// Returns whether the guest went down in time.
+bool Machine::shut_down(const Domain& domain) const {
+  if (domain.is_saved()) power_on(domain);
+  domain.resume();
+  domain.press_power_button();
+  // For a guest in which nothing listens to the button.
+  const std::jthread by_ssh([&](const std::stop_token& stop) {
+    try {
+      pause_for(Seconds(3), stop);
+      ssh::connect(ssh_target(instance_, owner_.root))->execute("poweroff", As::root, {.stop = stop});
+    } catch (const std::exception& failure) {
+      debug("no poweroff through SSH: {}", failure.what());
+    }
+  });
+  const Seconds timeout(instance_.spec.vm.integer("graceful_halt_timeout", 60));
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  while (domain.is_active()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    pause_for(Seconds(0.1), task_.stop());
+  }
+  return true;
+}
+
+void Machine::end_host_processes() const {
+  Forwards::stop(instance_.folder);
+  ssh::disconnect(instance_);
+}
+
+void Machine::halt(Halt how) const {
+  end_host_processes();
+  const auto domain = find();
+  if (!domain) return;
+  if (how == Halt::graceful && domain->observe().power != Power::stopped && !shut_down(*domain)) {
+    task_.warn("the guest did not shut down within config.vm.graceful_halt_timeout; powering it off");
+  }
+  domain->power_off();
+  ssh::disconnect(instance_);
+  fs::remove(instance_.folder / set_up_mark);
+}
+
+void Machine::suspend() const {
+  end_host_processes();
+  const auto domain = require_domain();
+  if (!domain.is_active()) return;
+  if (config_.save_on_suspend) {
+    domain.save();
+  } else {
+    domain.pause();
+  }
+}
+
+void Machine::destroy() const {
+  halt(Halt::forced);
+  if (const auto domain = find()) domain->undefine(!config_.nvram.empty());
+  storage().remove();
+  storage().report_kept_disks();
+}
+
+}  // namespace vprov::libvirt

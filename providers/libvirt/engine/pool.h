@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "engine/connection.h"
+#include "provider/task.h"
+
+namespace vprov::libvirt {
+
+class Volume {
+ public:
+  explicit Volume(VolumeHandle handle) : handle_(std::move(handle)) {}
+
+  // False for a volume that was not found.
+  explicit operator bool() const { return handle_ != nullptr; }
+
+  std::string name() const;
+  std::string path() const;
+  std::string format() const;
+  std::string backing_path() const;
+
+  // Never shrinks it.
+  void grow_to(std::uint64_t size) const;
+  void remove() const;
+
+  // `report` hears how many bytes have gone, and may throw to give up.
+  void upload(std::istream& source, const std::function<void(std::uint64_t)>& report) const;
+
+ private:
+  std::string query(const char* xpath) const;
+
+  VolumeHandle handle_;
+};
+
+struct NewVolume {
+  std::string name;
+  std::uint64_t size = 0;
+  std::string format = "raw";
+  std::string backing_path;  // A qcow2 file.
+};
+
+// A running storage pool.
+class Pool {
+ public:
+  // Starts it if need be. A missing pool is created if it is the default one, or if there is a `folder`.
+  static Pool open(virConnect* connection, const std::string& name, const std::string& folder, Task& task);
+  static std::vector<Pool> all_running(virConnect* connection);
+
+  std::string name() const;
+  Volume find(const std::string& name) const;
+  Volume create(const NewVolume& volume) const;
+  std::vector<Volume> volumes(const std::string& prefix = {}) const;
+
+  // Notices files that came or went behind libvirt's back.
+  void refresh() const;
+  void require_space(std::uint64_t bytes, const std::string& purpose) const;
+
+ private:
+  explicit Pool(PoolHandle handle) : handle_(std::move(handle)) {}
+
+  PoolHandle handle_;
+};
+
+// For a pool that may have been left stopped when the host restarted.
+void start_pool_if_present(virConnect* connection, const std::string& name);
+
+}  // namespace vprov::libvirt

@@ -1,0 +1,212 @@
+#include "provider/provider.h"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "base/text.h"
+#include "engine/box_volumes.h"
+#include "engine/forwards.h"
+#include "engine/machine.h"
+#include "engine/networks.h"
+
+namespace vprov::libvirt {
+namespace {
+
+// Settings without their lines, which change as a file is edited.
+Json substance_of(const Settings& settings) {
+  Json substance = Json::array();
+  std::map<std::string, Json> values;
+  for (const auto& setting : settings.values) values[setting.name] = setting.value;
+  substance.push_back(values);
+  for (const auto& call : settings.calls) substance.push_back({call.name, call.arguments, call.keywords});
+  return substance;
+}
+
+// All that takes effect when a machine boots.
+Json boot_settings_of(const MachineSpec& spec) {
+  Json all{spec.vm.text("hostname"), substance_of(spec.settings_for("libvirt")),
+           substance_of(spec.settings_for("virtualbox"))};
+  for (const auto& network : spec.networks) all.push_back({network.type, substance_of(network.options)});
+  for (const auto& disk : spec.disks) all.push_back({disk.type, substance_of(disk.options)});
+  for (const auto& folder : spec.folders)
+    all.push_back({folder.host, folder.guest, substance_of(folder.options)});
+  return all;
+}
+
+class LibvirtProvider final : public Provider {
+ public:
+  explicit LibvirtProvider(Owner owner) : owner_(std::move(owner)) {}
+
+  void check(const MachineSpec& spec, Findings& findings) const override {
+    const auto config = read_config(spec, owner_.root, findings);
+    findings.attempt([&] { resolve_uri(config.uri); });
+    ssh::check(spec, owner_.root, findings);
+  }
+
+  bool needs_box() const override { return true; }
+
+  Change compare(const MachineSpec& existing, const MachineSpec& wanted) const override {
+    const auto before = config_of(existing);
+    const auto after = config_of(wanted);
+    if (existing.vm.text("box") != wanted.vm.text("box") || before.pool != after.pool ||
+        before.architecture != after.architecture) {
+      return Change::rebuild;
+    }
+    return boot_settings_of(existing) == boot_settings_of(wanted) ? Change::none : Change::reload;
+  }
+
+  std::vector<Observed> observe(const std::vector<const Instance*>& machines) override {
+    std::vector<Observed> states;
+    for (const auto* machine : machines) {
+      const auto domain = find_domain(*machine);
+      states.push_back(domain ? domain->observe() : Observed{});
+    }
+    return states;
+  }
+
+  void assign(const std::vector<Instance*>& machines, Task& task) override {
+    if (machines.empty()) return;
+    const auto uri = common_uri(machines);
+    std::vector<Member> members;
+    members.reserve(machines.size());
+    for (const auto* machine : machines) {
+      members.push_back(
+          {machine->spec.name, config_of(machine->spec).cards, Notes::of(*machine).attachments});
+    }
+    auto* daemon = connection(uri);
+    if (!fs::exists(uri_file()) || read_file(uri_file()) != uri) write_atomically(uri_file(), uri);
+    Networks(daemon, owner_.id, task).assign(members);
+    for (std::size_t index = 0; auto* machine : machines) {
+      const auto& member = members[index++];
+      auto notes = Notes::of(*machine);
+      notes.uri = uri;
+      notes.attachments = member.attachments;
+      notes.store_in(*machine);
+      machine->address = member.cluster_address();
+    }
+  }
+
+  void release(const std::vector<const Instance*>& machines, Task& task) override {
+    if (!fs::exists(uri_file())) return;
+    auto* daemon = connection(read_file(uri_file()));
+    // Machines that have only an address keep no network alive by themselves.
+    std::set<std::string> names;
+    if (std::ranges::any_of(machines,
+                            [&](const auto* machine) { return find_domain(*machine).has_value(); })) {
+      for (const auto* machine : machines) names.insert(machine->spec.name);
+    }
+    Networks(daemon, owner_.id, task).release(names);
+    remove_unused_shared_disks(daemon, owner_.id);
+    sweep_box_volumes(daemon, task);
+  }
+
+  void create(Instance& machine, Task& task) override {
+    change(machine, task, [](Machine& it) { it.create(); });
+  }
+
+  Power start(Instance& machine, Task& task) override {
+    change(machine, task, [](Machine& it) { it.start(Machine::Folders::copy); });
+    return Power::running;
+  }
+
+  void reconfigure(Instance& machine, const MachineSpec& wanted, Task& task) override {
+    auto changed = machine;
+    changed.spec = wanted;
+    change(changed, task, [](Machine& it) { it.define(); });
+    machine = std::move(changed);
+  }
+
+  void halt(const Instance& machine, Halt how, Task& task) override { open(machine, task).halt(how); }
+  void suspend(const Instance& machine, Task& task) override { open(machine, task).suspend(); }
+
+  void destroy(const Instance& machine, Task& task) override {
+    if (!Notes::of(machine).uri.empty()) open(machine, task).destroy();
+  }
+
+  // Copying the folders again would undo what earlier steps did in them.
+  void reboot(Instance& machine, Task& task) override {
+    halt(machine, Halt::graceful, task);
+    change(machine, task, [](Machine& it) { it.start(Machine::Folders::leave); });
+  }
+
+  std::unique_ptr<Guest> connect(const Instance& machine) override {
+    return ssh::connect(ssh_target(machine, owner_.root));
+  }
+
+  std::optional<SshAccess> ssh_access(const Instance& machine) override {
+    return ssh_target(machine, owner_.root).access;
+  }
+
+  std::vector<ForwardedPort> ports(const Instance& machine) override {
+    return Forwards::list(machine.folder);
+  }
+
+  void forget_box(const std::string& box_id, Task& task) override {
+    auto* daemon = connection(resolve_uri(""));
+    forget_box_volumes(daemon, box_id, task);
+    sweep_box_volumes(daemon, task);
+  }
+
+ private:
+  Config config_of(const MachineSpec& spec) const {
+    Findings already_reported;
+    return read_config(spec, owner_.root, already_reported);
+  }
+
+  // For release(), which may come when no machine is left to say.
+  fs::path uri_file() const { return owner_.folder / "libvirt-uri"; }
+
+  // A machine stays with the daemon that has it, whatever the file or the environment says by now.
+  std::string common_uri(const std::vector<Instance*>& machines) {
+    for (const auto* machine : machines) {
+      if (find_domain(*machine)) return Notes::of(*machine).uri;
+    }
+    auto uri = resolve_uri(config_of(machines.front()->spec).uri);
+    for (const auto* machine : machines) {
+      if (const auto own = config_of(machine->spec).uri; own.find('?') != std::string::npos && own != uri) {
+        throw Error(machine->spec.settings_for("libvirt").where,
+                    "these machines name different libvirt daemons",
+                    "Give all of a project's machines the same uri.");
+      }
+    }
+    return uri;
+  }
+
+  virConnect* connection(const std::string& uri) {
+    const std::lock_guard lock(mutex_);
+    auto& open = connections_[uri];
+    if (!open) open = open_connection(uri);
+    return open.get();
+  }
+
+  std::optional<Domain> find_domain(const Instance& machine) {
+    const auto uri = Notes::of(machine).uri;
+    return uri.empty() ? std::nullopt : Domain::find(connection(uri), owner_.id, machine.spec.name);
+  }
+
+  Machine open(const Instance& machine, Task& task) {
+    return {connection(Notes::of(machine).uri), owner_, machine, task};
+  }
+
+  // Keeps what `action` has learnt about the machine, even if it then fails.
+  void change(Instance& machine, Task& task, const std::function<void(Machine&)>& action) {
+    auto opened = open(machine, task);
+    try {
+      action(opened);
+    } catch (...) {
+      opened.notes().store_in(machine);
+      throw;
+    }
+    opened.notes().store_in(machine);
+  }
+
+  Owner owner_;
+  std::mutex mutex_;
+  std::map<std::string, Connection> connections_;
+};
+
+}  // namespace
+}  // namespace vprov::libvirt
+
+VPROV_PROVIDER(vprov::libvirt::LibvirtProvider)
