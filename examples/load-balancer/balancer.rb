@@ -8,13 +8,15 @@ def balancer(config, backends)
   end
 
   config.stage :balance, on: "balancer" do
-    config.vm.provision "shell", inputs: { "haproxy.cfg" => backends.apply { |all| haproxy_cfg(all) } }, inline: <<~SH
+    settings = backends.apply { |all| haproxy_cfg(all) }
+    config.vm.provision "shell", inputs: { "haproxy.cfg" => settings }, inline: <<~SH
       set -e
       cp "$VPROV_IN/haproxy.cfg" /etc/haproxy/
       haproxy -D -f /etc/haproxy/haproxy.cfg -sf $(pidof haproxy)
       echo "http://$VPROV_MACHINE/" >"$VPROV_OUT/url"
     SH
-    config.vm.provision "shell", run: "always", inline: "pidof haproxy || haproxy -D -f /etc/haproxy/haproxy.cfg"
+    config.vm.provision "shell", run: "always",
+      inline: "pidof haproxy || haproxy -D -f /etc/haproxy/haproxy.cfg"
   end
 
   config.output(:balance, "url")

@@ -28,7 +28,8 @@ packages() {
 
 # need GROUP...: installs whatever is missing of those groups.
 need() {
-  command -v dpkg-query >/dev/null || die "this needs Debian 12. Elsewhere, see scripts/packages and use CMake."
+  command -v dpkg-query >/dev/null ||
+    die "this needs Debian 12. Elsewhere, see scripts/packages and use CMake."
   local installed entry missing=()
   installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n')
   for entry in $(packages "$@"); do
