@@ -1,6 +1,7 @@
 #!/bin/sh
 # A card is one word: MAC,DHCP,MTU,GATEWAY,ADDRESSES. DHCP is no, yes, or router if the lease's router is to
 # be the default route. Addresses are joined by plus signs.
+# shellcheck disable=SC2034 # network_styles.sh reads the variables of use_card.
 
 stamp=/etc/vprov/network
 

@@ -144,12 +144,12 @@ void replace_insecure_keys(Connection& connection, Task& task) {
     proof.argv.insert(proof.argv.end(), {"--", login.host, authorize_command("remove", key)});
     if (const auto removed = capture(proof, {}, task.stop()); removed.status != 0) {
       task.warn(
-          fmt::format("The guest keeps its old credentials, since the new key did not work: {}\n"
+          fmt::format("the guest keeps its old credentials, since the new key did not work: {}\n"
                       "An old sshd needs config.ssh.key_type = :rsa, set before the machine is created.",
                       trim(removed.err)));
       return;
     }
-    task.say("Gave the machine an SSH key of its own");
+    task.say("gave the machine an SSH key of its own");
   }
   keep_private_file(accepted_marker(login), "");
 }

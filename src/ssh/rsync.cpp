@@ -1,4 +1,6 @@
 #include <fmt/core.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -31,22 +33,43 @@ std::string rsync_text(const SyncedFolder& folder, const std::string& name, std:
   return option != nullptr ? option->text() : std::move(otherwise);
 }
 
+std::vector<std::string> rsync_excludes(const SyncedFolder& folder) {
+  auto patterns = rsync_texts(folder, "exclude");
+  patterns.insert(patterns.begin(), ".vagrant/");
+  return patterns;
+}
+
+// What tells a host folder that a guest has mounted from any copy of it: its inode and its change time.
+std::string identity_of_folder(const SyncedFolder& folder) {
+  struct stat status {};
+  if (::stat(folder.host.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
+    throw Error(folder.options.where, fmt::format("there is no folder {}", folder.host),
+                "Create it, or add `create: true`.");
+  }
+  return fmt::format("{}:{}", status.st_ino, status.st_ctime);
+}
+
 struct RsyncDestination {
   fs::path home;
   fs::path path;
   std::string ownership;  // "owner:group"
 };
 
-RsyncDestination prepare_destination(const Target& target, const SyncedFolder& folder, Task& task) {
+// Nothing, if the guest has the host's folder itself there.
+std::optional<RsyncDestination> prepare_destination(const Target& target, const SyncedFolder& folder,
+                                                    Task& task) {
   const auto& name = target.machine.spec.name;
   const auto user = user_name(target.machine.spec);
   const auto script =
       shell_join({"set", "--", folder.guest, user, rsync_text(folder, "owner", user),
                   rsync_text(folder, "group"), rsync_flag(folder, "chown", true) ? "true" : "false",
-                  rsync_option(folder, "rsync_path") == nullptr ? "rsync" : ""});
+                  rsync_option(folder, "rsync_path") == nullptr ? "rsync" : "", identity_of_folder(folder)});
   const auto answer = connect(target)->capture(fmt::format("{}\n{}", script, embedded::rsync_prepare_sh),
                                                As::root, {}, task.stop());
-  if (answer.status == 90) {
+  constexpr int no_rsync = 90;
+  constexpr int same_folder = 91;
+  if (answer.status == same_folder) return std::nullopt;
+  if (answer.status == no_rsync) {
     throw Error(
         folder.options.where, fmt::format("cannot copy {} to {}, which has no rsync", folder.guest, name),
         fmt::format("Install the package rsync there, through `vprov ssh {}`, and repeat this command.",
@@ -58,7 +81,7 @@ RsyncDestination prepare_destination(const Target& target, const SyncedFolder& f
                 fmt::format("cannot prepare {} on {}: {}", folder.guest, name, trim(answer.err)),
                 "An `owner:` or `group:` must exist in the guest before its folder is copied.");
   }
-  return {lines[0], lines[1], lines[2]};
+  return RsyncDestination{lines[0], lines[1], lines[2]};
 }
 
 // --delete must reach neither the keys nor another synced folder, whose files may be the host's own.
@@ -119,10 +142,17 @@ bool rsync_is_automatic(const SyncedFolder& folder) {
   return rsync_flag(folder, "auto", true);
 }
 
-std::vector<std::string> rsync_excludes(const SyncedFolder& folder) {
-  auto patterns = rsync_texts(folder, "exclude");
-  patterns.insert(patterns.begin(), ".vagrant/");
-  return patterns;
+bool rsync_skips(const SyncedFolder& folder, const fs::path& path, bool is_folder) {
+  const auto arguments = rsync_texts(folder, "args");
+  const bool may_include = std::ranges::any_of(arguments, [](const std::string& word) {
+    return word.starts_with("--include") || word.starts_with("--filter") || word.starts_with("-f");
+  });
+  return !may_include && std::ranges::any_of(rsync_excludes(folder), [&](std::string pattern) {
+    if (pattern.ends_with('/') && !is_folder) return false;
+    if (pattern.ends_with('/')) pattern.pop_back();
+    const auto name = pattern.find('/') == std::string::npos ? path.filename() : path;
+    return ::fnmatch(pattern.c_str() + (pattern.starts_with('/') ? 1 : 0), name.c_str(), FNM_PATHNAME) == 0;
+  });
 }
 
 void check_rsync(const SyncedFolder& folder, Findings& findings) {
@@ -143,8 +173,10 @@ void check_rsync(const SyncedFolder& folder, Findings& findings) {
 }
 
 void rsync(const Target& target, const SyncedFolder& folder, Task& task) {
-  task.say(fmt::format("Copying {} to {}", folder.host, folder.guest));
-  const auto to = prepare_destination(target, folder, task);
+  const auto prepared = prepare_destination(target, folder, task);
+  if (!prepared) return task.say(fmt::format("{} is mounted from the host, and needs no copy", folder.guest));
+  const auto& to = *prepared;
+  task.say(fmt::format("copying {} to {}", folder.host, folder.guest));
   Connection connection{Login(target)};
   const auto& login = connection.login();
 

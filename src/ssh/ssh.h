@@ -51,7 +51,8 @@ bool uses_rsync(const SyncedFolder& folder);
 // Reports the `rsync__` options that are wrong.
 void check_rsync(const SyncedFolder& folder, Findings& findings);
 bool rsync_is_automatic(const SyncedFolder& folder);
-std::vector<std::string> rsync_excludes(const SyncedFolder& folder);
+// True only if `path`, relative to the folder, is sure not to be copied.
+bool rsync_skips(const SyncedFolder& folder, const fs::path& path, bool is_folder);
 
 // Copies an rsync folder to the guest, with its `rsync__` options.
 void rsync(const Target& target, const SyncedFolder& folder, Task& task);

@@ -40,8 +40,9 @@ class SshGuest : public Guest {
                     {streams.input, std::bind_front(&MarkFilter::take, &filter), streams.stop});
     filter.finish();
     if (status == 255 && !filter.script_returned_255()) throw lost_connection(filter);
-    if (!filter.script_started()) throw cannot_start(who, filter);
-    return status;
+    if (filter.script_started()) return status;
+    if (streams.output) streams.output(Stream::err, why_not_started(who, filter));
+    return status != 0 ? status : 1;
   }
 
   int attach(const std::optional<std::string>& command, Terminal terminal,
@@ -89,12 +90,10 @@ class SshGuest : public Guest {
         "If a step restarts the guest, let `reboot: true` do that instead.");
   }
 
-  Error cannot_start(As who, const MarkFilter& filter) const {
-    if (who == As::user || login().user == "root")
-      return Error(fmt::format("cannot run sh on {}: {}", login().machine, filter.preamble()));
-    return Error(
-        fmt::format("cannot become root on {}: {}", login().machine, filter.preamble()),
-        fmt::format("Give '{}' sudo without a password, or set config.ssh.sudo_command.", login().user));
+  std::string why_not_started(As who, const MarkFilter& filter) const {
+    if (who == As::user || login().user == "root") return filter.preamble() + "\n";
+    return fmt::format("{}\nGive '{}' sudo without a password, or set config.ssh.sudo_command.\n",
+                       filter.preamble(), login().user);
   }
 
   Connection connection_;

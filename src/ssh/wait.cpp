@@ -81,7 +81,7 @@ bool wait_for_login(const Target& target, Seconds timeout, const std::function<v
     if (check_alive) check_alive();
     if (is_denial(said) && ++denials == 3) {
       task.warn(
-          fmt::format("The guest refuses the login of '{}'; still trying. If this goes on, check "
+          fmt::format("the guest refuses the login of '{}'; still trying. If this goes on, check "
                       "config.ssh.username, password and private_key_path.",
                       connection.login().user));
     }
