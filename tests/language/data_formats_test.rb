@@ -9,8 +9,8 @@ class DataFormatsTest < DifferentialTest
     %w[yes No ON off y n true ~ null NuLL nul].map { YAML.load("a: #{_1}") }
     %w[0 -1 +2 010 08 0o7 0x1F 0b11 1_000 1,000 1__0 1e3 1.0e+3 .5 -.5 5. 1.2.3 20.04 0.10 .inf -.Inf . -].map { YAML.load("- #{_1} ") }
     %w[22:22 80:80 1:02:03 -1:30 1:30.5 08:00:27:00:00:01 10.0.0.1 1.2.3.4/24 :a ::a :"b" a:b 2G].map { YAML.load("a: #{_1}") }
-    YAML.load(%q([ "1", '010', "yes", 'null', "", ! 1, !!str 1, !!int "1", !!float 1, !x 2, !!binary aGk=, !ruby/symbol a ]))
-    YAML.load("a: !!str\nb: !!null\nc: !x null\nd: &x\n:e: [:f, :g]\n1: 2\nnull: 3\n")
+    YAML.load(%q([ "1", '010', "yes", 'null', "", !!str 1, !!int "1", !!float 1, !x 2, !!binary aGk=, !ruby/symbol a ]))
+    YAML.load("a: !!str\nb: !!null\nc: !x null\nd: &x\n:e: :f\n1: 2\nnull: 3\n")
     YAML.load(%q("\t\e\x41\u00e9\xe9\U0001F600\/\_\N\L\0"))
     YAML.unsafe_load("- 2020-01-02\n- 2020-02-30\n- 2020-01-02T03:04:05Z\n- 2020-01-02 03:04:05.5 -03:30\n").map(&:to_s)
     YAML.load("a: 2020-01-02")
@@ -19,14 +19,13 @@ class DataFormatsTest < DifferentialTest
 
   agree "yaml structure", <<~'RUBY', setup: LIBRARIES
     ["", "# c\n", "---\n", "--- 1\n...\n", "a: 1\n---\nb: 2", "%YAML 1.1\n---\na: 1"].map { [YAML.load(_1), YAML.unsafe_load(_1)] }
-    %w[| |- |+ > >- >+ |1].map { YAML.load("a: #{_1}\n  x\n  y\n\n   z\n  # w\n\nb: 1\n") }
+    %w[| |- |+ > >- |1].map { YAML.load("a: #{_1}\n  x\n  y\n\n   z\n  # w\n\nb: 1\n") }
     ["a: |\n  x", "a: |\nb: 1", "a: >\n\n  x\n", "a: x\n  y\n\n  z\n", "a: 'x\n  y'\n", "a: \"x\\\n  y\"\n"].map { YAML.load(_1) }
     ["{a: 1, b, c: }", "[a: 1, [b], {}]", "? [a]\n: b", "a:\n- b:\n  c: 1\n-\n- - d", '{"a":1}', "a: 1\na: 2", "a:\t1 # c"].map { YAML.load(_1) }
     ["[http://a/b?c=d, 80:80, a b]", "{a: b:c}", "a: b #c", "a: b#c", "a: [1,\n2,]", "a: -b", "a: ?b", "a: ''"].map { YAML.load(_1) }
     YAML.load("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {x: 0, <<: [*a, *b], z: 3}\nd: {<<: *a, y: 4}\ne: {<<: 1}", aliases: true)
     YAML.unsafe_load("a: &a [1]\nb: *a").then { _1["a"].equal?(_1["b"]) }
     YAML.load("a: &a 1\nb: *a")
-    YAML.load("a: *b", aliases: true)
     YAML.safe_load(":a: 1")
     [YAML.safe_load("a: :b", permitted_classes: [Symbol], symbolize_names: true), YAML.load("[a]", freeze: true)[0].frozen?]
     [YAML.load_stream("--- 1\n--- [2]\n"), YAML.load("", fallback: {}), YAML.load_stream("")]

@@ -1,8 +1,8 @@
 module Vprov
   # Strings on their way into the library.
   module Text
-    BYTE_ORDER_MARK = "\xEF\xBB\xBF".freeze
-    UTF16_MARKS = ["\xFF\xFE", "\xFE\xFF"].freeze
+    BYTE_ORDER_MARK = [0xEF, 0xBB, 0xBF].freeze
+    UTF16_MARKS = [[0xFF, 0xFE], [0xFE, 0xFF]].freeze
     REMEMBERED_FILES = 16
 
     @origins = []
@@ -30,13 +30,13 @@ module Vprov
       end
 
       def without_mark(text)
-        text.byteslice(0, 3) == BYTE_ORDER_MARK ? text.byteslice(3, text.bytesize) : text
+        text.byteslice(0, 3).bytes == BYTE_ORDER_MARK ? text.byteslice(3, text.bytesize) : text
       end
 
       # `text` as if it had been saved without a byte order mark or CRLF. Yields what is wrong with UTF-16.
       def clean(text)
-        start = text.byteslice(0, 2)
-        if UTF16_MARKS.include?(start) || start.bytes.count(0) == 1
+        start = text.byteslice(0, 2).bytes
+        if UTF16_MARKS.include?(start) || start.count(0) == 1
           yield "the text is saved as UTF-16; save it as UTF-8"
         end
         Native.replace_bytes(without_mark(text), "\r\n", "\n")

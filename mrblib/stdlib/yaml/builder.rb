@@ -22,12 +22,13 @@ module Psych
     end
 
     def documents(all)
+      check_characters
       events, fault = Vprov::Native.yaml_events(@text, all)
       fail_at(fault[1], fault[0], fault[2]) if fault
       @events = events.reverse.map { |fields| Event.new(*fields) }
       @size = @repeated = 0
       values = []
-      while @events.pop
+      while (all || values.empty?) && @events.pop
         @anchors = {}
         values << value(0)
       end
@@ -39,6 +40,18 @@ module Psych
     def fail_at(line, problem, column = nil) = raise(Psych::SyntaxError.new(@file, line, column, problem))
     def place(event) = "(#{@file || "<unknown>"}) at line #{event.line}"
     def more? = @events.last.kind != "end" || !@events.pop
+
+    def check_characters
+      return if readable?(@text)
+
+      line = @text.lines.index { |text| !readable?(text) } + 1
+      fail_at(line, "this line has a control character, or is not saved as UTF-8")
+    end
+
+    def readable?(text) = text.valid_encoding? && !/[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/.match?(text)
+
+    # yaml-cpp gives the escapes `\_` and `\N` as Latin-1.
+    def text_of(event) = event.text.scrub { |bytes| bytes.bytes.pack("U*") }
 
     def value(depth)
       event = @events.pop
@@ -64,7 +77,7 @@ module Psych
 
     def scalar(event)
       case event.tag.delete_prefix(STANDARD_TAG)
-      when "!", "str", "!str", "!ruby/string" then event.text
+      when "!", "str", "!str", "!ruby/string" then text_of(event)
       when "binary", "!binary" then Base64.decode64(event.text)
       when "float", "!float" then Float(Scalars.resolve(event.text))
       when "!ruby/symbol", "!ruby/sym" then permit(event.text.to_sym)
