@@ -1,0 +1,81 @@
+#include "state/dotfolder.h"
+
+#include <fmt/core.h>
+
+#include "base/digest.h"
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace vprov {
+namespace {
+
+constexpr std::size_t id_digits = 16;
+
+}  // namespace
+
+Dotfolder Dotfolder::of_project(const fs::path& root) {
+  const auto chosen = environment("VAGRANT_DOTFILE_PATH");
+  const auto base = expand_path(environment("VAGRANT_CWD").value_or("."), fs::current_path());
+  return Dotfolder(chosen ? fs::weakly_canonical(expand_path(*chosen, base)) : root / ".vagrant");
+}
+
+std::optional<std::string> Dotfolder::id() const {
+  const auto file = inside("vprov") / "id";
+  if (!fs::exists(fs::symlink_status(file))) return std::nullopt;
+  const bool small = fs::is_regular_file(fs::symlink_status(file)) && fs::file_size(file) < 2 * id_digits;
+  std::string id(small ? trim(read_file(file)) : "");
+  if (id.size() != id_digits || id.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw Error({file.string()}, "this is not a project id",
+                "Write the id back ('vprov global-status' shows it), or remove the file to start afresh.");
+  }
+  return id;
+}
+
+std::string Dotfolder::ensure_id() const {
+  if (const auto existing = id()) return *existing;
+  fs::create_directories(id_file().parent_path());
+  // Of two first runs only one may name the project. A hard link cannot replace a file.
+  const auto draft = id_file().concat("." + random_hex(4));
+  write_atomically(draft, random_hex(id_digits / 2) + "\n");
+  fs::permissions(draft, fs::perms::group_read | fs::perms::others_read, fs::perm_options::add);
+  std::error_code lost;
+  fs::create_hard_link(draft, id_file(), lost);
+  if (lost && lost != std::errc::file_exists) fs::rename(draft, id_file());
+  fs::remove(draft);
+  return id().value();
+}
+
+std::optional<std::string> Dotfolder::vagrant_provider_of(const std::string& machine) const {
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(path_ / "machines" / machine, missing)) {
+    if (fs::exists(entry.path() / "id", missing)) return entry.path().filename();
+  }
+  return std::nullopt;
+}
+
+void Dotfolder::link_private_key(const std::string& machine, const std::string& provider,
+                                 const fs::path& key) const {
+  unlink_private_key(machine, provider);
+  const auto link = inside(fs::path("machines") / machine / provider) / "private_key";
+  fs::create_directories(link.parent_path());
+  if (!fs::exists(link)) fs::create_symlink(key, link);
+}
+
+void Dotfolder::unlink_private_key(const std::string& machine, const std::string& provider) const {
+  const auto link = inside(fs::path("machines") / machine / provider) / "private_key";
+  if (fs::is_symlink(link)) fs::remove(link);
+}
+
+fs::path Dotfolder::inside(const fs::path& relative) const {
+  auto path = path_;
+  for (const auto& part : relative) {
+    path /= part;
+    if (part == ".." || fs::is_symlink(path)) {
+      throw Error({path.string()}, "this leads out of the project's own folder", "Remove the link.");
+    }
+  }
+  return path;
+}
+
+}  // namespace vprov

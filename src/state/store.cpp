@@ -1,0 +1,195 @@
+#include "state/store.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "base/digest.h"
+#include "base/environment.h"
+#include "base/text.h"
+#include "state/document.h"
+
+namespace vprov {
+namespace {
+
+// Where a project was when it last changed anything.
+struct Home {
+  std::string root;
+  std::string dotfolder;
+  bool operator==(const Home&) const = default;
+};
+
+std::optional<Home> read_home(const std::string& id) {
+  std::optional<Home> home;
+  read_document(state_home() / id / "project.json", [&](const Json& json) {
+    home = Home{json.at("root"), json.at("dotfolder")};
+  });
+  return home;
+}
+
+// A moved project leaves no id behind; a copied one does.
+void refuse_copy(const Dotfolder& dotfolder, const std::string& id) {
+  const auto home = read_home(id);
+  std::error_code gone;
+  if (!home || fs::equivalent(home->dotfolder, dotfolder.path(), gone) ||
+      Dotfolder(home->dotfolder).id() != id)
+    return;
+  throw Error(fmt::format("this folder is a copy of {}, and the machines belong to that one", home->root),
+              fmt::format("To start afresh here, run: rm {}", shell_quote(dotfolder.id_file().string())));
+}
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  if (!fs::exists(folder)) return {};
+  return {fs::directory_iterator(folder), fs::directory_iterator()};
+}
+
+}  // namespace
+
+Store::Store(fs::path root, Dotfolder dotfolder, std::string id)
+    : root_(std::move(root)), dotfolder_(std::move(dotfolder)), id_(std::move(id)) {}
+
+Store::Store(fs::path root, Dotfolder dotfolder) : Store(std::move(root), std::move(dotfolder), {}) {
+  id_ = dotfolder_.id().value_or("");
+  if (!id_.empty()) refuse_copy(dotfolder_, id_);
+}
+
+std::vector<std::string> Store::all_ids() {
+  std::set<std::string> ids;
+  for (const auto& entry : entries_of(state_home())) {
+    if (fs::exists(entry / "project.json")) ids.insert(entry.filename());
+  }
+  return {ids.begin(), ids.end()};
+}
+
+Store Store::by_id(const std::string& id) {
+  const auto home = read_home(id).value();
+  return {home.root, Dotfolder(home.dotfolder), id};
+}
+
+fs::path Store::folder() const {
+  return state_home() / (id_.empty() ? "none" : id_);
+}
+
+Owner Store::owner_for(const std::string& provider) const {
+  return {id_, root_, folder() / "providers" / file_name_for(provider)};
+}
+
+void Store::claim(const std::string& command) {
+  if (lock_) return;
+  if (id_.empty()) id_ = dotfolder_.ensure_id();
+  const auto lock_file = folder() / "lock";
+  lock_ = FileLock::try_take(lock_file);
+  if (!lock_) {
+    throw Error(fmt::format("this project is in use by {}", trim(read_file(lock_file))),
+                "Wait for it to finish, or end it. 'status', 'ssh' and 'logs' work meanwhile.");
+  }
+  write_all(open_file(lock_file, O_WRONLY | O_TRUNC),
+            fmt::format("process {} (vprov {})\n", ::getpid(), command));
+  if (const Home here{root_, dotfolder_.path()}; read_home(id_) != here) {
+    write_document(folder() / "project.json", {{"root", here.root}, {"dotfolder", here.dotfolder}});
+  }
+}
+
+MachineStates Store::machines() const {
+  MachineStates machines;
+  for (const auto& entry : entries_of(folder() / "machines")) {
+    read_document(entry / "machine.json", [&](const Json& json) {
+      auto machine = json.get<MachineState>();
+      machine.instance.folder = entry;
+      machines.emplace(json.at("instance").at("spec").at("name"), std::move(machine));
+    });
+  }
+  return machines;
+}
+
+Histories Store::histories() const {
+  Histories histories;
+  for (const auto& entry : entries_of(folder() / "history")) {
+    if (entry.extension() != ".json") continue;
+    read_document(entry,
+                  [&](const Json& json) { histories.emplace(json.at("machine"), json.get<History>()); });
+  }
+  return histories;
+}
+
+History Store::history(const std::string& machine) const {
+  History history;
+  read_document(history_file(machine), [&](const Json& json) { history = json; });
+  return history;
+}
+
+MachineState Store::new_machine(const MachineSpec& spec) const {
+  return {.instance = {.spec = spec, .folder = machine_folder(spec.name)}};
+}
+
+void Store::save(const MachineState& machine) const {
+  write_document(machine_folder(machine.name()) / "machine.json", machine);
+}
+
+void Store::save(const std::string& machine, const History& history) const {
+  const auto file = history_file(machine);
+  if (history.empty()) {
+    fs::remove(file);
+    return;
+  }
+  Json content = history;
+  content["machine"] = machine;
+  write_document(file, std::move(content));
+}
+
+void Store::erase_files(const std::string& machine) const {
+  for (const auto& entry : entries_of(machine_folder(machine))) {
+    if (entry.filename() != "machine.json") fs::remove_all(entry);
+  }
+}
+
+void Store::erase_machine(const std::string& machine) const {
+  erase_files(machine);  // First, so that a crash never leaves a key that nothing knows of.
+  fs::remove_all(machine_folder(machine));
+}
+
+BlobId Store::put_blob(std::string_view bytes) const {
+  auto id = hex_digest(bytes);
+  if (const auto file = folder() / "blobs" / id; !fs::exists(file)) write_atomically(file, bytes);
+  return id;
+}
+
+std::string Store::blob(const BlobId& id) const {
+  const auto file = folder() / "blobs" / file_name_for(id);
+  auto bytes = read_file(file);
+  if (hex_digest(bytes) != id)
+    throw Error({file.string()}, "this stored value is damaged", "Restore the file.");
+  return bytes;
+}
+
+void Store::sweep() const {
+  const auto blobs = entries_of(folder() / "blobs");
+  if (blobs.empty()) return;
+  std::set<BlobId> used;
+  for (const auto& [machine, history] : histories()) {
+    for (const auto& [name, stage] : history.stages) used.insert(stage.on_destroy);
+    for (const auto& record : history.records) {
+      for (const auto& [file, id] : record.outputs) used.insert(id);
+      used.insert(record.secrets.begin(), record.secrets.end());
+    }
+  }
+  for (const auto& file : blobs) {
+    if (!used.contains(file.filename())) fs::remove(file);
+  }
+}
+
+fs::path Store::log_folder(const std::string& machine) {
+  return fs::path("logs") / file_name_for(machine);
+}
+
+fs::path Store::history_file(const std::string& machine) const {
+  return folder() / "history" / (file_name_for(machine) + ".json");
+}
+
+fs::path Store::machine_folder(const std::string& machine) const {
+  return folder() / "machines" / file_name_for(machine);
+}
+
+}  // namespace vprov

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "provider/provider.h"
+#include "state/dotfolder.h"
+#include "state/history.h"
+#include "state/machine_state.h"
+
+namespace vprov {
+
+// One project's state folder. Every write is atomic and durable. Threads may save different machines at once.
+class Store {
+ public:
+  // Writes nothing. Throws if `root` is a copy of another project's folder.
+  Store(fs::path root, Dotfolder dotfolder);
+  // Every project that has state, wherever its folder is or was.
+  static std::vector<std::string> all_ids();
+  static Store by_id(const std::string& id);
+
+  // Empty until the first claim().
+  const std::string& id() const { return id_; }
+  const fs::path& root() const { return root_; }
+  const Dotfolder& dotfolder() const { return dotfolder_; }
+  fs::path folder() const;
+  Owner owner_for(const std::string& provider) const;
+
+  // Takes the project's lock for as long as this object lives. Call it before any write.
+  void claim(const std::string& command);
+
+  MachineStates machines() const;
+  Histories histories() const;
+  History history(const std::string& machine) const;
+  MachineState new_machine(const MachineSpec& spec) const;
+  void save(const MachineState& machine) const;
+  void save(const std::string& machine, const History& history) const;
+  // Empties the machine's folder of keys and the like.
+  void erase_files(const std::string& machine) const;
+  void erase_machine(const std::string& machine) const;
+
+  BlobId put_blob(std::string_view bytes) const;
+  std::string blob(const BlobId& id) const;
+  // Removes the blobs that no history names.
+  void sweep() const;
+
+  // Relative to folder().
+  static fs::path log_folder(const std::string& machine);
+
+ private:
+  Store(fs::path root, Dotfolder dotfolder, std::string id);
+  fs::path history_file(const std::string& machine) const;
+  fs::path machine_folder(const std::string& machine) const;
+
+  fs::path root_;
+  Dotfolder dotfolder_;
+  std::string id_;
+  std::optional<FileLock> lock_;
+};
+
+}  // namespace vprov
