@@ -15,7 +15,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Step::Run, {{Step::Run::once, "once"},
 VPROV_JSON_MEMBERS(Mention, name, where)
 VPROV_JSON_MEMBERS(Watch, paths, stages)
 VPROV_JSON_MEMBERS(Step, type, name, stage, run, written, options, retries, timeout, watch, where)
-VPROV_JSON_MEMBERS(Hook, stage, run_on, recover, steps, where)
+VPROV_JSON_READER(Hook, stage, run_on, recover, steps, where)
 VPROV_JSON_READER(Problem, what, where, hint)
 VPROV_JSON_READER(Reference, kind, stage, file, machine, selection, derived, text, where)
 VPROV_JSON_READER(Stage, name, after, batch, quorum, retries, timeout, rerun, keep, watch, where)

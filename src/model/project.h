@@ -112,7 +112,7 @@ struct Project {
 // As JSON, each struct is an object with its members' names as keys, and an enum is its name. A missing key
 // leaves the default. In place of `findings` stand "errors" and "notices", lists of Problem.
 void from_json(const Json& json, Project& project);
-void from_json(const Json& json, Hook& hook);
-void to_json(Json& json, const Hook& hook);
+void from_json(const Json& json, Step& step);
+void to_json(Json& json, const Step& step);
 
 }  // namespace vprov

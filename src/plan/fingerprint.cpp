@@ -1,0 +1,90 @@
+#include "plan/fingerprint.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/digest.h"
+
+namespace vprov::plan {
+namespace {
+
+std::string digest_with_values(const Json& option, Values& values) {
+  if (!std::ranges::all_of(references_in(option), [&](auto index) { return values.is_known(index); })) {
+    return std::string(unknown_part);
+  }
+  try {
+    return digest_of(
+        replace_references(option, [&](std::size_t index) -> Json { return values.of(index).digest; }));
+  } catch (const Error&) {
+    return "unreadable";  // The step counts as changed, and reports the error when it runs.
+  }
+}
+
+void add_watch(const Watch& watch, const Names& names, Values& values, World& world, Fingerprint& parts) {
+  for (const auto& pattern : watch.paths) parts["watch:" + pattern] = world.glob_digest(pattern);
+  for (const auto& stage : watch.stages)
+    parts["watch:stage " + stage.name] = values.last_runs(names.stage(stage));
+}
+
+}  // namespace
+
+Fingerprint fingerprint_of(const Slot& slot, const Project& project, const Names& names, Values& values,
+                           World& world) {
+  const auto& step = *slot.step;
+  Fingerprint parts;
+  auto options = portable_options(step, project);
+  if (options.erase("inline") + options.erase("path") > 0) parts["script"] = world.script_digest(step);
+  if (step.type == "file") parts["files"] = world.tree_digest(step.options.value("source", ""));
+  for (const auto* map : {"env", "inputs"}) {
+    if (!options.contains(map) || !options[map].is_object() || reference_in(options[map])) continue;
+    for (const auto& item : options[map].items()) {
+      parts[fmt::format("{}:{}", map, item.key())] = digest_with_values(item.value(), values);
+    }
+    options.erase(map);
+  }
+  if (options.contains("args")) parts["args"] = digest_with_values(options["args"], values);
+  options.erase("args");
+  parts["options"] = digest_with_values(options, values);
+
+  add_watch(step.watch, names, values, world, parts);
+  if (slot.staged()) add_watch(slot.stage->watch, names, values, world, parts);
+  return parts;
+}
+
+std::string name_of_part(const std::string& part) {
+  return part.substr(part.find(':') + 1);
+}
+
+Json portable_options(const Step& step, const Project& project) {
+  // Sorted, so that the order in which options are written does not count.
+  std::map<std::string, Json> options = step.options;
+  for (const auto* only_how : {"timeout", "interval", "sensitive", "keep_color"}) options.erase(only_how);
+  const auto root = project.root.string() + "/";
+  for (auto& [name, value] : options) {
+    if (name != "inline" && value.is_string() && value.get_ref<const std::string&>().starts_with(root)) {
+      value = value.get<std::string>().substr(root.size());
+    }
+  }
+  return options;
+}
+
+Json replace_references(const Json& value, const std::function<Json(std::size_t)>& replacement) {
+  if (const auto index = reference_in(value)) return replacement(*index);
+  if (!value.is_structured()) return value;
+  Json result(value.type());
+  for (const auto& item : value.items()) {
+    auto replaced = replace_references(item.value(), replacement);
+    value.is_array() ? result.push_back(std::move(replaced))
+                     : append(result, item.key(), std::move(replaced));
+  }
+  return result;
+}
+
+std::string digest_of(const Json& value) {
+  std::string bytes;  // CBOR, because JSON text cannot hold every string.
+  Json::to_cbor(value, bytes);
+  return hex_digest(bytes).substr(0, 32);
+}
+
+}  // namespace vprov::plan

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+
+#include "plan/values.h"
+
+namespace vprov::plan {
+
+// Stands in a fingerprint for a part that reads a value which is not known yet.
+inline constexpr std::string_view unknown_part = "?";
+
+// All that decides what the step would do now.
+Fingerprint fingerprint_of(const Slot& slot, const Project& project, const Names& names, Values& values,
+                           World& world);
+
+// "script", or "MASTER" for the part "env:MASTER".
+std::string name_of_part(const std::string& part);
+
+// The options that say what a step does, less the project's own path, so that a folder may move.
+Json portable_options(const Step& step, const Project& project);
+Json replace_references(const Json& value, const std::function<Json(std::size_t)>& replacement);
+std::string digest_of(const Json& value);
+
+}  // namespace vprov::plan

@@ -1,0 +1,190 @@
+#include "plan/graph.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "plan/sorting.h"
+
+namespace vprov::plan {
+namespace {
+
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(const Outline& outline) : outline_(outline), all_booted_(add({})) {
+    for (const auto* stage : outline.stages()) {
+      const auto gate = [&] { return add({.stage = stage}); };
+      gates_.push_back({gate(), gate(), gate(), gate()});
+    }
+    for (MachineIndex machine = 0; machine < outline.machine_count(); ++machine) add_machine(machine);
+    connect_stages();
+    for (MachineIndex machine = 0; machine < outline.machine_count(); ++machine) {
+      if (outline.is_active(machine)) connect_machine(machine);
+    }
+  }
+
+  Graph take() { return std::move(graph_); }
+
+ private:
+  struct Gates {
+    NodeId open;      // The stage's own waits are over.
+    NodeId written;   // The steps inside its blocks have run everywhere.
+    NodeId complete;  // So have the steps that follow them.
+    NodeId passable;  // It is complete on a quorum of machines.
+  };
+
+  NodeId add(Node node) {
+    graph_.nodes.push_back(std::move(node));
+    return graph_.nodes.size() - 1;
+  }
+
+  void wait(NodeId node, NodeId on) { graph_.nodes[node].waits.push_back(on); }
+  const Gates& gates(const Stage& stage) const { return gates_[outline_.index_of(stage)]; }
+
+  void add_machine(MachineIndex machine) {
+    auto last = add({.kind = Node::Kind::boot, .at = {machine}});
+    graph_.boots.push_back(last);
+    const auto& slots = outline_.slots(machine);
+    for (std::size_t position = 0; outline_.is_active(machine) && position < slots.size(); ++position) {
+      const auto* stage = slots[position].stage;
+      std::vector waits{last};
+      if (stage != nullptr && (position == 0 || slots[position - 1].stage != stage)) {
+        waits.push_back(gates(*stage).open);
+        if (stage->batch) waits = {add({Node::Kind::entry, {machine}, stage, waits})};
+      }
+      last = add({Node::Kind::step, {machine, position}, stage, waits});
+      if (slots[position].staged()) last_written_[{stage, machine}] = last;
+      if (stage != nullptr && (position + 1 == slots.size() || slots[position + 1].stage != stage))
+        leave(*stage, last);
+    }
+    graph_.ends.push_back(last);
+  }
+
+  void leave(const Stage& stage, NodeId last_step) {
+    graph_.nodes[last_step].leaves_batch = stage.batch.has_value();
+    wait(gates(stage).written, last_written_.at({&stage, graph_.nodes[last_step].at.machine}));
+    wait(gates(stage).complete, last_step);
+  }
+
+  void connect_stages() {
+    auto all_so_far = add({});
+    for (const auto* stage : outline_.stages()) {
+      const auto [open, written, complete, passable] = gates(*stage);
+      if (stage->after) {
+        for (const auto& mention : *stage->after) wait_for_name(open, mention);
+      } else {
+        wait(open, all_so_far);
+      }
+
+      if (stage->quorum) {
+        graph_.nodes[passable].waits = graph_.nodes[complete].waits;
+        graph_.nodes[passable].quorum = stage->quorum;
+      } else {
+        wait(passable, complete);
+      }
+      wait(complete, open);  // So that a stage without steps passes its waits on.
+      all_so_far = add({.waits = {all_so_far, passable}});
+    }
+  }
+
+  void connect_machine(MachineIndex machine) {
+    const auto boot = graph_.boots[machine];
+    const auto& names = outline_.names();
+    wait(all_booted_, boot);
+    for (const auto& mention : outline_.machine(machine).after) wait_for_name(boot, mention);
+    for (const auto& link : outline_.machine(machine).links)
+      wait(boot, graph_.boots[names.machine(link.name)]);
+
+    for (auto node = boot + 1; node <= graph_.ends[machine]; ++node) {
+      if (graph_.nodes[node].kind != Node::Kind::step) continue;
+      const auto& slot = outline_.slot(graph_.nodes[node].at);
+      for (const auto& source : outline_.sources_of(machine, slot)) wait(node, node_for(source, slot));
+      for (const auto& hook : outline_.machine(machine).on_error) {
+        if (hook.stage == slot.step->stage && !hook.run_on.empty())
+          wait(node, graph_.boots[names.machine(hook.run_on)]);
+      }
+    }
+  }
+
+  NodeId node_for(const Source& source, const Slot& reader) const {
+    if (!source.machine.empty())
+      return last_written_.at({source.stage, outline_.names().machine(source.machine)});
+    return source.stage == reader.stage ? gates(*source.stage).written : gates(*source.stage).complete;
+  }
+
+  void wait_for_name(NodeId node, const Mention& mention) {
+    const auto target = outline_.names().awaited(mention);
+    if (target.stage != nullptr) wait(node, gates(*target.stage).passable);
+    if (target.machine && outline_.is_active(*target.machine)) wait(node, graph_.ends[*target.machine]);
+    if (target.group != nullptr) wait(node, group_gate(*target.group));
+    if (target.boot) wait(node, all_booted_);
+  }
+
+  NodeId group_gate(const std::vector<std::string>& group) {
+    if (const auto found = groups_.find(&group); found != groups_.end()) return found->second;
+    const auto gate = groups_[&group] = add({});
+    for (const auto& name : group) {
+      if (const auto machine = outline_.names().machine(name); outline_.is_active(machine))
+        wait(gate, graph_.ends[machine]);
+    }
+    return gate;
+  }
+
+  const Outline& outline_;
+  Graph graph_;
+  NodeId all_booted_;
+  std::vector<Gates> gates_;
+  std::map<std::pair<const Stage*, MachineIndex>, NodeId> last_written_;
+  std::map<const std::vector<std::string>*, NodeId> groups_;
+};
+
+// Nothing for the nodes that users never see.
+std::optional<Mention> mention_of(const Node& node, const Outline& outline) {
+  if (node.kind == Node::Kind::boot) {
+    return Mention{fmt::format("the boot of '{}'", outline.name(node.at.machine)),
+                   outline.machine(node.at.machine).spec.where};
+  }
+  if (node.kind == Node::Kind::step) {
+    return Mention{fmt::format("a step on '{}'", outline.name(node.at.machine)),
+                   outline.slot(node.at).step->where};
+  }
+  if (node.stage == nullptr) return std::nullopt;
+  return Mention{fmt::format("the stage '{}'", node.stage->name), node.stage->where};
+}
+
+[[noreturn]] void throw_loop(const std::vector<NodeId>& loop, const Graph& graph, const Outline& outline) {
+  std::vector<Mention> mentions;
+  for (const auto node : loop) {
+    const auto mention = mention_of(graph.nodes[node], outline);
+    const bool repeated = mention && !mentions.empty() && mentions.back().name == mention->name &&
+                          mentions.back().where == mention->where;
+    if (mention && !repeated) mentions.push_back(*mention);
+  }
+  std::string text = "the plan has a cycle:";
+  for (const auto& [name, where] : mentions)
+    text += fmt::format("\n    {} ({}) waits for", name, where.str());
+  throw Error(mentions.front().where, fmt::format("{}\n    {}", text, mentions.front().name),
+              "Remove one of these waits. A step that reads a stage's output belongs in a later stage.");
+}
+
+}  // namespace
+
+Graph build_graph(const Outline& outline) {
+  auto graph = GraphBuilder(outline).take();
+  sorted_nodes(graph, outline);
+  return graph;
+}
+
+std::vector<NodeId> sorted_nodes(const Graph& graph, const Outline& outline) {
+  std::vector<std::vector<NodeId>> waits;
+  waits.reserve(graph.nodes.size());
+  for (const auto& node : graph.nodes) {
+    waits.push_back(node.waits);
+    if (node.follows) waits.back().push_back(*node.follows);
+  }
+  auto sorted = sort_by_waits(waits);
+  if (!sorted.loop.empty()) throw_loop(sorted.loop, graph, outline);
+  return std::move(sorted.order);
+}
+
+}  // namespace vprov::plan

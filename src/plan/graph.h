@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "plan/outline.h"
+
+namespace vprov::plan {
+
+using NodeId = std::size_t;
+
+struct Node {
+  enum class Kind {
+    boot,
+    step,
+    entry,  // A machine takes its place in a stage with `batch:`.
+    gate,   // Joins many waits into one, so that edges grow with steps and not with their square.
+  };
+
+  Kind kind = Kind::gate;
+  StepId at;                     // All but gates have a machine; only steps have a position.
+  const Stage* stage = nullptr;  // Null outside the stages.
+  std::vector<NodeId> waits;
+  std::optional<std::size_t> quorum;  // So many of `waits` are enough.
+  // Only keeps an order: it brings no machine up, and repeats no wait.
+  std::optional<NodeId> follows;
+  bool leaves_batch = false;
+  bool included = true;  // False for what a run does not need. Waits for such a node do not count.
+};
+
+// Everything that could run, and what each thing waits for.
+struct Graph {
+  std::vector<Node> nodes;
+  std::vector<NodeId> boots;  // By machine.
+  std::vector<NodeId> ends;   // By machine: its last step, or else its boot.
+};
+
+// Leaves out inactive machines' steps. Throws an Error that prints the loop, if there is one.
+Graph build_graph(const Outline& outline);
+
+// The nodes, each behind all that it waits for or follows. Throws like build_graph.
+std::vector<NodeId> sorted_nodes(const Graph& graph, const Outline& outline);
+
+}  // namespace vprov::plan

@@ -1,0 +1,131 @@
+#include "plan/logbook.h"
+
+#include <algorithm>
+
+#include "plan/matching.h"
+
+namespace vprov::plan {
+
+Logbook::Logbook(const Outline& outline, MachineIndex machine, History history)
+    : outline_(&outline),
+      machine_(machine),
+      provisioned_(history.provisioned),
+      records_(slots().size()),
+      stages_(std::move(history.stages)) {
+  if (history.records.empty()) return;
+  const auto matches = match_records(slots(), history.records, outline.project());
+  for (std::size_t position = 0; position < matches.size(); ++position) {
+    if (matches[position]) adopt(position, std::exchange(history.records[*matches[position]], {}));
+  }
+  std::erase_if(history.records, [](const Record& record) { return record.status == Record::Status::none; });
+  orphans_ = std::move(history.records);
+  for (auto& orphan : orphans_) orphan.orphaned = true;
+  review_stages();
+}
+
+bool Logbook::is_closed(std::size_t position) const {
+  const auto found = stages_.find(slots()[position].step->stage);
+  return found != stages_.end() && found->second.closed;
+}
+
+bool Logbook::is_finished(std::size_t position) const {
+  return records_[position].done() || slots()[position].step->run == Step::Run::never || is_closed(position);
+}
+
+void Logbook::begin(std::size_t position, const Fingerprint& fingerprint, std::string attempt,
+                    std::string log) {
+  const auto& slot = slots()[position];
+  auto& record = records_[position];
+  const bool changed = record.fingerprint != fingerprint;
+  // Waits and `run: "always"` steps are made to be repeated, so repeating one changes nothing.
+  const bool repeatable = slot.is_wait() || slot.step->run == Step::Run::always;
+  if (changed || (!repeatable && !record.done())) {
+    for (auto behind = position + 1; behind < slots().size() && slots()[behind].stage == slot.stage;
+         ++behind) {
+      if (records_[behind].done() && !is_closed(behind)) records_[behind].stale = true;
+    }
+  }
+  if (changed)
+    std::erase_if(orphans_, [&](const Record& orphan) { return orphan.stage == slot.step->stage; });
+
+  record.key = key_of(*slot.step, outline_->project());
+  record.status = Record::Status::pending;
+  record.attempt = std::move(attempt);
+  record.log = std::move(log);
+  adopt(position, std::move(record));
+  if (slot.staged()) {
+    auto& stage = stages_[slot.stage->name];
+    stage.closed = stage.undone = false;
+  }
+  review_stages();
+}
+
+void Logbook::succeed(std::size_t position, Achievement achievement) {
+  auto& record = records_[position];
+  record.status = Record::Status::done;
+  record.stale = false;
+  record.success = record.attempt;
+  record.fingerprint = std::move(achievement.fingerprint);
+  record.outputs = std::move(achievement.outputs);
+  record.secrets = std::move(achievement.secrets);
+  record.reads = std::move(achievement.reads);
+  record.sensitive = record.sensitive || achievement.sensitive;
+  review_stages();
+  conclude();
+}
+
+void Logbook::conclude() {
+  std::size_t position = 0;
+  while (position < records_.size() && is_finished(position)) ++position;
+  provisioned_ = provisioned_ || position == records_.size();
+}
+
+History Logbook::history() const {
+  History history{provisioned_, records_, stages_};
+  std::erase_if(history.records, [](const Record& record) { return record.status == Record::Status::none; });
+  history.records.insert(history.records.end(), orphans_.begin(), orphans_.end());
+  return history;
+}
+
+// A step may have moved, or become sensitive, since it ran.
+void Logbook::adopt(std::size_t position, Record record) {
+  const auto& step = *slots()[position].step;
+  record.stage = step.stage;
+  record.type = step.type;
+  record.label = label_of(step);
+  record.named = !step.name.empty();
+  record.orphaned = false;
+  record.sensitive = record.sensitive || is_sensitive(step);
+  if (!step.stage.empty()) stages_.try_emplace(step.stage);
+  records_[position] = std::move(record);
+}
+
+// Brings each started stage's record up to date with its steps and its options.
+void Logbook::review_stages() {
+  std::map<const Stage*, bool> complete;
+  for (std::size_t position = 0; position < records_.size(); ++position) {
+    const auto& slot = slots()[position];
+    if (!slot.staged() || !has_started(slot.stage->name)) continue;
+    auto& all_done = complete.try_emplace(slot.stage, true).first->second;
+    all_done = all_done && is_finished(position);
+  }
+  for (const auto& [stage, all_done] : complete) {
+    auto& record = stages_.at(stage->name);
+    record.order = static_cast<int>(outline_->index_of(*stage));
+    record.keep = stage->keep;
+    record.finished = record.finished || all_done;
+    record.closed = record.closed || (all_done && !stage->rerun);
+  }
+}
+
+Ledger open_ledger(const Outline& outline, const Histories& histories) {
+  Ledger ledger;
+  ledger.reserve(outline.machine_count());
+  for (MachineIndex machine = 0; machine < outline.machine_count(); ++machine) {
+    const auto found = histories.find(outline.name(machine));
+    ledger.emplace_back(outline, machine, found == histories.end() ? History{} : found->second);
+  }
+  return ledger;
+}
+
+}  // namespace vprov::plan

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace vprov::plan {
+
+// Which steps a command is about. docs/commands.md has the table.
+enum class Mode {
+  boot,       // None.
+  up,         // What is unfinished of a first provisioning.
+  sync,       // What is new, failed or changed.
+  provision,  // All.
+};
+
+// What the user asked for, and the machines as they were found.
+struct Request {
+  Mode mode = Mode::up;
+  std::set<std::string> targets;
+  std::set<std::string> created;
+  std::set<std::string> running;  // And set up.
+  bool may_boot = true;
+
+  // These narrow Mode::provision.
+  std::vector<std::string> provisioners;  // Names or types.
+  std::string stage;
+  bool force = false;  // Reopens `stage`.
+
+  bool parallel = true;  // For leading steps.
+  std::size_t jobs = 64;
+};
+
+}  // namespace vprov::plan

@@ -1,0 +1,147 @@
+#include "plan/schedule.h"
+
+#include <algorithm>
+
+namespace vprov::plan {
+
+Schedule::Schedule(const Graph& graph, const Outline& outline, Judge& judge, std::size_t jobs)
+    : graph_(graph),
+      outline_(outline),
+      judge_(judge),
+      free_slots_(jobs),
+      states_(graph.nodes.size()),
+      busy_(outline.machine_count()) {
+  for (NodeId id = 0; id < graph.nodes.size(); ++id) {
+    const auto& node = graph.nodes[id];
+    if (!node.included) continue;
+    std::size_t waits = 0;
+    for (const auto other : node.waits) {
+      if (!graph.nodes[other].included) continue;
+      states_[other].waiters.push_back(id);
+      ++waits;
+    }
+    if (node.follows) states_[*node.follows].followers.push_back(id);
+    states_[id].unconfirmed = static_cast<std::ptrdiff_t>(node.quorum.value_or(waits));
+    states_[id].unsettled = states_[id].unconfirmed + (node.follows ? 1 : 0);
+    if (states_[id].unsettled == 0) moves_.emplace_back(Move::judge, id);
+  }
+}
+
+std::optional<Job> Schedule::take() {
+  propagate();
+  const auto found = std::ranges::find_if(ready_, [&](NodeId id) {
+    return !busy_[graph_.nodes[id].at.machine] && (free_slots_ > 0 || !takes_slot(id));
+  });
+  if (found == ready_.end()) return std::nullopt;
+  const auto id = ready_.extract(found).value();
+  occupy(graph_.nodes[id].at.machine);
+  if (takes_slot(id)) --free_slots_;
+  return Job{id, states_[id].reason.value_or("a step that depends on it runs")};
+}
+
+void Schedule::succeeded(NodeId id) {
+  end_job(id);
+  if (!states_[id].settled) settle(id);
+  confirm(id);
+}
+
+void Schedule::failed(NodeId id) {
+  end_job(id);
+  states_[id].failed = true;
+  if (const auto* stage = graph_.nodes[id].stage) batches_[stage].stopped = true;
+}
+
+std::size_t Schedule::blocked_steps() const {
+  std::size_t count = 0;
+  for (NodeId id = 0; id < states_.size(); ++id) {
+    const auto& node = graph_.nodes[id];
+    if (node.included && node.kind == Node::Kind::step && !states_[id].settled && !states_[id].failed)
+      ++count;
+  }
+  return count;
+}
+
+void Schedule::propagate() {
+  for (; !moves_.empty(); moves_.pop_front()) {
+    const auto [move, id] = moves_.front();
+    if (move == Move::judge) judge(id);
+    if (move == Move::demand) demand(id);
+    if (move == Move::advance) advance(id);
+  }
+}
+
+void Schedule::judge(NodeId id) {
+  const auto& node = graph_.nodes[id];
+  if (node.kind == Node::Kind::entry) {
+    batches_[node.stage].at_door = id;
+    admit(*node.stage);
+    return;
+  }
+  states_[id].reason = judge_.reason_to_run(id);
+  if (states_[id].reason) {
+    demand(id);
+    advance(id);
+  } else {
+    settle(id);
+  }
+}
+
+void Schedule::demand(NodeId id) {
+  if (!graph_.nodes[id].included || std::exchange(states_[id].demanded, true)) return;
+  for (const auto other : graph_.nodes[id].waits) moves_.emplace_back(Move::demand, other);
+  advance(id);
+}
+
+void Schedule::advance(NodeId id) {
+  auto& state = states_[id];
+  const bool judged = state.settled || state.reason;
+  if (!judged || !state.demanded || state.unconfirmed > 0 || std::exchange(state.queued, true)) return;
+  if (state.reason || judge_.is_repeatable_wait(id)) {
+    state.held_by = last_job_;
+    ready_.insert(id);
+  } else {
+    confirm(id);
+  }
+}
+
+void Schedule::settle(NodeId id) {
+  auto& state = states_[id];
+  state.settled = true;
+  for (const auto* others : {&state.waiters, &state.followers}) {
+    for (const auto other : *others) {
+      if (--states_[other].unsettled == 0) moves_.emplace_back(Move::judge, other);
+    }
+  }
+  moves_.emplace_back(Move::advance, id);
+  if (const auto& node = graph_.nodes[id]; node.leaves_batch) {
+    --batches_[node.stage].inside;
+    admit(*node.stage);
+  }
+}
+
+void Schedule::confirm(NodeId id) {
+  for (const auto other : states_[id].waiters) {
+    if (--states_[other].unconfirmed == 0) moves_.emplace_back(Move::advance, other);
+  }
+}
+
+void Schedule::admit(const Stage& stage) {
+  auto& batch = batches_[&stage];
+  if (!batch.at_door || batch.stopped || batch.inside >= *stage.batch) return;
+  ++batch.inside;
+  settle(*std::exchange(batch.at_door, std::nullopt));
+}
+
+void Schedule::end_job(NodeId id) {
+  propagate();
+  last_job_ = id;
+  if (takes_slot(id)) ++free_slots_;
+}
+
+// A wait takes none, so that it cannot starve the peer that it waits for.
+bool Schedule::takes_slot(NodeId id) const {
+  const auto& node = graph_.nodes[id];
+  return node.kind == Node::Kind::boot || !outline_.slot(node.at).is_wait();
+}
+
+}  // namespace vprov::plan

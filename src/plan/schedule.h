@@ -1,0 +1,86 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "plan/judge.h"
+
+namespace vprov::plan {
+
+struct Job {
+  NodeId node = 0;
+  std::string reason;
+};
+
+// Answers "what is ready?". It starts nothing itself.
+//
+// A node is *settled* once it has run or has been found to have nothing to do; that lets the nodes behind it
+// be judged. One that must run first *demands* all that it depends on, which repeats the finished waits
+// there. It starts when those nodes are *confirmed*.
+class Schedule {
+ public:
+  Schedule(const Graph& graph, const Outline& outline, Judge& judge, std::size_t jobs);
+
+  // A job whose waits are over, whose machine is free, and for which there is a slot.
+  std::optional<Job> take();
+  void succeeded(NodeId node);
+  void failed(NodeId node);
+
+  // take() occupies a job's machine. A hook occupies the machines that it needs.
+  bool is_busy(MachineIndex machine) const { return busy_[machine]; }
+  void occupy(MachineIndex machine) { busy_[machine] = true; }
+  void release(MachineIndex machine) { busy_[machine] = false; }
+
+  // The steps that were never judged, or never got to run.
+  std::size_t blocked_steps() const;
+  // The job that this node had to wait for last, if any.
+  std::optional<NodeId> held_by(NodeId node) const { return states_[node].held_by; }
+
+ private:
+  struct State {
+    std::vector<NodeId> waiters;
+    std::vector<NodeId> followers;
+    // Both go below zero behind a quorum.
+    std::ptrdiff_t unsettled = 0;
+    std::ptrdiff_t unconfirmed = 0;
+    std::optional<std::string> reason;
+    std::optional<NodeId> held_by;
+    bool settled = false;
+    bool demanded = false;
+    bool queued = false;
+    bool failed = false;
+  };
+
+  struct Batch {
+    int inside = 0;
+    std::optional<NodeId> at_door;  // Entries follow each other, so there is at most one.
+    bool stopped = false;
+  };
+
+  enum class Move { judge, demand, advance };
+
+  void propagate();
+  void judge(NodeId node);
+  void demand(NodeId node);
+  void advance(NodeId node);
+  void settle(NodeId node);
+  void confirm(NodeId node);
+  void admit(const Stage& stage);
+  void end_job(NodeId node);
+  bool takes_slot(NodeId node) const;
+
+  const Graph& graph_;
+  const Outline& outline_;
+  Judge& judge_;
+  std::size_t free_slots_;
+  std::vector<State> states_;
+  std::vector<bool> busy_;
+  std::map<const Stage*, Batch> batches_;
+  std::deque<std::pair<Move, NodeId>> moves_;  // A list and not recursion, since chains can be very long.
+  std::set<NodeId> ready_;
+  std::optional<NodeId> last_job_;
+};
+
+}  // namespace vprov::plan

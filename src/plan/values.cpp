@@ -1,0 +1,171 @@
+#include "plan/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "plan/fingerprint.h"
+
+namespace vprov::plan {
+namespace {
+
+Json parse_output(const Reference& reference, const std::string& machine, const std::string& bytes) {
+  if (!reference.file.ends_with(".json")) return bytes;
+  constexpr int deepest = 100;
+  const auto refuse = [&](const std::string& fault) {
+    // The parser's own message would quote the value.
+    return Error(reference.where,
+                 fmt::format("the output '{}' of the stage '{}' on '{}' {}", reference.file, reference.stage,
+                             machine, fault),
+                 fmt::format("See it with: vprov output {}",
+                             shell_join({reference.stage, reference.file, "--from", machine})));
+  };
+  try {
+    return Json::parse(bytes, [&](int depth, Json::parse_event_t, Json&) {
+      if (depth > deepest) throw refuse(fmt::format("is nested more than {} deep", deepest));
+      return true;
+    });
+  } catch (const Json::parse_error& error) {
+    throw refuse(fmt::format("is not valid JSON (at byte {})", error.byte));
+  } catch (const Json::out_of_range&) {
+    throw refuse("holds a number that is too large");
+  }
+}
+
+}  // namespace
+
+std::string text_of(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : to_text(value);
+}
+
+const Value& Values::of(std::size_t index) {
+  const auto& reference = outline_.project().references[index];
+  const auto& source = source_of(reference);
+  if (!reference.derived) return source;
+  auto& derived = caches_[reference.stage].derived;
+  if (const auto found = derived.find(index); found != derived.end()) return found->second;
+
+  const auto stages = world_.derive(index, source.json);
+  Value value{stages.back(), digest_of(stages.back())};
+  if (!source.secrets.empty()) std::ranges::transform(stages, std::back_inserter(value.secrets), text_of);
+  return derived.emplace(index, std::move(value)).first->second;
+}
+
+const std::string& Values::last_runs(const Stage& stage) {
+  auto& digest = caches_[stage.name].last_runs;
+  if (!digest.empty()) return digest;
+  std::string runs;
+  for (const auto machine : outline_.members(stage)) {
+    for (std::size_t position = 0; const auto& slot : outline_.slots(machine)) {
+      if (slot.step->stage == stage.name && !slot.is_wait())
+        runs += ledger_[machine].record(position).success;
+      ++position;
+    }
+  }
+  return digest = hex_digest(runs);
+}
+
+void Values::forget(const Stage& stage) {
+  caches_.erase(stage.name);
+}
+
+void Values::forget_addresses() {
+  caches_.erase("");
+  known_selections_.clear();
+}
+
+void Values::doubt(StepId writer) {
+  const auto& step = *outline_.slot(writer).step;
+  if (step.type == "file" || step.type == "wait") return;
+  doubts_.emplace(step.stage, "");
+  doubts_.emplace(step.stage, outline_.name(writer.machine));
+}
+
+bool Values::is_known(std::size_t index) {
+  const auto& reference = outline_.project().references[index];
+  if (reference.reads_outputs()) return !doubts_.contains({reference.stage, reference.machine});
+  const auto has_address = [&](const std::string& machine) { return !world_.address(machine).empty(); };
+  if (reference.kind == Reference::Kind::address) return has_address(reference.machine);
+  const auto [entry, fresh] = known_selections_.try_emplace(reference.selection);
+  if (fresh)
+    entry->second = std::ranges::all_of(outline_.project().selections[reference.selection], has_address);
+  return entry->second;
+}
+
+const Value& Values::source_of(const Reference& reference) {
+  auto& sources = caches_[reference.stage].sources;
+  const SourceKey key{reference.kind, reference.file, reference.machine, reference.selection};
+  if (const auto found = sources.find(key); found != sources.end()) return found->second;
+  auto value = reference.reads_outputs() ? read_outputs(reference) : read_addresses(reference);
+  value.digest = digest_of(value.json);
+  return sources.emplace(key, std::move(value)).first->second;
+}
+
+Value Values::read_addresses(const Reference& reference) {
+  const auto address = [&](const std::string& machine) {
+    auto found = world_.address(machine);
+    if (found.empty())
+      throw Error(reference.where, fmt::format("the machine '{}' has no address yet", machine),
+                  "Run 'vprov up'.");
+    return found;
+  };
+  if (reference.kind == Reference::Kind::address) return {address(reference.machine)};
+  Value value{Json::object()};
+  for (const auto& machine : outline_.project().selections[reference.selection])
+    append(value.json, machine, address(machine));
+  return value;
+}
+
+Value Values::read_outputs(const Reference& reference) {
+  const auto& names = outline_.names();
+  const auto machines = reference.machine.empty() ? outline_.members(*names.find_stage(reference.stage))
+                                                  : std::vector{names.machine(reference.machine)};
+  Value value{Json::object()};
+  std::vector<std::string> writers;
+  for (const auto machine : machines) {
+    const auto* record = writer_of(reference, machine);
+    if (record == nullptr) continue;
+    writers.push_back(outline_.name(machine));
+    const auto bytes = world_.blob(record->outputs.at(reference.file));
+    append(value.json, writers.back(), parse_output(reference, writers.back(), bytes));
+    if (record->sensitive) value.secrets.push_back(bytes);
+  }
+
+  const bool single = reference.kind == Reference::Kind::output;
+  if (writers.empty() && (single || !machines.empty())) {
+    throw Error(
+        reference.where,
+        fmt::format("nobody wrote the output '{}' in the stage '{}'{}", reference.file, reference.stage,
+                    reference.machine.empty() ? "" : fmt::format(" on '{}'", reference.machine)),
+        fmt::format("Have a step of that stage write \"$VPROV_OUT/{}\", and run 'vprov sync'.",
+                    reference.file));
+  }
+  if (single && writers.size() > 1) {
+    throw Error(reference.where,
+                fmt::format("several machines wrote the output '{}' in the stage '{}': {}", reference.file,
+                            reference.stage, join(writers)),
+                "Choose one with from:, or read them all with config.outputs.");
+  }
+  if (single) value.json = Json(std::move(value.json.front()));
+  return value;
+}
+
+// The last step to write a file wins. In a closed stage, so may a step that has since left the file.
+const Record* Values::writer_of(const Reference& reference, MachineIndex machine) const {
+  const auto& logbook = ledger_[machine];
+  const Record* writer = nullptr;
+  const auto consider = [&](const Record& record) {
+    if (record.stage == reference.stage && record.outputs.contains(reference.file)) writer = &record;
+  };
+  bool closed = false;
+  for (std::size_t position = 0; const auto& slot : outline_.slots(machine)) {
+    closed = closed || (slot.step->stage == reference.stage && logbook.is_closed(position));
+    consider(logbook.record(position++));
+  }
+  if (writer == nullptr && closed) std::ranges::for_each(logbook.orphans(), consider);
+  return writer;
+}
+
+}  // namespace vprov::plan

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <tuple>
+
+#include "plan/logbook.h"
+#include "plan/world.h"
+
+namespace vprov::plan {
+
+// The value of a reference.
+struct Value {
+  Json json;
+  std::string digest;
+  std::vector<std::string> secrets;  // What has to be masked because of it.
+};
+
+// Resolves references from the records. Each source is read once, however many steps share it.
+class Values {
+ public:
+  Values(const Outline& outline, const Ledger& ledger, World& world)
+      : outline_(outline), ledger_(ledger), world_(world) {}
+
+  // Throws an Error at the reference's line.
+  const Value& of(std::size_t reference);
+  // Differs whenever a step of `stage`, waits aside, has run again.
+  const std::string& last_runs(const Stage& stage);
+  // Call it when a step of `stage` has succeeded.
+  void forget(const Stage& stage);
+  void forget_addresses();
+
+  // For a forecast: the step will run, so what it writes is not known yet.
+  void doubt(StepId writer);
+  bool is_known(std::size_t reference);
+
+ private:
+  using SourceKey = std::tuple<Reference::Kind, std::string, std::string, std::size_t>;
+  struct Cache {
+    std::map<SourceKey, Value> sources;
+    std::map<std::size_t, Value> derived;
+    std::string last_runs;
+  };
+
+  const Value& source_of(const Reference& reference);
+  Value read_addresses(const Reference& reference);
+  Value read_outputs(const Reference& reference);
+  const Record* writer_of(const Reference& reference, MachineIndex machine) const;
+
+  const Outline& outline_;
+  const Ledger& ledger_;
+  World& world_;
+  std::map<std::string, Cache> caches_;                   // By stage. Addresses have none.
+  std::set<std::pair<std::string, std::string>> doubts_;  // Stage, and machine or "".
+  std::map<std::size_t, bool> known_selections_;
+};
+
+// A value as it is handed to a step: a string as it is, anything else as JSON.
+std::string text_of(const Json& value);
+
+}  // namespace vprov::plan
