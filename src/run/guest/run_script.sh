@@ -1,0 +1,31 @@
+# shellcheck shell=sh disable=SC2154
+# Runs one step in the private folder $work. The input is a shell program that unpacks the step's files, and
+# sets $script and $shell. What the step prints goes to standard error, and ends with the folder's name
+# and a NUL byte.
+# Standard output carries, between NUL bytes: the folder's name, each output's name, size and content, and
+# then an empty name and the exit status.
+mkdir -m 700 "$work" "$work/in" "$work/out" || exit
+group=$$
+read -r _ _ _ _ group _ </proc/$$/stat
+echo "$$ $group" >"$work/process"
+
+# shellcheck source=/dev/null
+cat >"$work/unpack" && . "$work/unpack"
+status=$?
+if [ $status = 0 ]; then
+  eval "$shell" <"$work/command" >&2
+  status=$?
+fi
+
+printf '%s\0' "$work"
+for file in "$work"/out/* "$work"/out/.[!.]* "$work"/out/..?*; do
+  if [ -f "$file" ]; then
+    printf '%s\0%s\0' "${file##*/}" "$(wc -c <"$file")"
+    cat "$file"
+  elif [ -d "$file" ]; then
+    echo "vprov: the folder ${file##*/} in \$VPROV_OUT is not stored; pack it into a file" >&2
+  fi
+done
+rm -rf "$work" ${script:+"$script"}
+printf '\0%s\0' "$status"
+printf '%s\0' "$work" >&2

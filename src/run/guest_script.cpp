@@ -1,0 +1,82 @@
+#include "run/guest_script.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "embedded/run/guest/end_script.sh.h"
+#include "embedded/run/guest/run_script.sh.h"
+#include "run/deadline.h"
+#include "run/result_reader.h"
+#include "run/unpacking.h"
+#include "run/workers.h"
+
+namespace vprov::run {
+namespace {
+
+std::string unpacking_code(const GuestScript& script, const std::string& shell) {
+  const auto work = work_folder(script.attempt);
+  auto code = fmt::format(
+      "script={} shell={} &&\n", shell_quote(script.path),
+      shell.empty() ? "sh && { ! command -v bash >/dev/null || shell=bash; }" : shell_quote(shell));
+  // Removed first, since the path is well known and what is there may be another user's link.
+  code += R"({ [ ! -e "$script" ] && [ ! -L "$script" ] || rm -f "$script"; } &&)"
+          "\n";
+  code += write_file_code("\"$script\"", script.text) + "chmod +x \"$script\" &&\n";
+  code += write_file_code("\"$work/command\"", script.command);
+  for (const auto& [name, bytes] : script.inputs) {
+    const auto file = fs::path(work) / "in" / name;
+    if (name.find('/') != std::string::npos)
+      code += fmt::format("mkdir -p {} &&\n", shell_quote(file.parent_path().string()));
+    code += write_file_code(shell_quote(file.string()), bytes);
+  }
+  for (const auto& [name, bytes] : script.outputs)
+    code += write_file_code(shell_quote(work + "/out/" + name), bytes);
+  return all_or_nothing(code);
+}
+
+std::string in_folder(const std::string& attempt, std::string_view code) {
+  return fmt::format("work={}\n{}", shell_quote(work_folder(attempt)), code);
+}
+
+}  // namespace
+
+std::string work_folder(const std::string& attempt) {
+  return "/tmp/vprov-" + attempt;
+}
+
+ScriptResult run_script(Guest& guest, const GuestScript& script,
+                        const std::function<void(std::string_view)>& print, const std::stop_token& stop) {
+  ResultReader reader(work_folder(script.attempt), print);
+  // A daemon that the script has started may hold the streams open, so vprov hangs up once it has all.
+  std::stop_source hang_up;
+  const std::stop_callback forward(stop, [&] { hang_up.request_stop(); });
+  const auto receive = [&](Stream stream, std::string_view bytes) {
+    reader.take(stream, bytes);
+    if (reader.is_complete()) hang_up.request_stop();
+  };
+
+  std::istringstream input(unpacking_code(script, guest.shell()));
+  int status = 0;
+  try {
+    status = guest.execute(in_folder(script.attempt, embedded::run_script_sh), script.who,
+                           {&input, receive, hang_up.get_token()});
+  } catch (...) {
+    if (reader.is_complete()) return reader.result();
+    problems_of([&] { end_script(guest, script.attempt, script.who); });
+    throw;
+  }
+  if (reader.is_complete()) return reader.result();
+  reader.give_up();
+  throw Error(fmt::format("the guest's shell ended with status {} before the step did", status),
+              "If the script restarts the machine, use reboot: true instead.");
+}
+
+void end_script(Guest& guest, const std::string& attempt, As who) {
+  const Deadline deadline(Seconds(20), {});
+  guest.capture(in_folder(attempt, embedded::end_script_sh), who, {}, deadline.token());
+}
+
+}  // namespace vprov::run

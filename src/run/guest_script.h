@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "provider/guest.h"
+
+namespace vprov::run {
+
+using Files = std::map<std::string, std::string>;  // Name to content.
+
+struct GuestScript {
+  std::string attempt;  // Unique; it names the folder in the guest.
+  As who = As::root;
+  std::string text;
+  std::string path;     // Where `text` goes.
+  std::string command;  // Shell code that runs it.
+  Files inputs;
+  Files outputs;  // What $VPROV_OUT starts with.
+};
+
+struct ScriptResult {
+  int status = 0;
+  Files outputs;
+};
+
+// The guest's folder for an attempt. It holds `in` and `out`.
+std::string work_folder(const std::string& attempt);
+
+// Delivers, runs and collects in one round trip. When `stop` fires, ends the script in the guest too.
+ScriptResult run_script(Guest& guest, const GuestScript& script,
+                        const std::function<void(std::string_view)>& print, const std::stop_token& stop);
+
+// Ends an attempt that may still be running.
+void end_script(Guest& guest, const std::string& attempt, As who = As::root);
+
+}  // namespace vprov::run

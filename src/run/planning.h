@@ -1,0 +1,29 @@
+#pragma once
+
+#include "plan/forecast.h"
+#include "run/situation.h"
+
+namespace vprov::run {
+
+// One request, worked out against the file and the state. It contacts no engine.
+struct Planning {
+  Planning(const Project& project, plan::Request asked, Cluster& cluster);
+  Planning(const Planning&) = delete;
+  Planning& operator=(const Planning&) = delete;
+
+  std::vector<plan::Prospect> forecast() {
+    return plan::forecast(request, outline, graph, situation.ledger(), situation);
+  }
+
+  // The machines that the run may touch, in definition order.
+  std::vector<const MachineSpec*> machines() const;
+  // Those, the others that they should know by name, and those whose address a step reads.
+  std::vector<const MachineSpec*> machines_with_addresses() const;
+
+  plan::Request request;
+  plan::Outline outline;
+  Situation situation;
+  plan::Graph graph;
+};
+
+}  // namespace vprov::run

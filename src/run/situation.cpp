@@ -1,0 +1,112 @@
+#include "run/situation.h"
+
+#include <algorithm>
+
+#include "plan/fingerprint.h"
+#include "plan/matching.h"
+#include "run/stored_hooks.h"
+#include "run/workers.h"
+
+namespace vprov::run {
+namespace {
+
+const std::string value_marker("\0value", 6);
+
+}  // namespace
+
+const Json* referenced_value(const Json& entry) {
+  return entry.is_object() && entry.contains(value_marker) ? &entry.front() : nullptr;
+}
+
+Situation::Situation(const plan::Outline& outline, Cluster& cluster)
+    : outline_(outline),
+      cluster_(cluster),
+      files_(outline.project().root),
+      ledger_(plan::open_ledger(outline, cluster.store().histories())),
+      values_(outline, ledger_, *this) {
+  learn_addresses();
+}
+
+void Situation::learn_addresses() {
+  values_.forget_addresses();
+  for (const auto* machine : cluster_.machines()) addresses_[machine->name()] = machine->instance.address;
+}
+
+void Situation::update(plan::MachineIndex machine, plan::Logbook logbook, const Stage* stage) {
+  ledger_[machine] = std::move(logbook);
+  if (stage != nullptr) values_.forget(*stage);
+  files_.forget_listings();
+}
+
+Action Situation::action_for(const Step& step) {
+  Action action{step};
+  auto& options = action.step.options;
+  for (const auto& option : options.items()) {
+    const bool for_shell = option.key() == "env" || option.key() == "args";
+    if (!for_shell || !option.value().is_structured() || reference_in(option.value())) {
+      option.value() = fill_in(option.value(), action);
+      continue;
+    }
+    for (auto& entry : option.value()) {
+      const bool literal = references_in(entry).empty();
+      entry = fill_in(entry, action);
+      if (option.key() == "env" && plan::is_sensitive(step)) action.secrets.push_back(plan::text_of(entry));
+      if (!literal) entry = Json::object({{value_marker, entry}});
+    }
+  }
+  if (options.contains("inline") || (options.contains("path") && !is_url(options["path"]))) {
+    options["inline"] = files_.script(step);
+  }
+  return action;
+}
+
+Json Situation::fill_in(const Json& value, Action& action) {
+  return plan::replace_references(value, [&](std::size_t index) {
+    const auto& found = values_.of(index);
+    const auto& stage = outline_.project().references[index].stage;
+    std::ranges::copy(found.secrets, std::back_inserter(action.secrets));
+    if (!stage.empty() && std::ranges::count(action.reads, stage) == 0) action.reads.push_back(stage);
+    return found.json;
+  });
+}
+
+void Situation::attach_hooks(plan::MachineIndex machine, plan::Logbook& logbook) {
+  std::map<std::string, std::vector<StoredHook>> by_stage;
+  for (const auto& hook : outline_.machine(machine).on_destroy) {
+    if (!logbook.has_started(hook.stage)) continue;
+    auto& stored = by_stage[hook.stage].emplace_back(StoredHook{.run_on = hook.run_on, .where = hook.where});
+    const auto problems = problems_of([&] {
+      for (const auto& step : hook.steps) stored.actions.push_back(action_for(step));
+    });
+    if (!problems.empty()) stored.obstacle = problems.front().what;
+  }
+  for (const auto& [stage, hooks] : by_stage) {
+    // Values that were known once, and have gone with their machine, are better than none.
+    const bool complete = std::ranges::all_of(hooks, [](const auto& hook) { return hook.obstacle.empty(); });
+    if (complete || logbook.on_destroy(stage).empty()) {
+      logbook.set_on_destroy(stage, cluster_.store().put_blob(encode_hooks(hooks)));
+    }
+  }
+}
+
+void Situation::save_histories() {
+  auto stored = cluster_.store().histories();
+  for (plan::MachineIndex machine = 0; machine < ledger_.size(); ++machine) {
+    const auto& name = outline_.name(machine);
+    if (!cluster_.exists(name)) continue;
+    attach_hooks(machine, ledger_[machine]);
+    if (const auto history = ledger_[machine].history(); history != stored[name])
+      cluster_.store().save(name, history);
+  }
+}
+
+std::string Situation::address(const std::string& machine) {
+  const auto found = addresses_.find(machine);
+  return found == addresses_.end() ? "" : found->second;
+}
+
+std::vector<Json> Situation::derive(std::size_t reference, const Json& source) {
+  return cluster_.outside().derive(reference, source);
+}
+
+}  // namespace vprov::run

@@ -1,0 +1,125 @@
+#include "run/teardown.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "run/performance.h"
+#include "run/stored_hooks.h"
+#include "run/workers.h"
+
+namespace vprov::run {
+namespace {
+
+struct Undoing {
+  std::string machine;
+  std::string stage;
+  StageRecord record;
+};
+
+std::vector<Undoing> undoings_for(const Store& store, const std::vector<std::string>& machines) {
+  std::vector<Undoing> undoings;
+  for (const auto& machine : machines) {
+    for (const auto& [stage, record] : store.history(machine).stages) {
+      if (!record.on_destroy.empty() && !record.undone) undoings.push_back({machine, stage, record});
+    }
+  }
+  std::ranges::stable_sort(undoings, {}, [](const Undoing& undoing) { return undoing.record.order; });
+  std::ranges::reverse(undoings);
+  return undoings;
+}
+
+Outcome run_stored_hook(const StoredHook& hook, const Undoing& undoing, Cluster& cluster, Masker& masker) {
+  const auto& host = hook.run_on.empty() ? undoing.machine : hook.run_on;
+  const bool gone = cluster.observed(host).power == Power::not_created;
+  if (gone || !hook.obstacle.empty()) {
+    cluster.task(undoing.machine)
+        .warn(fmt::format("skipping on_destroy at {}: {}", hook.where.str(),
+                          gone ? fmt::format("the machine '{}' is gone", host) : hook.obstacle));
+    return {};
+  }
+  if (!cluster.is_running(host)) {
+    cluster.task(host).say("starting, to run on_destroy");
+    if (auto problems = problems_of([&] { cluster.boot(host); }); !problems.empty()) {
+      return {.failure =
+                  Failure{host, undoing.stage, "boot for on_destroy", hook.where, std::move(problems)}};
+    }
+  }
+  return perform_hook(hook.actions, "on_destroy", {host, undoing.stage, undoing.machine}, cluster, masker);
+}
+
+// Should `destroy` stop later, the hook does not run twice, and `sync` can make the stage again.
+void mark_undone(const Store& store, const Undoing& undoing) {
+  auto history = store.history(undoing.machine);
+  history.stages.at(undoing.stage).undone = true;
+  for (auto& record : history.records) record.stale = record.stale || record.stage == undoing.stage;
+  store.save(undoing.machine, history);
+}
+
+std::set<std::string> stages_read_by(const std::set<std::string>& machines, const Histories& histories,
+                                     const plan::Outline& outline) {
+  std::set<std::string> stages;
+  for (const auto& [machine, history] : histories) {
+    if (!machines.contains(machine)) continue;
+    for (const auto& record : history.records) stages.insert(record.reads.begin(), record.reads.end());
+  }
+  for (const auto& name : machines) {
+    const auto machine = outline.names().find_machine(name);
+    if (!machine) continue;
+    for (const auto& slot : outline.slots(*machine)) {
+      for (const auto& source : outline.sources_of(*machine, slot)) stages.insert(source.stage->name);
+    }
+  }
+  return stages;
+}
+
+}  // namespace
+
+Summary run_destroy_hooks(Cluster& cluster, const std::vector<std::string>& machines) {
+  const auto undoings = undoings_for(cluster.store(), machines);
+  Masker masker;
+  if (!undoings.empty()) recall_secrets(cluster.store(), masker);
+  for (const auto& undoing : undoings) {
+    for (const auto& hook : decode_hooks(cluster.store().blob(undoing.record.on_destroy))) {
+      const auto outcome = run_stored_hook(hook, undoing, cluster, masker);
+      if (outcome.failure) return {.failures = {*outcome.failure}};
+      if (outcome.interrupted) return {.interrupted = true};
+    }
+    mark_undone(cluster.store(), undoing);
+  }
+  return {};
+}
+
+void destroy_machines(Cluster& cluster, const std::vector<std::string>& machines, const Removal& how,
+                      const plan::Outline* outline) {
+  const auto destroy = [&](const std::string& name) {
+    if (how.halt_first && cluster.is_running(name)) cluster.halt(name, Halt::graceful);
+    cluster.destroy(name);
+    cluster.task(name).say("destroyed");
+  };
+  const auto problems = problems_of([&] {
+    for_each_machine({machines.rbegin(), machines.rend()}, destroy, how.parallel ? most_at_once : 1);
+  });
+  drop_unread_legacies(cluster, outline);
+  cluster.tidy();
+  if (!problems.empty()) throw Error(problems);
+}
+
+void drop_unread_legacies(Cluster& cluster, const plan::Outline* outline) {
+  const auto survivors = cluster.existing();
+  // Without the file, any survivor may be a reader to come.
+  if (outline == nullptr && !survivors.empty()) return;
+  const auto histories = cluster.store().histories();
+  const auto read =
+      outline == nullptr ? std::set<std::string>{} : stages_read_by(survivors, histories, *outline);
+  for (const auto& [machine, history] : histories) {
+    if (survivors.contains(machine)) continue;
+    auto kept = history.legacy();
+    for (const auto& [stage, record] : history.stages) {
+      if (!read.contains(stage)) kept.drop_stage(stage);
+    }
+    if (kept != history) cluster.store().save(machine, kept);
+  }
+}
+
+}  // namespace vprov::run
