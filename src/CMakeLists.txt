@@ -26,9 +26,14 @@ vprov_folder(vprov_ruby STATIC ruby vprov_sdk)
 target_link_libraries(vprov_ruby PRIVATE vprov_mrblib mruby PkgConfig::oniguruma yaml-cpp OpenSSL::Crypto)
 
 # The program.
-vprov_folder(vprov_ui STATIC ui vprov_sdk)
+vprov_folder(vprov_state STATIC state vprov_sdk)
+vprov_folder(vprov_plan STATIC plan vprov_state)
+vprov_folder(vprov_run STATIC run vprov_plan)
+vprov_embed(vprov_run run/guest/end_script.sh run/guest/run_script.sh run/guest/write_hosts.sh)
+vprov_folder(vprov_ui STATIC ui vprov_plan)
 find_package(CLI11 REQUIRED)
-vprov_folder(vprov_cli STATIC cli vprov_ruby vprov_ui vprov_sdk CLI11::CLI11)
+vprov_folder(vprov_cli STATIC cli vprov_run vprov_ruby vprov_ui vprov_sdk CLI11::CLI11)
+vprov_embed(vprov_cli cli/commands/init_stages.txt)
 target_compile_definitions(vprov_cli PRIVATE VPROV_VERSION="${PROJECT_VERSION}")
 
 add_executable(vprov main.cpp)

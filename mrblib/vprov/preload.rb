@@ -2,3 +2,4 @@
 
 autoload :Vagrant, "vagrant/vagrant"
 Vprov.autoload :Loader, "vprov/loader"
+Vprov.autoload :Pattern, "vprov/pattern"

@@ -8,5 +8,25 @@ namespace vprov::cli {
 std::vector<Command> all_commands();
 
 Command config_command();
+Command destroy_command();
+Command exec_command();
+Command global_status_command();
+Command halt_command();
+Command init_command();
+Command logs_command();
+Command output_command();
+Command plan_command();
+Command port_command();
+Command provision_command();
+Command reload_command();
+Command resume_command();
+Command ssh_command();
+Command ssh_config_command();
+Command status_command();
+Command suspend_command();
+Command sync_command();
+Command up_command();
+Command upload_command();
+Command validate_command();
 
 }  // namespace vprov::cli

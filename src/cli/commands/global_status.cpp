@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/session.h"
+#include "run/workers.h"
+#include "ui/table.h"
+
+namespace vprov::cli {
+namespace {
+
+void add_machines(const std::string& id, const Arguments& arguments, Listener& listener, ui::Rows& rows) {
+  auto store = Store::by_id(id);
+  run::Cluster cluster(store, real_outside(listener, {}));
+  if (cluster.existing().empty()) return;
+  if (arguments.flag("prune")) cluster.claim("global-status --prune");
+  const bool known = run::problems_of([&] { cluster.observe(); }).empty();
+  if (known && arguments.flag("prune")) {
+    cluster.bury_vanished();
+    cluster.tidy();
+  }
+  const auto folder = store.root().string() + (fs::exists(store.dotfolder().id_file()) ? "" : " (gone)");
+  for (const auto* machine : cluster.machines()) {
+    if (!machine->exists()) continue;
+    const auto state = known ? replace_all(cluster.observed(machine->name()).word, "_", " ") : "unknown";
+    rows.push_back(
+        {global_id(id, machine->name()), machine->name(), machine->instance.spec.provider, state, folder});
+  }
+}
+
+int run_global_status(const Arguments& arguments) {
+  ui::LinePrinter printer(stderr, arguments.choice("color"));
+  ui::Rows rows{{"id", "name", "provider", "state", "directory"}};
+  for (const auto& id : Store::all_ids()) {
+    for (const auto& problem : run::problems_of([&] { add_machines(id, arguments, printer, rows); })) {
+      printer.on({.kind = Event::Kind::warning, .text = problem.str()});
+    }
+  }
+  fmt::print("{}",
+             rows.size() == 1 ? "There are no machines.\n" : ui::Style(stdout).harmless(ui::table(rows)));
+  return 0;
+}
+
+}  // namespace
+
+Command global_status_command() {
+  return {.name = "global-status",
+          .summary = "List the machines of all projects, with ids that other commands take",
+          .example = "vprov global-status --prune",
+          .options = {{"--prune", "Forget the machines that no longer exist"}},
+          .run = run_global_status};
+}
+
+}  // namespace vprov::cli

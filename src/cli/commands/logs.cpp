@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/session.h"
+
+namespace vprov::cli {
+namespace {
+
+struct LogFile {
+  std::string stage;
+  std::string label;
+  fs::path path;
+};
+
+// The steps' logs in their order, and then those of hooks and of steps whose records are gone.
+std::vector<LogFile> logs_of(const Store& store, const std::string& machine) {
+  std::vector<LogFile> logs;
+  for (const auto& record : store.history(machine).records)
+    logs.push_back({record.stage, record.label, store.folder() / record.log});
+  std::erase_if(logs, [](const LogFile& log) { return !fs::is_regular_file(log.path); });
+
+  std::error_code none;
+  const std::set<fs::path> files(fs::directory_iterator(store.folder() / Store::log_folder(machine), none),
+                                 {});
+  for (const auto& file : files) {
+    if (std::ranges::count(logs, file, &LogFile::path) == 0) logs.push_back({{}, file.stem(), file});
+  }
+  return logs;
+}
+
+bool is_of_stage(const LogFile& log, const std::string& stage) {
+  return log.stage == stage || (log.stage.empty() && log.label.starts_with(file_name_for(stage) + "-"));
+}
+
+int run_logs(const Arguments& arguments) {
+  Session session(arguments);
+  auto words = arguments.words;
+  auto stage = arguments.value("stage");
+  // `logs web install`, as well as `logs web --stage install`.
+  const auto* project = session.project_if_readable();
+  if (!stage && !words.empty() && project != nullptr &&
+      std::ranges::count(project->stages, words.back(), &Stage::name) > 0 &&
+      (words.size() > 1 || std::ranges::count(session.all_machines(), words.back()) == 0)) {
+    stage = words.back();
+    words.pop_back();
+  }
+
+  const auto machines = session.select(words);
+  session.printer().align(machines, {});
+  bool found = false;
+  for (const auto& machine : machines) {
+    for (const auto& log : logs_of(session.store(), machine)) {
+      if (stage && !is_of_stage(log, *stage)) continue;
+      found = true;
+      Event event{Event::Kind::started, machine, log.stage, log.label};
+      session.printer().on(event);
+      event.kind = Event::Kind::output;
+      for (std::ifstream file(log.path); std::getline(file, event.text);) session.printer().on(event);
+    }
+  }
+  if (found) return 0;
+  throw Error(
+      stage ? fmt::format("no step of the stage '{}' has run there", *stage) : "no step has run there",
+      "'vprov status' shows how far each machine is.");
+}
+
+}  // namespace
+
+Command logs_command() {
+  return {.name = "logs",
+          .summary = "Show what the steps printed when they last ran",
+          .example = "vprov logs web --stage install",
+          .words = "[machines] [stage]",
+          .options = {{"--stage", "Only this stage", "NAME"}},
+          .run = run_logs};
+}
+
+}  // namespace vprov::cli

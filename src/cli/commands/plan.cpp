@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/launch.h"
+#include "cli/preparation.h"
+#include "cli/validation.h"
+#include "ui/plan_text.h"
+
+namespace vprov::cli {
+namespace {
+
+int run_plan(const Arguments& arguments) {
+  Session session(arguments, Chatter::on_stderr);
+  const std::map<std::string, std::function<std::string(const ui::PlanView&)>> formats{
+      {"text", [&](const auto& view) { return ui::plan_text(view, ui::Shown::everything, session.style()); }},
+      {"json", ui::plan_json},
+      {"dot", ui::plan_dot},
+      {"mermaid", ui::plan_mermaid}};
+  const auto format = arguments.value("format").value_or("text");
+  if (!formats.contains(format))
+    throw Error(fmt::format("there is no format '{}'", format), "Choose text, json, dot or mermaid.");
+
+  const auto& project = validated_project(session);
+  const auto targets = select_in_file(session, arguments.words);
+  // No engine is asked, so what has been created is taken to be running.
+  const auto created = session.cluster().existing();
+  run::Planning planning(project,
+                         {.mode = plan::Mode::sync,
+                          .targets = {targets.begin(), targets.end()},
+                          .created = created,
+                          .running = created,
+                          .parallel = project.parallel},
+                         session.cluster());
+  report_drift(session, planning);
+  fmt::print("{}", formats.at(format)({planning.outline, planning.graph, planning.forecast()}));
+  return 0;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {.name = "plan",
+          .summary = "Show the stages and steps, and what sync would run and why",
+          .example = "vprov plan --format dot | dot -Tsvg >plan.svg",
+          .words = "[machines]",
+          .options = {{"--format", "text, json, dot or mermaid", "FORMAT"},
+                      {"--provider", "Plan new machines for this provider", "NAME"}},
+          .run = run_plan};
+}
+
+}  // namespace vprov::cli

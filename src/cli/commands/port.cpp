@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/session.h"
+
+namespace vprov::cli {
+namespace {
+
+int run_port(const Arguments& arguments) {
+  Session session(arguments, Chatter::on_stderr);
+  const auto name = session.select_one(arguments.words);
+  session.cluster().observe();
+  const auto& machine = session.running(name);
+  const auto ports = session.cluster().provider(machine.spec.provider).ports(machine);
+  const auto wanted = arguments.value("guest");
+  for (const auto& port : ports) {
+    if (!wanted)
+      fmt::print("{:>6} (guest) => {} (host) {} on {}\n", port.guest, port.host, port.protocol,
+                 port.host_address);
+    if (wanted != std::to_string(port.guest)) continue;
+    fmt::print("{}\n", port.host);
+    return 0;
+  }
+  if (wanted)
+    throw Error(fmt::format("the machine '{}' does not forward port {}", name, *wanted),
+                "'vprov port' lists those that it does.");
+  if (ports.empty()) fmt::print("The machine '{}' forwards no ports.\n", name);
+  return 0;
+}
+
+}  // namespace
+
+Command port_command() {
+  return {.name = "port",
+          .summary = "List a machine's forwarded ports",
+          .example = "vprov port web --guest 80",
+          .words = "[machine]",
+          .most_words = 1,
+          .options = {{"--guest", "Print only the host port that leads to this one", "PORT"}},
+          .run = run_port};
+}
+
+}  // namespace vprov::cli

@@ -1,0 +1,43 @@
+#include "cli/commands.h"
+#include "cli/launch.h"
+
+namespace vprov::cli {
+namespace {
+
+int run_provision(const Arguments& arguments) {
+  if (arguments.flag("force") && !arguments.value("stage")) {
+    throw Error("--force reopens one stage", "Name it: vprov provision --stage NAME --force");
+  }
+  Session session(arguments);
+  Launch launch(session);
+  auto& cluster = session.cluster();
+  auto machines = launch.targets();
+  std::erase_if(machines, [&](const std::string& name) {
+    if (!cluster.is_running(name))
+      cluster.task(name).warn("not running, so not provisioned; 'vprov up' starts it");
+    return !cluster.is_running(name);
+  });
+  if (machines.empty()) return 0;
+
+  auto request = launch.request(plan::Mode::provision, machines);
+  request.may_boot = false;
+  request.force = arguments.flag("force");
+  request.running.insert(machines.begin(), machines.end());
+  return launch.run(request, arguments.argv);
+}
+
+}  // namespace
+
+Command provision_command() {
+  return {.name = "provision",
+          .summary = "Run the steps of running machines again",
+          .example = "vprov provision --stage configure",
+          .words = "[machines]",
+          .options =
+              run_options({{"--provision-with", "Run only the provisioners with these names or types", "A,B"},
+                           {"--stage", "Run only this stage", "NAME"},
+                           {"--force", "With --stage: run it although rerun: false has closed it"}}),
+          .run = run_provision};
+}
+
+}  // namespace vprov::cli

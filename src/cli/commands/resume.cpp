@@ -1,0 +1,33 @@
+#include "cli/commands.h"
+#include "cli/launch.h"
+#include "plan/names.h"
+
+namespace vprov::cli {
+namespace {
+
+int run_resume(const Arguments& arguments) {
+  Session session(arguments);
+  Launch launch(session);
+  auto machines = session.select(arguments.words);
+  const plan::Names in_file(session.project());
+  std::erase_if(machines, [&](const std::string& name) {
+    const auto power = session.cluster().observed(name).power;
+    if (power == Power::not_created || power == Power::stopped)
+      session.cluster().task(name).say("not suspended");
+    return !in_file.find_machine(name) || power == Power::not_created || power == Power::stopped;
+  });
+  return machines.empty() ? 0 : launch.run(launch.request(plan::Mode::up, machines), arguments.argv);
+}
+
+}  // namespace
+
+Command resume_command() {
+  return {.name = "resume",
+          .summary = "Let suspended machines go on",
+          .example = "vprov resume",
+          .words = "[machines]",
+          .options = boot_options({}),
+          .run = run_resume};
+}
+
+}  // namespace vprov::cli

@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/session.h"
+#include "plan/logbook.h"
+#include "run/workers.h"
+#include "ui/table.h"
+
+namespace vprov::cli {
+namespace {
+
+struct Standing {
+  std::string machine;
+  std::string provider;
+  std::string state;
+  std::string address;
+  bool in_file = false;
+  bool provisioned = false;
+  std::vector<std::pair<std::string, std::string>>
+      stages;  // Name, and how far it is. Leading steps have no name.
+};
+
+std::string word_for(const Record& record, bool finished) {
+  if (record.status == Record::Status::failed) return "failed";
+  if (record.status == Record::Status::pending) return "started";
+  return finished ? "done" : "waiting";
+}
+
+// A stage is as far as its first step that is not done.
+void add_step(Standing& standing, const std::string& stage, const std::string& word) {
+  if (standing.stages.empty() || standing.stages.back().first != stage) {
+    standing.stages.emplace_back(stage, word);
+  } else if (standing.stages.back().second == "done") {
+    standing.stages.back().second = word;
+  }
+}
+
+Standing standing_of(const std::string& name, Session& session, const std::optional<plan::Outline>& outline) {
+  auto& cluster = session.cluster();
+  Standing standing{.machine = name, .state = cluster.observed(name).word};
+  const auto history = session.store().history(name);
+  standing.provisioned = history.provisioned;
+  if (const auto index = outline ? outline->names().find_machine(name) : std::nullopt) {
+    const plan::Logbook logbook(*outline, *index, history);
+    for (std::size_t position = 0; const auto& slot : outline->slots(*index)) {
+      add_step(standing, slot.stage != nullptr ? slot.stage->name : "",
+               word_for(logbook.record(position), logbook.is_finished(position)));
+      ++position;
+    }
+  } else {
+    for (const auto& record : history.records)
+      add_step(standing, record.stage, word_for(record, record.done()));
+  }
+  if (cluster.exists(name)) {
+    standing.provider = cluster.find(name)->instance.spec.provider;
+    standing.address = cluster.find(name)->instance.address;
+  }
+  return standing;
+}
+
+std::vector<Standing> standings(Session& session) {
+  const auto names = session.select(session.arguments().words);
+  const auto* project = session.project_if_readable();
+  std::optional<plan::Outline> outline;
+  std::map<std::string, std::string> providers;
+  if (project != nullptr) {
+    run::problems_of([&] { outline.emplace(*project, session.cluster().existing()); });
+    for (const auto& machine : project->machines) providers[machine.spec.name] = machine.spec.provider;
+  }
+  session.cluster().observe();
+
+  std::vector<Standing> all;
+  for (const auto& name : names) {
+    auto& standing = all.emplace_back(standing_of(name, session, outline));
+    standing.in_file = project == nullptr || providers.contains(name);
+    if (standing.provider.empty()) standing.provider = providers[name];
+  }
+  return all;
+}
+
+Json standing_json(const Standing& standing) {
+  auto stages = Json::array();
+  for (const auto& [name, state] : standing.stages)
+    stages.push_back({{"name", name.empty() ? Json() : Json(name)}, {"state", state}});
+  return {{"name", standing.machine},
+          {"provider", standing.provider},
+          {"state", standing.state},
+          {"address", standing.address.empty() ? Json() : Json(standing.address)},
+          {"in_vagrantfile", standing.in_file},
+          {"provisioned", standing.provisioned},
+          {"stages", stages}};
+}
+
+std::string progress_text(const Standing& standing) {
+  if (!standing.in_file) return "no longer in the Vagrantfile";
+  if (standing.state == "not_created") return {};
+  std::vector<std::string> parts;
+  for (const auto& [name, state] : standing.stages)
+    parts.push_back(fmt::format("{}: {}", name.empty() ? "steps" : name, state));
+  return join(parts);
+}
+
+int run_status(const Arguments& arguments) {
+  Session session(arguments, Chatter::on_stderr);
+  auto machines = Json::array();
+  ui::Rows rows;
+  for (const auto& standing : standings(session)) {
+    machines.push_back(standing_json(standing));
+    rows.push_back({standing.machine,
+                    fmt::format("{} ({})", replace_all(standing.state, "_", " "), standing.provider),
+                    standing.address, progress_text(standing)});
+  }
+  fmt::print("{}", arguments.flag("json") ? to_text({{"machines", machines}}, 2) + "\n"
+                                          : session.style().harmless(ui::table(rows)));
+  return 0;
+}
+
+}  // namespace
+
+Command status_command() {
+  return {.name = "status",
+          .summary = "Show each machine's state, and how far it is in the stages",
+          .example = "vprov status --json",
+          .words = "[machines]",
+          .options = {{"--json", "Print JSON"}},
+          .run = run_status};
+}
+
+}  // namespace vprov::cli

@@ -1,0 +1,27 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/validation.h"
+
+namespace vprov::cli {
+namespace {
+
+int run_validate(const Arguments& arguments) {
+  Session session(arguments);
+  validated_project(session, arguments.flag("ignore-provider") ? Providers::ignored : Providers::checked);
+  fmt::print("The Vagrantfile is valid.\n");
+  return 0;
+}
+
+}  // namespace
+
+Command validate_command() {
+  return {.name = "validate",
+          .summary = "Check the Vagrantfile, without an engine",
+          .example = "vprov validate --provider libvirt",
+          .options = {{"-p,--ignore-provider", "Leave out the providers' own checks"},
+                      {"--provider", "Check for this provider", "NAME"}},
+          .run = run_validate};
+}
+
+}  // namespace vprov::cli

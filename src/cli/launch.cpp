@@ -1,0 +1,193 @@
+#include "cli/launch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/preparation.h"
+#include "cli/removal.h"
+#include "cli/validation.h"
+#include "run/runner.h"
+#include "run/teardown.h"
+#include "ui/plan_text.h"
+#include "ui/summary_text.h"
+
+namespace vprov::cli {
+namespace {
+
+void check_provisioner_names(const std::vector<std::string>& words, const Project& project) {
+  std::set<std::string> known;
+  for (const auto& machine : project.machines) {
+    for (const auto& step : machine.steps)
+      known.insert({step.name.empty() ? step.type : step.name, step.type});
+  }
+  for (const auto& word : words) {
+    if (known.contains(word) || std::ranges::count(run::step_types(), word) > 0) continue;
+    const std::vector names(known.begin(), known.end());
+    throw Error(fmt::format("no provisioner has the name or the type '{}'", word),
+                suggest(word, names, "There are: " + join(names)));
+  }
+}
+
+std::size_t job_limit(const std::string& text) {
+  const auto jobs = Setting{"--jobs", text}.integer();
+  if (jobs < 1) throw Error("--jobs must be at least 1");
+  return jobs;
+}
+
+// Lists what `sync` is about to do. False if the user does not want it.
+bool is_approved(Session& session, run::Planning& planning) {
+  const auto prospects = planning.forecast();
+  fmt::print("{}", ui::plan_text({planning.outline, planning.graph, prospects}, ui::Shown::what_runs,
+                                 session.style()));
+  const bool idle =
+      std::ranges::all_of(prospects, [](const auto& p) { return p.runs == plan::Prospect::Runs::no; });
+  return idle || session.arguments().flag("yes") || confirm("Go ahead?", "--yes");
+}
+
+void align_columns(Session& session, const run::Planning& planning) {
+  std::vector<std::string> machines;
+  std::vector<std::string> stages;
+  for (const auto* spec : planning.machines()) machines.push_back(spec->name);
+  for (const auto* stage : planning.outline.stages()) stages.push_back(stage->name);
+  session.printer().align(machines, stages);
+}
+
+void roll_back(Session& session, const run::Planning& planning) {
+  auto& cluster = session.cluster();
+  std::vector<std::string> made;
+  for (const auto* spec : planning.machines()) {
+    if (cluster.exists(spec->name) && !planning.request.created.contains(spec->name))
+      made.push_back(spec->name);
+  }
+  if (made.empty()) return;
+  cluster.task().say(fmt::format("Rolling back {}.", join(made)));
+  cluster.observe();
+  remove_machines(session, made);
+}
+
+void say_last_words(Session& session, const run::Planning& planning, run::Runner& runner) {
+  for (const auto& machine : planning.outline.project().machines) {
+    const auto& name = machine.spec.name;
+    const bool came_up = session.cluster().is_running(name) && !planning.request.running.contains(name);
+    if (came_up && !machine.post_up_message.empty())
+      session.cluster().task(name).say(machine.post_up_message);
+  }
+  if (planning.request.mode != plan::Mode::up) return;
+  if (const auto changed = runner.count_changed(); changed > 0) {
+    session.cluster().task().say(
+        fmt::format("{} {} changed. 'vprov plan' shows how, and 'vprov sync' runs {}.",
+                    counted(changed, "step"), changed == 1 ? "has" : "have", changed == 1 ? "it" : "them"));
+  }
+}
+
+}  // namespace
+
+Launch::Launch(Session& session) : session_(session), cluster_(session.cluster()) {
+  session.begin_changes();
+  const auto& project = validated_project(session);
+  const auto known = cluster_.existing();
+  cluster_.observe();
+  cluster_.bury_vanished();
+  if (cluster_.existing() == known) return;
+  const plan::Outline outline(project, known);
+  run::drop_unread_legacies(cluster_, &outline);
+}
+
+std::vector<std::string> Launch::targets() {
+  auto names = select_in_file(session_, session_.arguments().words);
+  const auto wanted = session_.arguments().value("provider");
+  for (const auto& name : names) {
+    if (!wanted || !cluster_.exists(name) || cluster_.find(name)->instance.spec.provider == *wanted) continue;
+    throw Error(fmt::format("the machine '{}' already exists on {}", name,
+                            cluster_.find(name)->instance.spec.provider),
+                fmt::format("Leave out --provider, or first run: vprov destroy {}", shell_quote(name)));
+  }
+  return names;
+}
+
+void Launch::keep_autostarting(std::vector<std::string>& machines) {
+  for (const auto& machine : session_.project().machines) {
+    if (!machine.autostart && !cluster_.is_running(machine.spec.name))
+      std::erase(machines, machine.spec.name);
+  }
+}
+
+plan::Request Launch::request(plan::Mode mode, const std::vector<std::string>& machines) {
+  const auto& arguments = session_.arguments();
+  const auto& project = session_.project();
+  plan::Request request{.mode = mode,
+                        .targets = {machines.begin(), machines.end()},
+                        .created = cluster_.existing(),
+                        .provisioners = arguments.list("provision-with"),
+                        .stage = arguments.value("stage").value_or(""),
+                        .parallel = arguments.choice("parallel").value_or(project.parallel)};
+  for (const auto& name : request.created) {
+    if (cluster_.is_running(name) && cluster_.find(name)->phase == MachineState::Phase::ready)
+      request.running.insert(name);
+  }
+  if (const auto jobs = arguments.value("jobs")) request.jobs = job_limit(*jobs);
+  if (arguments.flag("provision") || !request.provisioners.empty()) request.mode = plan::Mode::provision;
+  if (arguments.choice("provision") == false) request.mode = plan::Mode::boot;
+  check_provisioner_names(request.provisioners, project);
+  if (!request.stage.empty()) plan::Names(project).stage({request.stage});
+  return request;
+}
+
+int Launch::run(const plan::Request& request, const std::vector<std::string>& resume) {
+  auto planning = std::make_unique<run::Planning>(session_.project(), request, cluster_);
+  refuse_vagrants_machines(session_, *planning);
+  report_drift(session_, *planning);
+  if (request.mode == plan::Mode::sync && !is_approved(session_, *planning)) return 1;
+  align_columns(session_, *planning);
+  session_.listen_for_interrupts();
+  prepare_machines(session_, planning);
+
+  run::Runner runner(planning->request, planning->graph, planning->situation, cluster_);
+  const auto summary = runner.run();
+  if (summary.succeeded()) {
+    fmt::print("{}", ui::summary_text(summary, session_.style()));
+    say_last_words(session_, *planning, runner);
+    cluster_.store().sweep();
+    return 0;
+  }
+  std::fflush(stdout);
+  fmt::print(stderr, "{}",
+             ui::failure_text(summary, "vprov " + shell_join(resume),
+                              ui::Style(stderr, session_.arguments().choice("color"))));
+  if (!summary.interrupted && session_.arguments().flag("destroy-on-error")) roll_back(session_, *planning);
+  if (cluster_.existing().empty()) cluster_.tidy();
+  return summary.interrupted ? 130 : 1;
+}
+
+std::vector<std::string> select_in_file(Session& session, const std::vector<std::string>& words) {
+  const auto& project = session.project();
+  const plan::Names known(project);
+  auto names = session.select(words);
+  std::erase_if(names, [&](const std::string& name) {
+    const auto machine = known.find_machine(name);
+    if (!machine && std::ranges::count(words, name) > 0) {
+      throw Error(fmt::format("the machine '{}' is no longer in the Vagrantfile", name),
+                  fmt::format("Put it back, or run: vprov destroy {}", shell_quote(name)));
+    }
+    return !machine ||
+           (words.empty() && !project.machines[*machine].autostart && !session.cluster().exists(name));
+  });
+  return names;
+}
+
+std::vector<Option> run_options(std::vector<Option> own) {
+  own.push_back(
+      {"--parallel,!--no-parallel", "Run steps outside stages side by side, or machine after machine"});
+  own.push_back({"-j,--jobs", "Do at most this much at once (64)", "N"});
+  return own;
+}
+
+std::vector<Option> boot_options(std::vector<Option> own) {
+  own.push_back({"--provision,!--no-provision", "Run every step again, or none"});
+  own.push_back({"--provision-with", "Run only the provisioners with these names or types", "A,B"});
+  return run_options(std::move(own));
+}
+
+}  // namespace vprov::cli

@@ -1,0 +1,36 @@
+#include "cli/removal.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "run/situation.h"
+#include "run/teardown.h"
+#include "run/workers.h"
+#include "ui/summary_text.h"
+
+namespace vprov::cli {
+
+void remove_machines(Session& session, const std::vector<std::string>& machines, const run::Removal& how) {
+  auto& cluster = session.cluster();
+  // A file with errors is as good as none: the state has all that is needed.
+  std::optional<plan::Outline> outline;
+  if (const auto* project = session.project_if_readable();
+      project != nullptr && project->findings.errors().empty()) {
+    run::problems_of([&] { outline.emplace(*project, cluster.existing()); });
+  }
+
+  if (how.hooks) {
+    if (outline) run::Situation(*outline, cluster).save_histories();
+    if (const auto summary = run::run_destroy_hooks(cluster, machines); !summary.succeeded()) {
+      fmt::print(stderr, "{}",
+                 ui::failure_text(summary, {}, ui::Style(stderr, session.arguments().choice("color"))));
+      throw Error(
+          "an on_destroy step did not succeed, so nothing has been destroyed",
+          fmt::format("Mend it and try again, or go on without the steps: vprov destroy --no-hooks {}",
+                      shell_join(machines)));
+    }
+  }
+  run::destroy_machines(cluster, machines, how, outline ? &*outline : nullptr);
+}
+
+}  // namespace vprov::cli

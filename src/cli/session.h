@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "ruby/vagrantfile.h"
+#include "run/cluster.h"
+#include "ui/line_printer.h"
+
+namespace vprov::cli {
+
+// Where a command's events go. Standard output is for the result, if the command has one.
+enum class Chatter { on_stdout, on_stderr };
+
+// One command's view of a project: its file, its state and its engines. Each is opened when first needed.
+class Session {
+ public:
+  explicit Session(const Arguments& arguments, Chatter chatter = Chatter::on_stdout);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  const Arguments& arguments() const { return arguments_; }
+  Store& store() { return store_; }
+  run::Cluster& cluster() { return cluster_; }
+  ui::LinePrinter& printer() { return printer_; }
+  ui::Style style() const { return ui::Style(stdout, arguments_.choice("color")); }
+  void warn(const Problem& problem);
+
+  // For a command that changes something: takes the lock.
+  // A project that has never created anything has nothing to lock until claim() gives it an id.
+  void begin_changes();
+  void claim();
+  // From now on Ctrl-C asks the work to stop, and no longer ends the program.
+  void listen_for_interrupts();
+
+  // The evaluated file, whose findings have not been looked at. Throws if it is missing or raises.
+  const Project& project();
+  // The same, but with a warning and null if it cannot be read and there are machines to go on with.
+  const Project* project_if_readable();
+  // Merges the file again, after a box has been added. Earlier references to the project die.
+  void reevaluate();
+
+  // The machines in the file, and then those that have only been created.
+  std::vector<std::string> all_machines();
+  // The machines that names, groups, /patterns/ and ids from `global-status` stand for. All, if there are no
+  // words.
+  std::vector<std::string> select(const std::vector<std::string>& words);
+  // The one that `words` names, or else the only or the primary one.
+  std::string select_one(const std::vector<std::string>& words);
+  // Throws unless the machine runs. Call cluster().observe() first.
+  const Instance& running(const std::string& machine);
+
+ private:
+  std::vector<std::string> matching(const std::string& word, const std::vector<std::string>& known);
+
+  const Arguments& arguments_;
+  ui::LinePrinter printer_;
+  std::stop_source stop_;
+  std::optional<std::stop_callback<std::function<void()>>> on_interrupt_;
+  std::optional<fs::path> file_;
+  Store store_;
+  run::Cluster cluster_;
+  bool claimed_ = false;
+  bool unreadable_ = false;
+  std::optional<ruby::Vagrantfile> vagrantfile_;
+  std::optional<Project> project_;
+};
+
+// What `global-status` calls a machine.
+std::string global_id(const std::string& project_id, const std::string& machine);
+
+// What a run reaches in the real program, but for Ruby.
+run::Outside real_outside(Listener& listener, std::stop_token stop);
+
+// Asks on the terminal. Without one, throws an Error whose hint names `flag`.
+bool confirm(const std::string& question, std::string_view flag);
+
+}  // namespace vprov::cli

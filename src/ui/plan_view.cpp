@@ -1,0 +1,28 @@
+#include "ui/plan_view.h"
+
+namespace vprov::ui {
+
+PlanView::Section PlanView::boots() const {
+  Section section;
+  for (const auto node : graph.boots) {
+    if (graph.nodes[node].included) section.nodes.push_back(node);
+  }
+  return section;
+}
+
+std::vector<PlanView::Section> PlanView::steps() const {
+  std::vector<Section> sections(1);
+  for (const auto* stage : outline.stages()) sections.push_back({stage});
+  for (plan::NodeId id = 0; id < graph.nodes.size(); ++id) {
+    const auto& node = graph.nodes[id];
+    if (!node.included || node.kind != plan::Node::Kind::step) continue;
+    sections[node.stage == nullptr ? 0 : outline.index_of(*node.stage) + 1].nodes.push_back(id);
+  }
+  return sections;
+}
+
+std::string PlanView::label(plan::NodeId node) const {
+  return graph.nodes[node].kind == plan::Node::Kind::boot ? "boot" : plan::label_of(step(node));
+}
+
+}  // namespace vprov::ui
