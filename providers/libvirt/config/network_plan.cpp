@@ -43,11 +43,11 @@ class Planner {
 
   NetworkPlan run() {
     // What the file fixes goes first, so that no choice of ours stands in its way.
-    for (auto& seat : seats_) {
-      if (seat.card.network.subnet) plug_in(seat);
-    }
-    for (auto& seat : seats_) {
-      if (!seat.card.network.subnet) plug_in(seat);
+    for (const int turn : {0, 1, 2}) {
+      for (auto& seat : seats_) {
+        const auto& wish = seat.card.network;
+        if (turn == (!wish.subnet ? 2 : wish.name.empty() ? 1 : 0)) plug_in(seat);
+      }
     }
     replace_foreign_management();
     for (auto& seat : seats_) fix_address(seat);

@@ -59,10 +59,11 @@ std::vector<DomainUses> survey_domains(virConnect* connection) {
       for (const auto& match : root.select_nodes(path)) values.emplace_back(match.attribute().value());
       return values;
     };
-    domains.push_back({.project = find_owner_mark(root).attribute("project").value(),
-                       .active = !root.attribute("id").empty(),
-                       .networks = values_at("devices/interface/source/@network"),
-                       .files = values_at("devices/disk//source/@file")});
+    domains.push_back(
+        {.project = find_owner_mark(root).attribute("project").value(),
+         .active = !root.attribute("id").empty() || virDomainHasManagedSaveImage(domain.get(), 0) == 1,
+         .networks = values_at("devices/interface/source/@network"),
+         .files = values_at("devices/disk//source/@file")});
   }
   return domains;
 }

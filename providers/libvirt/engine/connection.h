@@ -67,7 +67,7 @@ std::vector<Handle> list_all(int (*list)(Parent*, typename Handle::pointer**, un
 // What a domain of any owner's depends on.
 struct DomainUses {
   std::string project;  // Empty: not vprov's.
-  bool active = false;
+  bool active = false;  // Running, paused or saved.
   std::vector<std::string> networks;
   std::vector<std::string> files;
 };

@@ -90,12 +90,8 @@ class LibvirtProvider final : public Provider {
   void release(const std::vector<const Instance*>& machines, Task& task) override {
     if (!fs::exists(uri_file())) return;
     auto* daemon = connection(read_file(uri_file()));
-    // Machines that have only an address keep no network alive by themselves.
     std::set<std::string> names;
-    if (std::ranges::any_of(machines,
-                            [&](const auto* machine) { return find_domain(*machine).has_value(); })) {
-      for (const auto* machine : machines) names.insert(machine->spec.name);
-    }
+    for (const auto* machine : machines) names.insert(machine->spec.name);
     Networks(daemon, owner_.id, task).release(names);
     remove_unused_shared_disks(daemon, owner_.id);
     sweep_box_volumes(daemon, task);
@@ -158,9 +154,14 @@ class LibvirtProvider final : public Provider {
   fs::path uri_file() const { return owner_.folder / "libvirt-uri"; }
 
   // A machine stays with the daemon that has it, whatever the file or the environment says by now.
+  std::string uri_of(const Instance& machine) const {
+    const auto uri = Notes::of(machine).uri;
+    return uri.empty() ? resolve_uri(config_of(machine.spec).uri) : uri;
+  }
+
   std::string common_uri(const std::vector<Instance*>& machines) {
     for (const auto* machine : machines) {
-      if (find_domain(*machine)) return Notes::of(*machine).uri;
+      if (find_domain(*machine)) return uri_of(*machine);
     }
     auto uri = resolve_uri(config_of(machines.front()->spec).uri);
     for (const auto* machine : machines) {
@@ -181,12 +182,11 @@ class LibvirtProvider final : public Provider {
   }
 
   std::optional<Domain> find_domain(const Instance& machine) {
-    const auto uri = Notes::of(machine).uri;
-    return uri.empty() ? std::nullopt : Domain::find(connection(uri), owner_.id, machine.spec.name);
+    return Domain::find(connection(uri_of(machine)), owner_.id, machine.spec.name);
   }
 
   Machine open(const Instance& machine, Task& task) {
-    return {connection(Notes::of(machine).uri), owner_, machine, task};
+    return {connection(uri_of(machine)), owner_, machine, task};
   }
 
   // Keeps what `action` has learnt about the machine, even if it then fails.

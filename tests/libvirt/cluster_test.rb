@@ -1,0 +1,86 @@
+# frozen_string_literal: true
+
+require "socket"
+require_relative "../support/libvirt_test"
+
+# A boot takes half a minute, so one test follows two machines through their whole life.
+class ClusterTest < LibvirtTest
+  ADDRESSES = { "web" => "10.44.0.10", "db" => "10.44.0.11" }.freeze
+
+  def test_two_machines_from_up_to_destroy
+    write("from-host", "hello")
+    write("copied/note", "by rsync")
+    cluster(memory: 400)
+    neighbour = TCPServer.new("127.0.0.1", 8080)
+    assert_match(/carried over from VirtualBox: 400 MiB/, vprov!("up").text)
+
+    assert_machines_reach_each_other
+    assert_folders_work
+    assert_port_is_forwarded
+    assert_equal 64 << 20, on("web", "sudo blockdev --getsize64 /dev/vdb").to_i
+    on("web", "echo kept | sudo dd of=/dev/vdb conv=fsync status=none")
+
+    cluster(memory: 450)
+    vprov!("reload", "web")
+    assert_match(/Max memory: +#{450 * 1024} /, virsh("dominfo", domains.grep(/web/).first))
+    assert_equal "kept", on("web", "sudo head -c 4 /dev/vdb")
+    assert_machines_reach_each_other
+    assert_folders_work
+
+    vprov!("suspend", "web")
+    assert_match(/web +paused/, vprov!("status").out)
+    vprov!("resume", "web")
+    assert_port_is_forwarded
+
+    vprov!("halt", "db")
+    assert_match(/db +shutoff/, vprov!("status").out)
+    vprov!("destroy", "-f")
+    assert_nothing_left
+  ensure
+    neighbour&.close
+  end
+
+  private
+
+  def cluster(memory:)
+    vagrantfile(<<~RUBY)
+      #{EMULATION}
+      config.vm.box = "lab/debian"
+      config.vm.boot_timeout = 900
+      config.vm.define "web" do |web|
+        web.vm.hostname = "web"
+        web.vm.network "private_network", ip: "#{ADDRESSES["web"]}"
+        web.vm.network "forwarded_port", guest: 22, host: 8080, auto_correct: true
+        web.vm.synced_folder "copied", "/srv/copied", type: "rsync"
+        web.vm.provider("libvirt") { |v| v.storage :file, size: "64M" }
+        web.vm.provider("virtualbox") { |v| v.memory = #{memory} }
+      end
+      config.vm.define "db" do |db|
+        db.vm.hostname = "db"
+        db.vm.network "private_network", ip: "#{ADDRESSES["db"]}"
+      end
+    RUBY
+  end
+
+  def on(machine, command) = vprov!("ssh", machine, "-c", command).out.strip
+
+  def assert_machines_reach_each_other
+    ADDRESSES.keys.permutation do |from, to|
+      greetings = [to, ADDRESSES[to]].map { |host| "head -c 4 </dev/tcp/#{host}/22; echo" }
+      said = on(from, "hostname; getent hosts #{to} | cut -d' ' -f1; #{greetings.join("; ")}")
+      assert_equal [from, ADDRESSES[to], "SSH-", "SSH-"], said.split
+    end
+  end
+
+  def assert_folders_work
+    token = rand.to_s
+    said = on("web", "cat /vagrant/from-host; echo; cat /srv/copied/note; echo #{token} | sudo dd of=/vagrant/from-guest status=none")
+    assert_equal "hello\nby rsync", said
+    assert_equal token, File.read("#{dir}/from-guest").chomp
+  end
+
+  def assert_port_is_forwarded
+    assert_match(/\b2200\b/, vprov!("port", "web").out)
+    assert_equal "SSH-", TCPSocket.open("127.0.0.1", 2200) { |socket| socket.read(4) }
+  end
+end

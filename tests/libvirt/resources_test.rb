@@ -1,0 +1,187 @@
+# frozen_string_literal: true
+
+require "socket"
+require_relative "../support/libvirt_test"
+
+# What is made, refused, shared and removed. The box has an empty disk, so no guest ever boots:
+# `up` creates and starts the machines, and gives up on them a second later.
+class ResourcesTest < LibvirtTest
+  POOL = "/var/lib/libvirt/images"
+
+  def setup
+    super
+    add_blank_box
+  end
+
+  def test_a_stopped_daemon_is_named
+    machine %(config.vm.provider("libvirt") { |v| v.socket = "#{dir}/no.sock" })
+    assert_refused vprov("up"), "cannot reach libvirtd", "systemctl start"
+  end
+
+  def test_a_session_daemon_is_refused_with_the_cause
+    machine 'config.vm.provider("libvirt") { |v| v.uri = "qemu:///session" }'
+    assert_refused vprov("up"), "Vagrantfile:3", "cannot create the networks"
+  end
+
+  def test_an_overlapping_subnet_creates_nothing
+    with_foreign_network do
+      machine 'config.vm.network "private_network", ip: "10.55.1.5", netmask: "255.255.0.0"'
+      assert_refused vprov("up"), "Vagrantfile:3", "overlaps the network 'theirs'"
+      assert_nothing_left except: ["theirs"]
+    end
+  end
+
+  def test_a_network_of_anothers_is_joined_and_never_changed
+    with_foreign_network do
+      before = virsh("net-dumpxml", "--inactive", "theirs")
+      machine 'config.vm.network "private_network", ip: "10.55.0.5"'
+      start
+      assert_match "theirs", virsh("domiflist", domains.first)
+      vprov!("destroy", "-f")
+      assert_equal before, virsh("net-dumpxml", "--inactive", "theirs")
+    end
+  end
+
+  def test_a_port_in_use_is_named_before_the_machine_is_made
+    TCPServer.open("127.0.0.1", 8080) do
+      machine 'config.vm.network "forwarded_port", guest: 80, host: 8080'
+      assert_refused vprov("up"), "Vagrantfile:3", "port 8080 is in use"
+    end
+    assert_nothing_left
+  end
+
+  def test_a_full_pool_keeps_no_part_of_the_box
+    small = FileUtils.mkdir_p("#{dir}/small").first
+    assert system("mount", "-t", "tmpfs", "-o", "size=64k", "tmpfs", small)
+    machine %(config.vm.provider("libvirt") { |v| v.storage_pool_name = "small"; v.storage_pool_path = "#{small}" })
+    assert_refused vprov("up"), "the storage pool 'small' is full"
+    assert_empty Dir.children(small)
+    assert_nothing_left
+  ensure
+    %w[pool-destroy pool-undefine].each { |verb| run_program("virsh", verb, "small") }
+    system("umount", small)
+  end
+
+  def test_shared_disks_are_made_once_and_the_users_disks_stay
+    FileUtils.mkdir_p(POOL)
+    File.write("#{POOL}/old.img", "precious".ljust(4096))
+    machine <<~RUBY
+      %w[a b].each { |name| config.vm.define name }
+      config.vm.provider "libvirt" do |v|
+        v.storage :file, path: "shared.img", size: "1M", shareable: true
+        v.storage :file, path: "old.img", shareable: true
+        v.storage :file, path: "allowed.img", size: "1M", shareable: true, allow_existing: true
+      end
+    RUBY
+    start
+    assert_equal 1, volumes.grep(/shared\.img/).size
+    vprov!("destroy", "-f", "a")
+    assert_equal 1, volumes.grep(/shared\.img/).size
+    assert_match(/keeping the disk .*old\.img/, vprov!("destroy", "-f").text)
+    assert_nothing_left except: %w[old.img allowed.img]
+    assert_equal "precious", File.read("#{POOL}/old.img").strip
+  ensure
+    %w[old.img allowed.img].each { |name| run_program("virsh", "vol-delete", "--pool", "default", name) }
+  end
+
+  def test_two_folders_with_one_name_start_together_and_end_apart
+    machine 'config.vm.network "private_network", ip: "10.44.0.#{ENV["HOST"] || 9}"'
+    twin = twin_project
+    { dir => "2", twin => "3" }.map { |folder, host| Thread.new { start(chdir: folder, env: { "HOST" => host }) } }.each(&:join)
+    assert_equal 2, domains.size
+    assert_equal 3, networks.size
+
+    vprov!("destroy", "-f")
+    assert_equal 2, networks.size
+    assert_match "running", vprov!("status", chdir: twin).out
+    assert_refused vprov("up", env: { "HOST" => "3" }), "10.44.0.3 is in use", "another project"
+    vprov!("destroy", "-f", chdir: twin)
+    assert_nothing_left
+  end
+
+  def test_a_removed_box_is_freed_after_its_last_machine
+    before = box_disks
+    machine ""
+    start
+    first = box_disks - before
+    assert_equal 1, first.size
+    vprov!("box", "remove", "--force", "blank")
+    assert_includes box_disks, first.first
+    vprov!("destroy", "-f")
+    refute_includes box_disks, first.first
+  end
+
+  def test_an_upload_that_was_cut_short_is_done_again
+    before = box_disks
+    machine ""
+    start
+    vprov!("destroy", "-f")
+    disk = (box_disks - before).first
+    whole = File.binread("#{POOL}/#{disk}")
+    virsh("vol-delete", "--pool", "default", disk.sub("0.qcow2", "complete"))
+    File.truncate("#{POOL}/#{disk}", 100)
+    start
+    assert_equal whole, File.binread("#{POOL}/#{disk}")
+  end
+
+  def test_libvirt_accepts_every_kind_of_setting
+    machine <<~RUBY
+      config.vm.synced_folder "new folder, é", "/nine", type: "9p", create: true
+      config.vm.disk :disk, name: "data", size: "2MB"
+      config.vm.network "private_network", type: "dhcp", libvirt__mtu: 1400, libvirt__forward_mode: "none"
+      config.vm.network "private_network", ip: "10.1.0.2", virtualbox__intnet: true
+      config.vm.network "private_network", ip: "10.2.0.2", libvirt__network_name: "named", libvirt__dhcp_enabled: false
+      config.vm.network "private_network", auto_config: false, libvirt__tunnel_type: "udp",
+                        libvirt__tunnel_port: 9001, libvirt__tunnel_local_port: 9002, libvirt__iface_name: "swp1"
+      config.vm.provider "libvirt" do |v|
+        v.default_prefix = "every-"
+        v.nested = true
+        v.cputopology sockets: 1, cores: 2, threads: 1
+        v.disk_bus = "scsi"
+        v.disk_driver cache: "unsafe", discard: "unmap"
+        v.machine_virtual_size = 1
+        v.storage :file, size: "1M", bus: "sata", type: "raw", serial: "abc"
+        v.nic_model_type = "e1000"
+        v.graphics_type = "none"
+        v.boot "hd"
+        v.watchdog model: "i6300esb"
+        v.random model: "random"
+        v.channel type: "unix", target_name: "org.qemu.guest_agent.0", target_type: "virtio"
+        v.input type: "tablet", bus: "usb"
+        v.qemuenv VPROV_TEST: "1"
+      end
+    RUBY
+    start
+    assert_equal ["every-default"], domains
+    assert_equal 5, virsh("domiflist", "every-default").lines.grep(/e1000/).size
+    assert_match(/Capacity: +#{1 << 30}$/, virsh("domblkinfo", "every-default", "sda"))
+    vprov!("destroy", "-f")
+    assert_nothing_left
+  end
+
+  private
+
+  # Each test's box has a disk of its own size, so that the pool has never seen it.
+  def add_blank_box
+    folder = File.dirname(write("../blank/metadata.json", '{"provider": "libvirt", "format": "qcow2", "virtual_size": 1}'))
+    run_program("qemu-img", "create", "-f", "qcow2", "box.img", "#{1000 + name.sum}K", chdir: folder)
+    run_program("tar", "-cf", "../blank.box", "metadata.json", "box.img", chdir: folder)
+    vprov!("box", "add", "--name", "blank", "#{folder}.box")
+  end
+
+  # `body` starts on line 3.
+  def machine(body)
+    vagrantfile(%(#{EMULATION}; config.vm.box = "blank"; config.vm.boot_timeout = 1\n#{body}))
+  end
+
+  def start(**options) = assert_refused(vprov("up", **options), "did not answer SSH within 1 s")
+
+  def box_disks = volumes.grep(/\Avprov-box-.*qcow2/)
+
+  def with_foreign_network
+    virsh("net-create", write("theirs.xml", "<network><name>theirs</name><ip address='10.55.0.1' prefix='24'/></network>"))
+    yield
+  ensure
+    virsh("net-destroy", "theirs")
+  end
+end
