@@ -1,6 +1,5 @@
 find_path(MRUBY_INCLUDE_DIR mruby.h REQUIRED)
 find_library(MRUBY_LIBRARY mruby REQUIRED)
-find_program(MRBC mrbc REQUIRED)
 
 add_library(mruby STATIC IMPORTED GLOBAL)
 set_target_properties(mruby PROPERTIES
@@ -9,15 +8,18 @@ set_target_properties(mruby PROPERTIES
   INTERFACE_COMPILE_DEFINITIONS "MRB_NO_PRESYM;MRB_USE_RATIONAL;MRB_USE_COMPLEX")
 
 # Compiles each mrblib/**/*.rb to an array of bytecode, and lists them all for src/ruby/mrblib.h.
-function(vprov_mrblib target)
+function(vprov_mrblib target compiler_library)
+  add_executable(compile_mrblib ${PROJECT_SOURCE_DIR}/src/ruby/tools/compile_mrblib.cpp)
+  target_link_libraries(compile_mrblib PRIVATE ${compiler_library})
+
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/mrblib/*.rb)
   set(folder ${PROJECT_BINARY_DIR}/mrblib)
   foreach(file IN LISTS files)
     string(MAKE_C_IDENTIFIER ${file} symbol)
     string(REGEX REPLACE "^mrblib/(.*)\\.rb$" "\\1" name ${file})
     add_custom_command(OUTPUT ${folder}/${symbol}.cpp
-      COMMAND ${MRBC} -g -B${symbol} -o ${folder}/${symbol}.cpp ${file}
-      DEPENDS ${PROJECT_SOURCE_DIR}/${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
+      COMMAND compile_mrblib ${file} ${symbol} ${folder}/${symbol}.cpp
+      DEPENDS compile_mrblib ${PROJECT_SOURCE_DIR}/${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
     list(APPEND sources ${folder}/${symbol}.cpp)
     string(APPEND declarations "extern const std::uint8_t ${symbol}[];\n")
     string(APPEND entries "    {\"${name}\", ${symbol}},\n")

@@ -1,13 +1,50 @@
-# The exception classes that mruby lacks.
+# rubocop:disable Lint/InheritException
+
+class Exception
+  def self.exception(*arguments, **options) = new(*arguments, **options)
+
+  attr_accessor :cause
+
+  alias __backtrace backtrace
+
+  # The user's frames alone.
+  def backtrace = __backtrace && Vprov::Failure.users_frames(__backtrace)
+  def message = to_s.to_s
+  def full_message(**) = "#{backtrace&.first}: #{message} (#{self.class})"
+
+  def inspect
+    text = to_s
+    text.empty? ? self.class.to_s : "#<#{self.class}: #{text}>"
+  end
+
+  def ==(other) = equal?(other) || (other.instance_of?(self.class) && message == other.message && backtrace == other.backtrace)
+end
 
 class LoadError < ScriptError
   attr_accessor :path
 end
 
-class SignalException < Exception; end # rubocop:disable Lint/InheritException
-class Interrupt < SignalException; end
+class KeyError
+  attr_reader :receiver, :key
 
-class SystemExit < Exception # rubocop:disable Lint/InheritException
+  def initialize(message = nil, receiver: nil, key: nil)
+    super(*message)
+    @receiver = receiver
+    @key = key
+  end
+end
+
+class NameError
+  attr_accessor :receiver
+end
+
+class SecurityError < Exception; end
+class SignalException < Exception; end
+class Interrupt < SignalException; end
+class ThreadError < StandardError; end
+class UncaughtThrowError < ArgumentError; end
+
+class SystemExit < Exception
   attr_reader :status
 
   def initialize(status = 0, message = "exit")
@@ -18,4 +55,29 @@ class SystemExit < Exception # rubocop:disable Lint/InheritException
   end
 
   def success? = status == 0
+end
+
+# rubocop:enable Lint/InheritException
+
+class BasicObject
+  def method_missing(name, *arguments)
+    ::Kernel.raise ::Vprov::Failure.missing_method(self, name, arguments)
+  end
+end
+
+module Kernel
+  alias __raise raise
+
+  def raise(*arguments, cause: $!, **options)
+    type, *details = arguments
+    error = if arguments.empty? then $! || RuntimeError.new("unhandled exception")
+            elsif type.is_a?(String) then RuntimeError.new(type)
+            elsif type.respond_to?(:exception) then type.exception(*details.first(1), **options)
+            else TypeError.new("exception class/object expected")
+            end
+    error.set_backtrace(Array(details[1])) if details[1]
+    error.cause ||= cause if cause && !cause.equal?(error) && !error.frozen?
+    __raise error
+  end
+  alias fail raise
 end

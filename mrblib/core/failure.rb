@@ -10,7 +10,7 @@ module Vprov
     end
   end
 
-  # Carries exceptions between C++ and Ruby.
+  # Words exceptions, and carries them between C++ and Ruby.
   module Failure
     class << self
       def from_native(description)
@@ -26,8 +26,68 @@ module Vprov
       def report(error)
         return if error.is_a?(Interrupt)
 
-        $stderr.puts(error.inspect, error.backtrace) if Native.setting("VPROV_RUBY_BACKTRACE")
-        [Vprov.location_of(error).to_s, error.message.to_s, error.respond_to?(:hint) ? error.hint.to_s : ""]
+        $stderr.puts(error.inspect, error.__backtrace) if Native.setting("VPROV_RUBY_BACKTRACE")
+        message, hint = explain(error)
+        [Vprov.location_of(error).to_s, message.to_s, hint.to_s]
+      end
+
+      # Gives any exception what an Error has.
+      def annotate(error, hint:, location: nil)
+        error.define_singleton_method(:hint) { hint }
+        error.define_singleton_method(:location) { location }
+        error
+      end
+
+      def missing_method(receiver, name, arguments)
+        error = if Native.visibility_on(receiver, name) == :private
+                  NoMethodError.new("private method `#{name}' called for #{describe(receiver)}", name, arguments)
+                elsif MAIN.equal?(receiver) && arguments.empty?
+                  NameError.new("undefined local variable or method `#{name}' for main:Object", name)
+                else
+                  NoMethodError.new("undefined method `#{name}' for #{describe(receiver)}", name, arguments)
+                end
+        error.receiver = receiver
+        error
+      end
+
+      # Frames as CRuby writes them, without vprov's own.
+      def users_frames(frames)
+        frames.filter_map do |frame|
+          place, label = frame.split(":in ", 2)
+          next if place.start_with?("mrblib/", "(unknown)")
+          next frame if label&.start_with?("`") || place !~ /:\d+\z/
+
+          "#{place}:in `#{label || "<top (required)>"}'"
+        end
+      end
+
+      private
+
+      # Only what cannot hold a secret is shown.
+      def describe(object)
+        case object
+        when nil, true, false, Numeric, Symbol, Module, MAIN then "#{object.inspect}:#{object.class}"
+        when Kernel then "an instance of #{object.class}"
+        else "an instance of BasicObject"
+        end
+      end
+
+      def explain(error)
+        message = error.message
+        return [message, error.hint] if error.respond_to?(:hint)
+
+        case error
+        when SystemStackError
+          ["stack level too deep", "Look for a method or block that calls itself without end."]
+        when SystemExit
+          [message == "exit" ? "Ruby's `exit` was called, with status #{error.status}" : message]
+        when RangeError
+          return [message] unless message.include?("overflow")
+
+          ["this arithmetic overflows 64 bits", "Use a power or a shift, as in `2**70` or `n << 64`, or a Float."]
+        else
+          [error.instance_of?(RuntimeError) || message == error.class.to_s ? message : "#{message} (#{error.class})"]
+        end
       end
     end
   end
@@ -42,11 +102,13 @@ module Vprov
     return Native.proc_location(subject) if subject.is_a?(Proc)
     return subject.location if subject.respond_to?(:location) && subject.location
 
-    subject.backtrace&.each do |frame|
-      path, _, line = frame.split(":in ").first.rpartition(":")
+    subject.__backtrace&.each do |frame|
+      path, _, line = frame.split(":in ").first.to_s.rpartition(":")
       name = Native.user_file_name(path)
       return "#{name}:#{line}" if name
     end
     nil
   end
 end
+
+Vprov::MAIN = self

@@ -1,30 +1,108 @@
 $LOAD_PATH = $: = []
-$LOADED_FEATURES = []
+$LOADED_FEATURES = $" = []
 
 module Vprov
   # Finds and runs Ruby files: the user's own, and those of mrblib.
   module Features
+    # Libraries whose contents are part of the core here.
+    BUILT_IN = %w[complex enumerator fiber monitor rational thread].freeze
+    # Other names for a library, such as "digest/sha1" for "digest".
     ALIASES = {}
-
     @loaded = {}
 
     class << self
       def require(name)
-        name = ALIASES.fetch(name, name)
-        embedded = ["stdlib/#{name}", name].find { |candidate| Native.embedded?(candidate) }
-        raise LoadError, "cannot load such file -- #{name}" unless embedded
-        return false if @loaded[embedded]
+        name = path_of(name)
+        stem = name.delete_suffix(".rb")
+        return false if BUILT_IN.include?(stem)
 
-        @loaded[embedded] = true
-        Native.run_embedded(embedded)
+        # The user's folders come first, as in Ruby, but never in place of what vprov itself asks for.
+        path = find("#{stem}.rb") if !embedded(stem) || Native.user_file_name(Native.calling_file.to_s)
+        return once(Native.real_source_path(path)) { run_file(path) && ($LOADED_FEATURES << path) } if path
+
+        require_embedded(stem) { raise missing(name) }
+      end
+
+      def require_embedded(name)
+        found = embedded(name) or return yield
+        once(found) { Native.run_embedded(found) }
+      end
+
+      def require_relative(name)
+        base = Native.calling_file
+        return require_embedded("#{folder_of(base).delete_prefix("mrblib/")}/#{name}") if base.start_with?("mrblib/")
+        raise LoadError, "cannot infer basepath" if base.start_with?("(")
+
+        name = path_of(name)
+        name = "#{folder_of(Native.real_source_path(base))}/#{name}" unless name.start_with?("/")
+        require Native.absolute_source_path(name)
+      end
+
+      def load(name)
+        name = path_of(name)
+        run_file(find(name) || find("./#{name}") || raise(missing(name)))
+      end
+
+      # `block` says whose variables the code sees.
+      def run_source(source, path, line, block = nil)
+        Native.add_user_file(path) unless path.start_with?("(")
+        code = Native.compile(source, path, line, block)
+        return Native.run_compiled(code) if code.is_a?(Proc)
+
+        line, message, hint = code
+        name = Native.user_file_name(path)
+        location = line.zero? ? name : "#{name}:#{line}"
+        message = "#{path}:#{line}: #{message}" unless name
+        raise Failure.annotate(SyntaxError.new(message), hint: hint, location: name && location)
+      end
+
+      def folder_of(path)
+        folder, slash, = path.rpartition("/")
+        return "." if slash.empty?
+
+        folder.empty? ? "/" : folder
+      end
+
+      def path_of(name)
+        return name if name.is_a?(String)
+
+        name.respond_to?(:to_path) ? name.to_path : Coerce.string(name)
+      end
+
+      private
+
+      def embedded(name) = ["stdlib/#{ALIASES.fetch(name, name)}", name].find { |candidate| Native.embedded?(candidate) }
+
+      def find(name)
+        candidates = name.start_with?("/", "./", "../", "~") ? [name] : $LOAD_PATH.map { |folder| "#{folder}/#{name}" }
+        candidates.map { |path| Native.absolute_source_path(path) }.find { |path| Native.source_file?(path) }
+      end
+
+      # A file that fails may be tried again.
+      def once(key)
+        return false if @loaded[key]
+
+        @loaded[key] = true
+        begin
+          yield
+          finished = true
+        ensure
+          @loaded.delete(key) unless finished
+        end
+      end
+
+      def run_file(path)
+        run_source(Native.read_source(path), path, 1)
         true
       end
 
-      def load(path)
-        path = File.expand_path(path)
-        Native.add_user_file(path)
-        Native.run_source(Native.read_source(path), path)
-        true
+      def missing(name)
+        error = LoadError.new("cannot load such file -- #{name}")
+        error.path = name
+        hint = if name.start_with?("/", ".") then "Check the file's name and folder."
+               else "vprov has no gem or library '#{name}'. For a file of the project, use require_relative."
+               end
+        Failure.annotate(error, hint: hint)
       end
     end
   end
@@ -32,5 +110,11 @@ end
 
 module Kernel
   def require(name) = Vprov::Features.require(name)
-  def load(path) = Vprov::Features.load(path)
+  def require_relative(name) = Vprov::Features.require_relative(name)
+  def load(name, _wrap = false) = Vprov::Features.load(name)
+
+  def __dir__
+    path = Vprov::Native.calling_file
+    Vprov::Features.folder_of(path) unless path.start_with?("(")
+  end
 end

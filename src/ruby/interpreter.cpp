@@ -98,7 +98,11 @@ Interpreter::Interpreter() : state_(std::make_unique<State>()) {
   send_message(mrb, "Native", "run_embedded", std::string_view("core/boot"));
 }
 
-Interpreter::~Interpreter() = default;
+Interpreter::~Interpreter() {
+  mrb_state* const mrb = state_->mrb.get();
+  mrb_bool raised = false;
+  deliver(mrb, {"Bridge", "run_exit_handlers", mrb_ary_new(mrb)}, raised);
+}
 
 void Interpreter::define(const std::string& name, HostFunction function) {
   const std::scoped_lock lock(state_->turn);

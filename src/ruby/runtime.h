@@ -18,6 +18,11 @@ struct Runtime {
   std::unordered_map<mrb_sym, std::string> user_files;
   std::string root;  // With a final slash.
 
+  // By name and module: whether `private` or `public` was last said of it.
+  std::unordered_map<mrb_sym, std::unordered_map<const RClass*, bool>> private_methods;
+  mrb_func_t builtin_send = nullptr;
+  mrb_sym last_match_variable = 0;
+
   Clock::time_point deadline = Clock::time_point::max();
 };
 

@@ -2,26 +2,35 @@
 
 #include <mruby.h>
 #include <mruby/compile.h>
-#include <mruby/dump.h>
+#include <mruby/irep.h>
 #include <mruby/proc.h>
+#include <sys/utsname.h>
 
 #include "base/environment.h"
 #include "ruby/mrblib.h"
 #include "ruby/native.h"
 #include "ruby/natives/groups.h"
+#include "ruby/syntax/compiler.h"
 
 namespace vprov::ruby {
 namespace {
 
-mrb_value run_at_top_level(mrb_state* mrb, RProc* code) {
-  code->upper = nullptr;
-  code->c = mrb->proc_class;
-  code->e.target_class = mrb->object_class;
-  return mrb_yield_with_class(mrb, mrb_obj_value(code), 0, nullptr, mrb_top_self(mrb), mrb->object_class);
-}
-
 bool is_embedded(const std::string& name) {
   return find_bytecode(name.c_str()) != nullptr;
+}
+
+// Runs what `compile` made: at the top level, or else where its block was written.
+mrb_value run_code(mrb_state* mrb, mrb_value code) {
+  const RProc* proc = mrb_proc_ptr(code);
+  const mrb_value self = MRB_PROC_ENV_P(proc) ? proc->e.env->stack[0] : mrb_top_self(mrb);
+  mrb->c->ci->mid = MRB_PROC_ENV_P(proc) ? proc->e.env->mid : 0;  // For `__method__`.
+  return mrb_yield_with_class(mrb, code, 0, nullptr, self, MRB_PROC_TARGET_CLASS(proc));
+}
+
+mrb_value run_compiled(mrb_state* mrb, mrb_value) {
+  const mrb_value code = mrb_get_arg1(mrb);
+  mrb_check_type(mrb, code, MRB_TT_PROC);
+  return run_code(mrb, code);
 }
 
 mrb_value run_embedded(mrb_state* mrb, mrb_value) {
@@ -31,22 +40,29 @@ mrb_value run_embedded(mrb_state* mrb, mrb_value) {
   if (bytecode == nullptr) mrb_raisef(mrb, E_ARGUMENT_ERROR, "mrblib has no %s", name);
   mrbc_context context{};
   context.no_exec = true;
-  return run_at_top_level(mrb, mrb_proc_ptr(mrb_load_irep_cxt(mrb, bytecode, &context)));
+  RProc* const code = mrb_proc_ptr(mrb_load_irep_cxt(mrb, bytecode, &context));
+  code->c = mrb->proc_class;
+  code->upper = nullptr;
+  code->e.target_class = mrb->object_class;
+  return run_code(mrb, mrb_obj_value(code));
 }
 
-mrb_value run_source(mrb_state* mrb, mrb_value) {
-  const char* source = nullptr;
-  const char* path = nullptr;
-  mrb_int length = 0;
-  mrb_get_args(mrb, "sz", &source, &length, &path);
-  mrbc_context* context = mrbc_context_new(mrb);
-  context->no_exec = true;
-  context->capture_errors = true;
-  mrbc_filename(mrb, context, path);
-  const mrb_value code = mrb_load_nstring_cxt(mrb, source, length, context);
-  mrbc_context_free(mrb, context);
-  if (mrb->exc != nullptr) mrb_exc_raise(mrb, mrb_obj_value(std::exchange(mrb->exc, nullptr)));
-  return run_at_top_level(mrb, mrb_proc_ptr(code));
+// The code, or else the line, message and hint of its syntax error. It shares the variables around `block`.
+mrb_value compile_source(mrb_state* mrb, const std::string& text, const std::string& path, int line, mrb_value block) {
+  const RProc* sibling = mrb_proc_p(block) && MRB_PROC_ENV_P(mrb_proc_ptr(block)) ? mrb_proc_ptr(block) : nullptr;
+  if (sibling != nullptr && MRB_PROC_CFUNC_P(sibling)) sibling = nullptr;
+  try {
+    RProc* const code = syntax::compile(mrb, {text, path, line, true, sibling == nullptr ? nullptr : sibling->upper});
+    if (sibling != nullptr) {
+      code->upper = sibling->upper;
+      code->e.env = sibling->e.env;
+      code->flags |= MRB_PROC_ENVSET;
+      mrb_write_barrier(mrb, reinterpret_cast<RBasic*>(code));
+    }
+    return mrb_obj_value(code);
+  } catch (const syntax::SyntaxError& error) {
+    return to_ruby(mrb, std::tuple(error.line, std::string_view(error.what()), error.hint));
+  }
 }
 
 // For a fault in mrblib that strikes before Ruby can report it.
@@ -57,12 +73,31 @@ mrb_value print_error(mrb_state* mrb, mrb_value) {
   return mrb_nil_value();
 }
 
+bool is_source_file(const std::string& path) {
+  std::error_code unreachable;
+  return fs::exists(path, unreachable) && !fs::is_directory(path, unreachable);
+}
+
 std::string read_source(const std::string& path) {
   return read_file(path);
 }
 
+std::string absolute_source_path(const std::string& path) {
+  return expand_path(path, fs::current_path()).lexically_normal();
+}
+
+std::string real_source_path(const std::string& path) {
+  return fs::weakly_canonical(path);
+}
+
 std::optional<std::string> setting(const std::string& name) {
   return environment(name.c_str());
+}
+
+std::string processor_name() {
+  utsname host{};
+  uname(&host);
+  return host.machine;
 }
 
 }  // namespace
@@ -70,10 +105,15 @@ std::optional<std::string> setting(const std::string& name) {
 void define_code_natives(Natives& natives) {
   natives.define<is_embedded>("embedded?");
   natives.add("run_embedded", run_embedded);
-  natives.add("run_source", run_source);
+  natives.define<compile_source>("compile");
+  natives.add("run_compiled", run_compiled);
   natives.add("print_error", print_error);
+  natives.define<is_source_file>("source_file?");
   natives.define<read_source>("read_source");
+  natives.define<absolute_source_path>("absolute_source_path");
+  natives.define<real_source_path>("real_source_path");
   natives.define<setting>("setting");
+  natives.define<processor_name>("processor");
 }
 
 }  // namespace vprov::ruby

@@ -5,7 +5,12 @@ namespace vprov::ruby {
 void define_all_natives(Natives& natives) {
   // The language.
   define_code_natives(natives);
+  define_dispatch_natives(natives);
   define_frame_natives(natives);
+  define_number_natives(natives);
+  define_random_natives(natives);
+  define_regexp_natives(natives);
+  define_string_natives(natives);
   define_time_limit_natives(natives);
 
   // The standard library.

@@ -8,7 +8,12 @@ void define_all_natives(Natives& natives);
 
 // The language.
 void define_code_natives(Natives& natives);
+void define_dispatch_natives(Natives& natives);
 void define_frame_natives(Natives& natives);
+void define_number_natives(Natives& natives);
+void define_random_natives(Natives& natives);
+void define_regexp_natives(Natives& natives);
+void define_string_natives(Natives& natives);
 void define_time_limit_natives(Natives& natives);
 
 // The standard library.

@@ -23,8 +23,9 @@ void allow_seconds(mrb_state* mrb, double seconds) {
   Runtime::of(mrb).deadline = Runtime::Clock::now() + duration_cast<Runtime::Clock::duration>(allowed);
 }
 
-void check_time(mrb_state* mrb) {
-  if (Runtime::Clock::now() >= Runtime::of(mrb).deadline) throw RubyError("Vprov::TimeLimit", "");
+mrb_value check_time(mrb_state* mrb, mrb_value) {
+  if (Runtime::Clock::now() < Runtime::of(mrb).deadline) return mrb_nil_value();
+  return mrb_funcall(mrb, mrb_obj_value(mrb_module_get(mrb, "Vprov")), "time_is_up", 0);
 }
 
 }  // namespace
@@ -32,7 +33,9 @@ void check_time(mrb_state* mrb) {
 void define_time_limit_natives(Natives& natives) {
   natives.define<seconds_left>("seconds_left");
   natives.define<allow_seconds>("allow_seconds");
-  natives.define<check_time>("check_time");
+  natives.add("check_time", check_time);
+  mrb_state* const mrb = natives.mrb();
+  mrb_define_method(mrb, mrb_class_get(mrb, "BasicObject"), "__check_time", check_time, MRB_ARGS_NONE());
 }
 
 }  // namespace vprov::ruby

@@ -1,0 +1,45 @@
+class Array
+  def self.try_convert(value) = value.respond_to?(:to_ary) ? value.to_ary : nil
+
+  def to_ary = self
+  def sort_by!(&block) = block ? replace(sort_by(&block)) : to_enum(:sort_by!)
+
+  alias __times *
+  alias __concat concat
+  alias __join join
+  alias __pack pack
+
+  def *(other) = other.is_a?(String) ? join(other) : __times(other)
+  def join(separator = nil) = separator.nil? ? __join : __join(separator)
+  def pack(template) = __pack(template).__mark_binary(!template.start_with?("U"))
+
+  def concat(*others)
+    __concat(others.size == 1 ? others.first : others.inject([]) { |all, other| all + other })
+  end
+
+  alias __rindex rindex
+  alias __pop pop
+
+  def pop(count = nil) = count ? slice!(size - last(count).size, count) : __pop
+  def rindex(*value) = value.empty? ? (size - 1).downto(0).find { |index| yield self[index] } : __rindex(*value)
+
+  def inspect = __inspect_once("[...]") { "[#{map { |item| item.inspect }.join(", ")}]" }
+  alias to_s inspect
+
+  def shuffle(random: Random) = dup.shuffle!(random: random)
+
+  def shuffle!(random: Random)
+    size.downto(2) do |count|
+      other = random.rand(count)
+      self[count - 1], self[other] = self[other], self[count - 1]
+    end
+    self
+  end
+
+  def sample(count = nil, random: Random)
+    return empty? ? nil : self[random.rand(size)] unless count
+
+    rest = dup
+    Array.new([count, size].min) { rest.delete_at(random.rand(rest.size)) }
+  end
+end

@@ -1,0 +1,35 @@
+class Module
+  # These only add errors and warnings in CRuby.
+  def private_constant(*) = nil
+  def public_constant(*) = self
+  def deprecate_constant(*) = self
+
+  %i[attr_reader attr_writer attr_accessor].each do |kind|
+    alias_method :"__#{kind}", kind
+  end
+
+  # As in CRuby, each returns the methods that it made, for `private`.
+  def attr_reader(*names)
+    __attr_reader(*names)
+    names.map(&:to_sym)
+  end
+
+  def attr_writer(*names)
+    __attr_writer(*names)
+    names.map { |name| :"#{name}=" }
+  end
+
+  def attr_accessor(*names) = names.flat_map { |name| attr_reader(name) + attr_writer(name) }
+
+  def refine(_class)
+    raise Vprov::Error.new("vprov's Ruby has no refinements", hint: "Reopen the class, or write a plain method.")
+  end
+end
+
+class Class
+  def subclasses
+    found = []
+    ObjectSpace.each_object(Class) { |type| found << type if type.superclass == self && !type.singleton_class? }
+    found
+  end
+end

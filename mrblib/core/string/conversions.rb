@@ -1,0 +1,107 @@
+class String
+  def self.try_convert(value) = value.respond_to?(:to_str) ? value.to_str : nil
+
+  def initialize(text = "", capacity: nil, encoding: nil) # rubocop:disable Lint/UnusedMethodArgument
+    replace(Vprov::Coerce.string(text))
+    force_encoding(encoding) if encoding
+  end
+
+  def %(other) = other.is_a?(Array) ? format(self, *other) : format(self, other)
+  def sum = bytes.sum & 0xffff
+
+  alias __to_i to_i
+
+  def to_i(base = 10)
+    return __to_i(base) if bytesize < 12 && !include?("_")
+
+    prefix = { 2 => "(?:0b)?", 8 => "(?:0o)?", 16 => "(?:0x)?" }[base]
+    digit = base > 10 ? "[0-9a-#{(base - 1).to_s(base)}]" : "[0-#{base - 1}]"
+    _, sign, digits = /\A\s*([-+]?)#{prefix}(#{digit}+(?:_#{digit}+)*)/i.match(self).to_a
+    return 0 unless digits
+
+    digits = digits.delete("_")
+    value = digits.size * (base - 1).bit_length < 63 ? digits.__to_i(base) : Vprov::BigInteger.parse(digits, base)
+    sign == "-" ? -value : value
+  end
+
+  def hex = to_i(16)
+
+  def __to_integer_strictly(base)
+    _, sign, prefix, digits = /\A\s*([-+]?)(0[xbod]|0(?=[\d_]))?(_?[[:alnum:]]+(?:_[[:alnum:]]+)*)\s*\z/i.match(self).to_a
+    implied = { "0x" => 16, "0b" => 2, "0o" => 8, "0" => 8, "0d" => 10 }[prefix&.downcase]
+    digits = "#{prefix}#{digits}" if base && base != implied
+    base ||= implied || 10
+    valid = digits && (prefix || !digits.start_with?("_")) && digits.delete("_").chars.all? { |digit| digit.to_i(36) < base }
+    valid ? "#{sign}#{digits.delete("_")}".to_i(base) : raise(ArgumentError, "invalid value for Integer(): #{inspect}")
+  end
+
+  def to_f
+    number = /\A\s*[-+]?(?:\d+(?:_\d+)*(?:\.\d+(?:_\d+)*)?|\.\d+)(?:e[-+]?\d+)?/i.match(self)
+    number ? Vprov::Native.read_decimal(number[0].delete("_")) : 0.0
+  end
+
+  def to_r
+    _, whole, fraction, divisor = %r{\A\s*([-+]?\d+)(?:\.(\d+))?(?:/(\d+))?}.match(self).to_a
+    Rational("#{whole}#{fraction}".to_i, (10**fraction.to_s.size) * (divisor || 1).to_i)
+  end
+
+  alias __inspect inspect
+
+  def inspect
+    text = __inspect
+    text.include?("\\x") || text.include?("#") ? __quote(false) : text
+  end
+
+  def dump = __quote(true)
+
+  ESCAPED_CHARACTERS = { "\"" => "\\\"", "\\" => "\\\\", "#" => "\\#", "\n" => "\\n", "\t" => "\\t", "\r" => "\\r",
+                         "\f" => "\\f", "\v" => "\\v", "\b" => "\\b", "\a" => "\\a", "\e" => "\\e" }.freeze
+
+  def __quote(ascii)
+    parts = chars
+    parts = parts.each_with_index.map do |char, index|
+      next char if char == "#" && !["{", "$", "@"].include?(parts[index + 1])
+
+      ESCAPED_CHARACTERS[char] || (char.between?(" ", "~") ? char : __quote_character(char, ascii))
+    end
+    "\"#{parts.join}\""
+  end
+
+  def __quote_character(char, ascii)
+    code = char.ord
+    return format("\\x%02X", code) if char.bytesize == 1 && (ascii || __binary? || code >= 0x7F)
+    return char if !ascii && code >= 0xA0
+
+    format(code > 0xFFFF ? "\\u{%X}" : "\\u%04X", code)
+  end
+
+  alias __dup dup
+
+  def dup = __like_self(__dup)
+  def b = __dup.__mark_binary(true)
+  def encoding = __binary? ? Encoding::BINARY : Encoding::UTF_8
+  def valid_encoding? = __binary? || __utf8?
+
+  def force_encoding(encoding)
+    raise FrozenError, "can't modify frozen String" if frozen?
+
+    __mark_binary(encoding != "UTF-8" && ![Encoding::UTF_8, Encoding::ASCII].include?(Encoding.find(encoding)))
+  end
+
+  def encode(to = "UTF-8", from = encoding, **options)
+    converted = Encoding.__convert(self, Encoding.find(from), Encoding.find(to), options)
+    converted = converted.gsub(/\r\n?/, "\n") if options[:universal_newline]
+    options[:crlf_newline] ? converted.gsub("\n", "\r\n") : converted
+  end
+
+  def encode!(*encodings, **options)
+    converted = encode(*encodings, **options)
+    replace(converted).__mark_binary(converted.__binary?)
+  end
+
+  def scrub(replacement = "\uFFFD")
+    valid_encoding? ? dup : chars.map { |char| char.__utf8? ? char : block_given? ? yield(char) : replacement }.join
+  end
+
+  def scrub!(*replacement, &block) = replace(scrub(*replacement, &block))
+end

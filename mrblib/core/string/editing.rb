@@ -1,0 +1,93 @@
+class String
+  %i[reverse chop upcase downcase capitalize swapcase tr tr_s delete squeeze count concat +].each do |name|
+    alias_method :"__ascii_#{name == :+ ? "plus" : name}", name
+  end
+
+  def +(other) = __ascii_plus(Vprov::Coerce.string(other))
+  def +@ = frozen? ? dup : self
+  def -@ = frozen? ? self : dup.freeze
+
+  def <<(other)
+    return __ascii_concat(other) if other.is_a?(String)
+
+    __ascii_concat(other.is_a?(Integer) ? other.chr(__binary? ? nil : "UTF-8") : Vprov::Coerce.string(other))
+  end
+
+  def concat(*others) = self << others.inject(__like_self("")) { |all, other| all << other }
+  def prepend(*others) = replace(others.inject("") { |all, other| all + other } + self)
+
+  def insert(index, text)
+    self[index.negative? ? index + size + 1 : index, 0] = text
+    self
+  end
+
+  def reverse = __bytewise? ? __like_self(__ascii_reverse) : chars.reverse.join
+  def chop = __bytewise? || end_with?("\r\n") ? __ascii_chop : self[0...-1]
+  def strip = lstrip.rstrip
+
+  def lstrip
+    start = 0
+    start += 1 while __blank_at?(start)
+    __like_self(byteslice(start, bytesize))
+  end
+
+  def rstrip
+    stop = bytesize
+    stop -= 1 while stop.positive? && __blank_at?(stop - 1)
+    __like_self(byteslice(0, stop))
+  end
+
+  def __blank_at?(offset)
+    byte = getbyte(offset)
+    byte && (byte == 32 || byte == 0 || (byte >= 9 && byte <= 13))
+  end
+
+  def ljust(width, padding = " ") = self + __padding(width - size, padding)
+  def rjust(width, padding = " ") = __padding(width - size, padding) + self
+  def center(width, padding = " ") = rjust(size + ((width - size) / 2), padding).ljust(width, padding)
+
+  def __padding(count, padding)
+    raise ArgumentError, "zero width padding" if padding.empty?
+
+    count.positive? ? (padding * count)[0, count] : ""
+  end
+
+  def upcase(option = nil) = __bytewise? || option == :ascii ? __ascii_upcase : __change_case(true).gsub("ß", "SS")
+  def downcase(option = nil) = __bytewise? || option == :ascii ? __ascii_downcase : __change_case(false)
+  def capitalize(option = nil) = __bytewise? || option == :ascii ? __ascii_capitalize : chr.upcase + self[1..].downcase
+  def swapcase = __bytewise? ? __ascii_swapcase : chars.map { |char| char == char.upcase ? char.downcase : char.upcase }.join
+  def casecmp?(other) = other.is_a?(String) ? downcase == other.downcase : nil
+
+  def __change_case(upper)
+    chars.map { |char| char.__utf8? ? [Vprov::Native.change_case(char.ord, upper)].pack("U") : char }.join
+  end
+
+  def tr(from, to) = __simple_sets?([from, to]) ? __ascii_tr(from, to) : Vprov::CharacterSet.translate(self, from, to, false)
+  def tr_s(from, to) = Vprov::CharacterSet.translate(self, from, to, true)
+  def delete(*sets) = __simple_sets?(sets) && sets.size == 1 ? __ascii_delete(sets.first) : chars.reject(&Vprov::CharacterSet.test(sets)).join
+  def count(*sets) = chars.count(&Vprov::CharacterSet.test(sets))
+
+  def squeeze(*sets)
+    test = Vprov::CharacterSet.test(sets)
+    chars.each_with_object([]) { |char, kept| kept << char unless kept.last == char && test.call(char) }.join
+  end
+
+  # Whether mruby's own reading of these sets is right.
+  def __simple_sets?(sets) = __bytewise? && sets.all? { |set| set.ascii_only? && !set.empty? && !set.include?("\\") }
+
+  def succ = Vprov::Successor.of(self)
+  alias next succ
+  def upto(last, exclusive = false, &block) = block ? tap { Vprov::Successor.each(self, last, exclusive, &block) } : to_enum(:upto, last, exclusive)
+
+  def reverse! = replace(reverse)
+  def succ! = replace(succ)
+  alias next! succ!
+
+  # Each returns nil if it changed nothing.
+  %i[chop strip lstrip rstrip upcase downcase capitalize swapcase tr tr_s delete squeeze].each do |name|
+    define_method(:"#{name}!") do |*arguments|
+      changed = __send__(name, *arguments)
+      replace(changed) if frozen? || changed != self
+    end
+  end
+end

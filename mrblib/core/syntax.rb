@@ -1,0 +1,40 @@
+module Vprov
+  # What the code that src/ruby/syntax generates calls.
+  module Syntax
+    class << self
+      def binding_of(&block) = Binding.new(block)
+      def decimal(text) = Native.read_decimal(text)
+
+      def match_part(match, part)
+        case match && part
+        when nil then nil
+        when "&" then match[0]
+        when "`" then match.pre_match
+        when "'" then match.post_match
+        when "+" then match.captures.compact.last
+        else match[part]
+        end
+      end
+
+      # A top-level method is private, so it does not hide a setting of the same name.
+      def top_level_method(receiver, name)
+        Object.private(name) if MAIN.equal?(receiver)
+        name
+      end
+
+      # The user's constant must neither replace nor hide one that is yet to be loaded.
+      def before_defining(name) = Autoload.load_all(name)
+
+      def global?(name) = global_variables.include?(name) || name == :$~ || name == :$!
+      def instance_variable?(object, name) = object.instance_variable_defined?(name)
+
+      def method?(object, name, with_private)
+        return true if Native.visibility_on(object, name) == :public
+
+        Kernel === object && object.respond_to?(name, with_private)
+      end
+
+      def super_method?(object, name) = !object.method(name).super_method.nil?
+    end
+  end
+end

@@ -1,0 +1,60 @@
+# Without arguments, `private` and `module_function` are syntax: the compiler applies them to each later `def`.
+# Only the user's calls are checked, and a protected method counts as public.
+class Module
+  def private(*names) = __mark_private(names, true)
+  def public(*names) = __mark_private(names, false)
+  def protected(*names) = __mark_private(names, false)
+
+  def private_class_method(*names) = tap { singleton_class.private(*names) }
+  def public_class_method(*names) = tap { singleton_class.public(*names) }
+
+  def __mark_private(names, hidden)
+    names.flatten.each { |name| Vprov::Native.mark_private(self, name, hidden) if name }
+    names.size > 1 ? names : names.first
+  end
+
+  alias __copy_to_singleton module_function
+
+  def module_function(*names)
+    __copy_to_singleton(*names.map(&:to_sym))
+    __mark_private(names, true)
+  end
+
+  def method_defined?(name, inherit = true) = __visibility(name, inherit) == :public
+  alias public_method_defined? method_defined?
+  def private_method_defined?(name, inherit = true) = __visibility(name, inherit) == :private
+
+  alias __instance_methods instance_methods
+
+  def instance_methods(inherit = true) = __instance_methods(inherit).select { |name| method_defined?(name) }
+  alias public_instance_methods instance_methods
+  def private_instance_methods(inherit = true) = __instance_methods(inherit) - instance_methods(inherit)
+
+  def __visibility(name, inherit)
+    Vprov::Native.visibility_in(self, name) if inherit || __instance_methods(false).include?(name.to_sym)
+  end
+end
+
+class << self
+  def private(*names) = Object.private(*names)
+  def public(*names) = Object.public(*names)
+end
+
+module Kernel
+  alias __methods methods
+
+  def methods(inherit = true) = __methods(inherit).select { |name| respond_to?(name) }
+  alias public_methods methods
+  def private_methods(inherit = true) = __methods(inherit) - methods(inherit)
+  def respond_to_missing?(_name, _with_private) = false
+
+  # `provider.format` or `box.system` is a setting for method_missing, but `Kernel.format` is this method.
+  functions = %i[Array Float Hash Integer Rational String abort at_exit binding caller catch eval exec exit exit!
+                 fail format gets lambda load loop open p pp print printf proc putc puts raise rand require
+                 require_relative sleep spawn sprintf srand system test throw trap warn]
+  private(*functions, :initialize, :initialize_copy, :respond_to_missing?, :autoload)
+  singleton_class.public(*functions)
+  # Their own copies would hide what is defined later.
+  (singleton_methods(false) & (functions - %i[lambda proc])).each { |name| singleton_class.remove_method(name) }
+  remove_method :method_missing if __instance_methods(false).include?(:method_missing)
+end

@@ -1,0 +1,77 @@
+// Loops, rescue clauses and definitions.
+
+#include <utility>
+
+#include "ruby/syntax/rewriter.h"
+
+namespace vprov::ruby::syntax {
+
+// mruby cannot be interrupted from outside, so whatever can repeat looks at the clock.
+Node* Rewriter::timed(Node* code) {
+  if (!source_.is_users) return code;
+  return build_.node(Kind::sequence, {build_.call(nullptr, "__check_time"), code});
+}
+
+Node* Rewriter::rewrite_loop(Node* loop) {
+  Node*& condition = item(loop, 1);
+  Node*& body = after(loop, 2);
+  const bool is_while = kind_of(loop) == Kind::while_loop;
+
+  // `begin ... end while` runs at least once, but has the same tree as a plain loop.
+  const auto line = static_cast<std::size_t>(condition->lineno - source_.first_line);
+  const bool has_block = kind_of(body) == Kind::sequence || kind_of(body) == Kind::rescue || kind_of(body) == Kind::ensure;
+  const bool tests_last = has_block && body->lineno <= condition->lineno && line < lines_.size() &&
+                          lines_[line].find(is_while ? "end while" : "end until") != std::string::npos;
+  condition = timed(condition);
+  if (!tests_last) return loop;
+
+  const mrb_sym started = hidden_variable("started");
+  Node* const go_on = build_.node(is_while ? Kind::true_value : Kind::false_value);
+  condition = build_.node(Kind::if_else, {local(started), condition, go_on});
+  body = build_.node(Kind::sequence, {build_.assign(local(started), build_.node(Kind::true_value)), body});
+  return build_.node(Kind::sequence, {build_.assign(local(started), build_.node(Kind::false_value)), loop});
+}
+
+// Each clause sets `$!` while it runs.
+void Rewriter::visit_rescue(Node* node) {
+  visit(item(node, 1));
+  for (Node* next = item(node, 2); next != nullptr; next = next->cdr) {
+    Node* const clause = next->car;
+    for (Node* type = clause->car; type != nullptr; type = type->cdr) visit(type->car);
+    Scope& scope = scopes_.back();
+    const mrb_sym caught = hidden_variable("caught");
+    const mrb_sym earlier = hidden_variable("earlier");
+    scope.rescued.push_back(caught);
+    visit(item(clause, 2));
+    scope.rescued.pop_back();
+
+    build_.move_to(clause->lineno);
+    const auto current = [&] { return build_.named(Kind::global, "$!"); };
+    Node* const target = std::exchange(item(clause, 1), local(caught));
+    Node* const body = build_.node(Kind::sequence, {build_.assign(current(), local(caught)),
+                                                    target == nullptr ? nullptr : build_.assign(target, local(caught)),
+                                                    timed(item(clause, 2))});
+    Node* const restore = build_.node(Kind::sequence, {build_.assign(current(), local(earlier))});
+    item(clause, 2) = build_.node(Kind::sequence, {build_.assign(local(earlier), current()),
+                                                   build_.node(Kind::ensure, {body, nullptr}, restore)});
+  }
+  visit(item(node, 3));
+}
+
+Node* Rewriter::rewrite_def(Node* def) {
+  const std::string& visibility = scopes_.back().default_visibility;
+  if (!visibility.empty()) return build_.call(nullptr, visibility, {def});
+  if (source_.is_users && kind_of(method_scope().node) == Kind::scope) {
+    return build_.helper("top_level_method", {build_.node(Kind::self), def});
+  }
+  return def;
+}
+
+// `definition` makes or reopens a constant, which may be one that is yet to be autoloaded.
+Node* Rewriter::after_autoload(const Node* name, Node* definition) {
+  if (!source_.is_users) return definition;
+  Node* const load = build_.helper("before_defining", {build_.named(Kind::symbol, symbol_in(name))});
+  return build_.node(Kind::sequence, {load, definition});
+}
+
+}  // namespace vprov::ruby::syntax

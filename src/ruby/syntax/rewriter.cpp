@@ -1,0 +1,143 @@
+// The walk over the tree, and its scopes.
+
+#include "ruby/syntax/rewriter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ruby/syntax/parser.h"
+#include "ruby/syntax/text.h"
+
+namespace vprov::ruby::syntax {
+namespace {
+
+bool joins_strings(Kind kind) {
+  return kind == Kind::joined_string || kind == Kind::joined_command || kind == Kind::joined_regexp ||
+         kind == Kind::heredoc || kind == Kind::words || kind == Kind::symbols;
+}
+
+}  // namespace
+
+Rewriter::Rewriter(mrb_parser_state& parser, const Source& source)
+    : parser_(parser),
+      source_(source),
+      lines_(lines_of(source.text)),
+      freezes_literals_(source.is_users && freezes_literals(lines_)),
+      build_(parser) {}
+
+void Rewriter::run() {
+  visit(parser_.tree);
+}
+
+// Children come first, so nothing that a rewrite makes is rewritten again.
+void Rewriter::visit(Node*& node) {
+  if (node == nullptr) return;
+  const NestingGuard guard(depth_, node);
+  const Extent outer = std::exchange(extent_, {node->lineno, node->lineno});
+  Node* const arguments = kind_of(node) == Kind::self_call ? item(node, 3) : nullptr;
+  if (arguments != nullptr && arguments->car != nullptr && build_.name_of(item(node, 2)) == "defined?") {
+    node = rewrite_defined(arguments->car->car);
+  } else {
+    visit_children(node);
+    build_.move_to(extent_.first);
+    node = rewrite(node);
+  }
+  extent_ = {std::min(outer.first, extent_.first), std::max(outer.last, extent_.last)};
+}
+
+void Rewriter::visit_children(Node* node) {
+  if (locals_of(node) != nullptr) return visit_scope(node);
+  if (kind_of(node) == Kind::rescue) return visit_rescue(node);
+  const bool keeps_strings = joins_strings(kind_of(node));
+  for_each_child(node, [&](Node*& child) {
+    if (keeps_strings && kind_of(child) == Kind::string) {
+      extent_ = {std::min(extent_.first, child->lineno), std::max(extent_.last, child->lineno)};
+    } else {
+      visit(child);
+    }
+  });
+}
+
+void Rewriter::visit_scope(Node* node) {
+  const auto visit_child = [this](Node*& child) { visit(child); };
+  for_each_outer_child(node, visit_child);
+  scopes_.push_back({node});
+  // mruby keeps no register for the block of `def name = value`.
+  if (scopes_.back().is_method() && parameters_of(node) == nullptr) {
+    Node*& locals = *locals_of(node);
+    Node* const block = as_field(build_.intern("&"));
+    if (locals == nullptr || locals->car != block) locals = build_.cell(block, locals);
+  }
+  for_each_inner_child(node, visit_child);
+  build_.move_to(extent_.first);
+  if (scopes_.back().is_block() || scopes_.back().is_method()) body_of(node) = timed(body_of(node));
+  scopes_.pop_back();
+}
+
+Node* Rewriter::rewrite(Node* node) {
+  switch (kind_of(node)) {
+    case Kind::call:
+    case Kind::safe_call:
+    case Kind::self_call:
+      return rewrite_call(node);
+    case Kind::hash:
+    case Kind::keywords:
+      return rewrite_pairs(node);
+    case Kind::yield:
+      return rewrite_yield(node);
+    case Kind::bare_super:
+      return rewrite_bare_super(node);
+    case Kind::assign:
+      return rewrite_assignment(node);
+    case Kind::while_loop:
+    case Kind::until_loop:
+      return rewrite_loop(node);
+    case Kind::for_loop:
+      item(node, 3) = timed(item(node, 3));
+      return node;
+    case Kind::def:
+      return rewrite_def(node);
+    case Kind::class_def:
+    case Kind::module_def:
+      return after_autoload(item(node, 1)->cdr, node);
+    case Kind::scoped_constant:
+      // mruby 3.1 would find a top-level constant inside any module.
+      if (!source_.is_users) return node;
+      return build_.helper("constant", {item(node, 1), build_.named(Kind::symbol, symbol_in(after(node, 2)))});
+    case Kind::string:
+      return freezes_literals_ ? build_.call(node, "freeze") : node;
+    case Kind::integer:
+      return rewrite_integer(node);
+    case Kind::decimal:
+      return rewrite_decimal(node);
+    case Kind::global:
+      return rewrite_global(node);
+    case Kind::numbered_group:
+    case Kind::match_part:
+      return rewrite_match_part(node);
+    default:
+      return node;
+  }
+}
+
+// The innermost scope that is not a block's.
+Rewriter::Scope& Rewriter::method_scope() {
+  return *std::find_if_not(scopes_.rbegin(), scopes_.rend(), std::mem_fn(&Scope::is_block));
+}
+
+void Rewriter::declare(Scope& scope, mrb_sym variable) {
+  Node*& locals = *locals_of(scope.node);
+  for (const Node* next = locals; next != nullptr; next = next->cdr) {
+    if (symbol_in(next->car) == variable) return;
+  }
+  build_.append(locals, as_field(variable));
+}
+
+// Registers are few, so nodes at one depth share their variables. Those never run at the same time.
+mrb_sym Rewriter::hidden_variable(std::string_view purpose) {
+  const mrb_sym variable = build_.intern("*" + std::string(purpose) + std::to_string(depth_));
+  declare(scopes_.back(), variable);
+  return variable;
+}
+
+}  // namespace vprov::ruby::syntax
