@@ -27,8 +27,8 @@ class Logger
   attr_accessor :progname, :formatter, :datetime_format
   attr_reader :level
 
-  # Log files are not rotated, and so the arguments about that are unused.
-  def initialize(device, *_rotation, level: DEBUG, progname: nil, formatter: nil, datetime_format: nil)
+  def initialize(device, *rotation, level: DEBUG, progname: nil, formatter: nil, datetime_format: nil)
+    Vprov::Missing.report("the rotation of logs") unless [nil, 0].include?(rotation.first)
     @device = device.is_a?(String) || device.is_a?(Pathname) ? File.new(device, "a") : device
     self.level = level
     @progname = progname

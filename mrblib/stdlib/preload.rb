@@ -28,7 +28,8 @@ end
   "dir" => %w[tmpdir], "io" => %w[io/console io/nonblock io/wait], "json" => %w[json/ext json/pure],
   "log4r" => %w[log4r/config], "process" => %w[English], "yaml" => %w[psych], "resolv" => %w[resolv-replace],
   "rubygems" => %w[rubygems/requirement rubygems/version],
-  "unavailable" => %w[net/ftp net/http net/https net/scp net/ssh open-uri rexml/document zlib]
+  "unavailable" => %w[benchmark net/ftp net/http net/https net/scp net/ssh open-uri pty readline
+                      rexml/document strscan zlib]
 }.each { |feature, names| names.each { |name| Vprov::Features::ALIASES[name] = feature } }
 
 { Command: "command", Deadline: "deadline", Glob: "glob", Missing: "missing",

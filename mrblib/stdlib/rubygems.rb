@@ -9,8 +9,16 @@ module Gem
   def self.user_home = Dir.home
   def self.loaded_specs = {}
 
+  Platform = Struct.new(:cpu, :os) do
+    def self.local = new(*RUBY_PLATFORM.split("-").first(2))
+    def to_s = to_a.join("-")
+  end
+
   # vprov loads no gems.
   module Specification
+    extend Enumerable
+
+    def self.each(&block) = [].each(&block)
     def self.find_all_by_name(*) = []
     def self.find_by_name(name, *) = raise(MissingSpecError, "Could not find '#{name}': vprov loads no gems")
   end

@@ -1,2 +1,2 @@
 # What `require` of net/http, open-uri and the like gives.
-%i[Net OpenURI REXML Zlib].each { |name| Vprov::Missing.define(name) }
+%i[Benchmark Net OpenURI PTY REXML Readline StringScanner Zlib].each { |name| Vprov::Missing.define(name) }

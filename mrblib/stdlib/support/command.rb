@@ -51,6 +51,11 @@ module Vprov
       abandon(pid) unless $?&.pid == pid
     end
 
+    def self.which(program, search_path)
+      candidates = search_path.split(":").map { |entry| File.absolute_path(program, entry) }
+      candidates.find { |path| File.file?(path) && File.executable?(path) }
+    end
+
     def self.abandon(pid)
       Process.kill(:TERM, pid)
     rescue Errno::ESRCH
@@ -93,10 +98,7 @@ module Vprov
     end
 
     def locate(program, search_path)
-      return program if program.include?("/")
-
-      candidates = search_path.split(":").map { |entry| File.absolute_path(program, entry) }
-      candidates.find { |path| File.file?(path) && File.executable?(path) } || raise(Errno::ENOENT, program)
+      program.include?("/") ? program : Command.which(program, search_path) || raise(Errno::ENOENT, program)
     end
 
     def redirections(defaults)
