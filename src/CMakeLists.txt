@@ -31,6 +31,14 @@ target_link_options(vprov_ruby INTERFACE
 find_package(yaml-cpp REQUIRED)
 target_link_libraries(vprov_ruby PRIVATE vprov_mrblib mruby PkgConfig::oniguruma yaml-cpp OpenSSL::Crypto)
 
+# Boxes.
+find_package(CURL REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(pugixml REQUIRED)
+vprov_folder(vprov_box STATIC box vprov_sdk)
+vprov_embed(vprov_box box/known_images.json)
+target_link_libraries(vprov_box PRIVATE CURL::libcurl LibArchive::LibArchive pugixml::pugixml)
+
 # The program.
 vprov_folder(vprov_state STATIC state vprov_sdk)
 vprov_folder(vprov_plan STATIC plan vprov_state)
@@ -38,7 +46,7 @@ vprov_folder(vprov_run STATIC run vprov_plan)
 vprov_embed(vprov_run run/guest/end_script.sh run/guest/run_script.sh run/guest/write_hosts.sh)
 vprov_folder(vprov_ui STATIC ui vprov_plan)
 find_package(CLI11 REQUIRED)
-vprov_folder(vprov_cli STATIC cli vprov_run vprov_ruby vprov_ui vprov_sdk CLI11::CLI11)
+vprov_folder(vprov_cli STATIC cli vprov_box vprov_run vprov_ruby vprov_ui vprov_sdk CLI11::CLI11)
 vprov_embed(vprov_cli cli/commands/init_stages.txt)
 target_compile_definitions(vprov_cli PRIVATE VPROV_VERSION="${PROJECT_VERSION}")
 

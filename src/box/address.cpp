@@ -1,0 +1,114 @@
+#include "box/address.h"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <memory>
+
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "box/document.h"
+
+namespace vprov::box {
+namespace {
+
+constexpr std::string_view file_scheme = "file://";
+
+class Url {
+ public:
+  explicit Url(const std::string& text) { move_to(text); }
+
+  void move_to(const std::string& link) {
+    const auto result = curl_url_set(url_.get(), CURLUPART_URL, replace_all(link, " ", "%20").c_str(), 0);
+    if (result != CURLUE_OK) {
+      throw Error(fmt::format("the URL is not valid: {}", curl_url_strerror(result)),
+                  "Give an http, https, ftp or file URL, or a path.");
+    }
+  }
+
+  std::string get(CURLUPart part, unsigned flags = 0) const {
+    char* text = nullptr;
+    curl_url_get(url_.get(), part, &text, flags);
+    const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+    return text != nullptr ? text : "";
+  }
+
+  std::string without(std::initializer_list<CURLUPart> parts) {
+    for (const auto part : parts) curl_url_set(url_.get(), part, nullptr, 0);
+    return get(CURLUPART_URL);
+  }
+
+ private:
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), curl_url_cleanup};
+};
+
+// People write `file://./a.box` and `file://~/a.box`, so what follows the scheme is read as a path.
+fs::path path_in_file_url(std::string_view url, const fs::path& base) {
+  std::string path(url.substr(file_scheme.size()));
+  if (path.starts_with("localhost/")) path.erase(0, path.find('/'));
+  auto as_written = expand_path(path, base);
+  if (fs::exists(as_written)) return as_written;
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(
+      curl_easy_unescape(nullptr, path.c_str(), 0, nullptr), curl_free);
+  return expand_path(decoded.get(), base);
+}
+
+}  // namespace
+
+Address::Address(const std::string& text, const fs::path& base) {
+  if (lower_case(text).starts_with(file_scheme)) {
+    text_ = path_in_file_url(text, base);
+  } else {
+    text_ = is_url(text) ? Url(text).get(CURLUPART_URL) : expand_path(text, base).string();
+  }
+}
+
+bool Address::is_url(std::string_view text) {
+  const auto end = text.find("://");
+  return end != std::string_view::npos &&
+         std::ranges::all_of(text.substr(0, end), [](unsigned char c) { return std::isalnum(c) != 0; });
+}
+
+std::string Address::shown() const {
+  if (!is_remote()) return printable(text_);
+  return Url(text_).without({CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY, CURLUPART_FRAGMENT});
+}
+
+std::string Address::without_login() const {
+  return is_remote() ? Url(text_).without({CURLUPART_USER, CURLUPART_PASSWORD}) : text_;
+}
+
+std::string Address::login() const {
+  if (!is_remote()) return {};
+  const Url url(text_);
+  const auto login =
+      url.get(CURLUPART_USER, CURLU_URLDECODE) + ":" + url.get(CURLUPART_PASSWORD, CURLU_URLDECODE);
+  return login == ":" ? "" : login;
+}
+
+std::string Address::origin() const {
+  if (!is_remote()) return {};
+  const Url url(text_);
+  return lower_case(fmt::format("{}://{}:{}", url.get(CURLUPART_SCHEME), url.get(CURLUPART_HOST),
+                                url.get(CURLUPART_PORT, CURLU_DEFAULT_PORT)));
+}
+
+std::string Address::file_name() const {
+  return fs::path(is_remote() ? Url(text_).get(CURLUPART_PATH, CURLU_URLDECODE) : text_).filename();
+}
+
+Address Address::follow(const std::string& link) const {
+  if (!is_remote()) return {link, fs::path(text_).parent_path()};
+  Url url(text_);
+  url.move_to(link);
+  if (url.get(CURLUPART_SCHEME) == "file") {
+    throw Error(fmt::format("{} points to a file on this computer: {}", shown(), printable(link)),
+                "Only a catalog that is itself a local file may do so.");
+  }
+  return {url.get(CURLUPART_URL), {}};
+}
+
+}  // namespace vprov::box

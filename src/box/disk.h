@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/files.h"
+#include "provider/task.h"
+
+// A disk image can name other files, which QEMU would then open on the host and show to the guest.
+// Images are therefore read here first, and QEMU sees none that does.
+namespace vprov::box {
+
+bool starts_like_qcow2(std::string_view head);
+
+// Returns the size that a guest sees. Throws an Error unless `image` is whole and stands alone.
+std::uint64_t inspect_qcow2(const fs::path& image);
+
+// Writes `image` to `qcow2`. Throws an Error unless it stands alone.
+void convert_vmdk(const fs::path& image, const fs::path& qcow2, Task& task);
+
+}  // namespace vprov::box

@@ -1,0 +1,69 @@
+#include "box/import.h"
+
+#include <fmt/core.h>
+
+#include "base/digest.h"
+#include "box/contents.h"
+#include "box/unpack.h"
+#include "box/workspace.h"
+
+namespace vprov::box {
+namespace {
+
+void verify(const fs::path& file, const Delivery& delivery) {
+  for (const auto& checksum : delivery.checksums) {
+    const auto actual = hex_digest_of_file(file, checksum.algorithm.c_str());
+    if (actual == checksum.digits) continue;
+    throw WrongChecksum(fmt::format("{} has the wrong {} checksum: expected {}, got {}", delivery.box.source,
+                                    checksum.algorithm, checksum.digits, actual),
+                        "Nothing was stored. The file has changed or is damaged; ask whoever publishes it.");
+  }
+}
+
+void settle(std::string& expected, const std::string& actual) {
+  if (expected.empty()) expected = actual;
+  if (!actual.empty() && actual != expected) {
+    throw Error(fmt::format("it is made for {}, not {}", actual, expected));
+  }
+}
+
+// Fills `draft` with the box's files and drives.
+BoxImage prepare(const fs::path& file, const fs::path& draft, StoredBox& box, Task& task) {
+  box.files = draft / "files";
+  const auto contents =
+      unpack(file, box.files, task) == Packing::archive
+          ? Contents::of(box.files)
+          : Contents{.origin = BoxImage::Origin::cloud_image, .disks = {box.files / lone_image_name}};
+  settle(box.variant.provider, contents.provider());
+  settle(box.variant.architecture, contents.architecture);
+  BoxImage image{.origin = contents.origin, .drives = contents.prepare_drives(draft, task)};
+  if (contents.origin == BoxImage::Origin::virtualbox) {
+    for (const auto& converted : contents.disks) fs::remove(converted);
+  }
+  return image;
+}
+
+}  // namespace
+
+void import_box(const fs::path& file, const Delivery& delivery, IfStored if_stored, Task& task) {
+  verify(file, delivery);
+  const Workspace workspace;
+  const auto draft = workspace / "box";
+  auto box = delivery.box;
+  BoxImage image;
+  try {
+    image = prepare(file, draft, box, task);
+  } catch (const Error& error) {
+    const auto& problem = error.problems().front();
+    throw Error(fmt::format("cannot add a box from {}: {}", box.source, problem.what), problem.hint);
+  }
+  store(box, std::move(image), draft, if_stored, task);
+  task.say("Stored the box " + box.str());
+
+  const auto usual = find_stored(box.name, {.architecture = box.variant.architecture});
+  if (box.catalog.empty() && usual && usual->variant != box.variant) {
+    task.warn(fmt::format("A Vagrantfile that asks for no version still gets {}.", usual->str()));
+  }
+}
+
+}  // namespace vprov::box

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "box/checksum.h"
+#include "box/store.h"
+
+namespace vprov::box {
+
+struct WrongChecksum : Error {
+  using Error::Error;
+};
+
+// What is known of a box before its file is opened.
+struct Delivery {
+  StoredBox box;  // An empty provider or architecture is taken from the file.
+  std::vector<Checksum> checksums;
+};
+
+// Checks `file`, a box or a cloud image, unpacks and converts it, and stores it.
+void import_box(const fs::path& file, const Delivery& delivery, IfStored if_stored, Task& task);
+
+}  // namespace vprov::box

@@ -1,0 +1,138 @@
+#include "box/store.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "base/digest.h"
+#include "base/environment.h"
+#include "base/text.h"
+#include "box/loans.h"
+#include "box/record.h"
+#include "box/vagrant_store.h"
+#include "box/workspace.h"
+
+// vprov's boxes lie in boxes/NAME/ID. A replacement gets a new ID, so no path ever leads to another disk.
+namespace vprov::box {
+namespace {
+
+constexpr std::string_view store_lock = "store";
+
+fs::path boxes_folder() {
+  return data_home() / "boxes";
+}
+
+fs::path folder_of_name(const std::string& name) {
+  constexpr std::size_t longest = 200;  // A name can be a whole URL.
+  const auto plain = file_name_for(name);
+  return boxes_folder() / (plain.size() <= longest ? plain : hex_digest(name));
+}
+
+fs::path record_folder_of(const StoredBox& box) {
+  return box.files.parent_path();
+}
+
+// The latest added comes first. A crash can leave a replaced box behind it.
+std::vector<Record> records_in(const fs::path& name_folder) {
+  std::vector<Record> records;
+  for (const auto& folder : entries_of(name_folder)) {
+    if (auto record = Record::read(folder)) records.push_back(std::move(*record));
+  }
+  std::ranges::sort(records, std::ranges::greater(), &Record::serial);
+  return records;
+}
+
+// A box that names no architecture is taken for the host's, so the two take each other's place.
+bool competes(const Variant& a, const Variant& b) {
+  return a.version == b.version && Wanted{.provider = a.provider, .architecture = a.architecture}.accepts(b);
+}
+
+}  // namespace
+
+std::vector<StoredBox> stored_boxes(const std::string& name) {
+  std::vector<StoredBox> boxes;
+  for (auto& record : records_in(folder_of_name(name))) boxes.push_back(std::move(record.box));
+  for (auto& box : vagrant_boxes(name)) boxes.push_back(std::move(box));
+  return boxes;
+}
+
+std::optional<StoredBox> find_stored(const std::string& name, const Wanted& wanted) {
+  const auto boxes = stored_boxes(name);
+  const auto* best = best_of(boxes, wanted);
+  if (best == nullptr) return std::nullopt;
+  return *std::ranges::find_if(boxes, [&](const auto& box) { return competes(box.variant, best->variant); });
+}
+
+std::vector<StoredBox> all_stored_boxes(Findings& findings) {
+  std::vector<StoredBox> boxes;
+  for (const auto& folder : entries_of(boxes_folder())) {
+    findings.attempt([&] {
+      for (auto& record : records_in(folder)) boxes.push_back(std::move(record.box));
+    });
+  }
+  const auto names = vagrant_box_names();
+  for (const auto& name : std::set(names.begin(), names.end())) {
+    for (auto& box : vagrant_boxes(name)) boxes.push_back(std::move(box));
+  }
+  std::ranges::stable_sort(boxes, {}, [](const StoredBox& box) {
+    return std::tie(box.name, box.variant.provider, box.variant.version);
+  });
+  return boxes;
+}
+
+bool is_needed(const StoredBox& box, IfStored if_stored) {
+  const auto boxes = stored_boxes(box.name);
+  const auto rival =
+      std::ranges::find_if(boxes, [&](const auto& other) { return competes(box.variant, other.variant); });
+  if (rival == boxes.end() || if_stored == IfStored::replace) return true;
+  if (if_stored == IfStored::keep) return false;
+  if (rival->keeper == StoredBox::Keeper::vagrant) {
+    throw Error(
+        fmt::format("the box {} already exists in Vagrant's store, and is used from there", rival->str()),
+        "Add --force to store one that takes its place for vprov.");
+  }
+  throw Error(fmt::format("the box {} already exists", rival->str()), "Add --force to replace it.");
+}
+
+void store(const StoredBox& box, BoxImage image, const fs::path& draft, IfStored if_stored, Task& task) {
+  const auto turn = wait_for_turn(store_lock, {}, task);
+  if (!is_needed(box, if_stored)) return;
+  const auto name_folder = folder_of_name(box.name);
+  const auto before = records_in(name_folder);
+  const Record record{box, std::move(image), before.empty() ? 1 : before.front().serial + 1};
+  record.publish(draft, name_folder / random_hex(16));
+  for (const auto& old : before) {
+    if (competes(box.variant, old.box.variant)) remove_record(record_folder_of(old.box));
+  }
+}
+
+void remove(const StoredBox& box, Task& task) {
+  if (box.keeper != StoredBox::Keeper::vprov) throw std::logic_error("Vagrant's boxes are only read");
+  const auto turn = wait_for_turn(store_lock, {}, task);
+  remove_record(record_folder_of(box));
+  std::error_code not_empty;
+  fs::remove(folder_of_name(box.name), not_empty);
+}
+
+BoxImage image_of(const StoredBox& box, Task& task) {
+  const auto folder = box.keeper == StoredBox::Keeper::vprov ? record_folder_of(box) : adopt(box, task);
+  auto record = Record::read(folder);
+  if (!record)
+    throw Error(fmt::format("the box {} has just been removed", box.str()), "Run the command again.");
+  for (const auto& drive : record->image.drives) {
+    if (fs::exists(drive.file)) continue;
+    throw Error(fmt::format("the box {} has lost its disk {}", box.str(), drive.file),
+                fmt::format("Remove the box, and add it again: rm -r {}", shell_quote(folder.string())));
+  }
+  note_loan(folder);
+  return std::move(record->image);
+}
+
+void free_leftovers(Task& task) {
+  remove_stale_adoptions();
+  recall_loans_of_missing_boxes(task);
+}
+
+}  // namespace vprov::box

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "box/variant.h"
+#include "provider/instance.h"
+#include "provider/task.h"
+
+// The boxes on this computer: vprov's own, and Vagrant's, which are only ever read.
+namespace vprov::box {
+
+struct StoredBox {
+  enum class Keeper { vprov, vagrant };
+
+  std::string name;
+  Variant variant;
+  Keeper keeper = Keeper::vprov;
+  fs::path files;       // What the box held, such as its Vagrantfile.
+  std::string catalog;  // Where to look for newer versions. Empty if it came without one.
+  // Only for vprov's own:
+  std::string source;    // The file or URL that it came from, fit to be shown.
+  std::string checksum;  // The one that the user gave for it.
+
+  std::string str() const { return "'" + name + "' (" + variant.str() + ")"; }
+};
+
+// vprov's come before Vagrant's, and the latest added first. Throws an Error if a record cannot be read.
+std::vector<StoredBox> stored_boxes(const std::string& name);
+std::optional<StoredBox> find_stored(const std::string& name, const Wanted& wanted);
+// Sorted by name and version, without those that cannot be read.
+std::vector<StoredBox> all_stored_boxes(Findings& findings);
+
+enum class IfStored { refuse, keep, replace };
+
+// Whether `box` has still to be stored. Throws an Error if it is there and that is refused.
+bool is_needed(const StoredBox& box, IfStored if_stored);
+
+// Moves `draft`, a workspace's folder that holds `box.files` and the drives of `image`, into the store.
+void store(const StoredBox& box, BoxImage image, const fs::path& draft, IfStored if_stored, Task& task);
+// Only for vprov's own.
+void remove(const StoredBox& box, Task& task);
+
+// The image of one of vprov's own, or of Vagrant's once it is inspected and, if need be, converted.
+BoxImage image_of(const StoredBox& box, Task& task);
+
+// Removes what was made from boxes that are gone: conversions, and the copies that providers hold.
+void free_leftovers(Task& task);
+
+}  // namespace vprov::box
