@@ -230,7 +230,6 @@ void add(const Request& request, IfStored if_stored, Partial partial, Task& task
       task.warn(failure.problems().front().what + "; trying the next address");
     }
   }
-  free_leftovers(task);
 }
 
 std::optional<Request> update_request(const StoredBox& box, Request base) {

@@ -52,7 +52,8 @@ std::optional<fs::path> vagrantfile_of(const Settings& vm, const fs::path& root)
   try {
     if (vm.flag("ignore_box_vagrantfile")) return std::nullopt;
     const auto request = Request::from(vm, root);
-    const auto box = find_stored(request.name, request.wanted);
+    auto box = find_stored(request.name, request.wanted);
+    if (!box) box = find_removed(request.name, request.wanted);
     if (box && fs::is_regular_file(box->files / "Vagrantfile")) return box->files / "Vagrantfile";
   } catch (const Error&) {
     // `check` or `obtain` reports it. Commands that need no box, such as `destroy`, must still work.

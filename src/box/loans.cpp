@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/environment.h"
+#include "box/record.h"
 #include "box/workspace.h"
 #include "provider/modules.h"
 
@@ -40,7 +41,7 @@ void recall_loans_of_missing_boxes(Task& task) {
   const auto turn = wait_for_turn("loans", {}, task);
   for (const auto& note : entries_of(loans_folder())) {
     const std::string id = note.filename();
-    if (id.starts_with('.') || fs::exists(data_home() / read_file(note))) continue;
+    if (id.starts_with('.') || !is_removed(data_home() / read_file(note))) continue;
     if (!recall(id, task)) return;
     fs::remove(note);
   }

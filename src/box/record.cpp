@@ -17,6 +17,7 @@ namespace {
 
 constexpr int record_format = 1;
 constexpr const char* record_file = "box.json";
+constexpr const char* removal_mark = "removed";
 // In the order of BoxImage::Origin.
 constexpr std::array<std::string_view, 3> origin_names = {"libvirt", "virtualbox", "cloud_image"};
 
@@ -37,9 +38,10 @@ Record record_from(const Document& json, const fs::path& folder) {
                 .variant = {*version, json.at("provider"), json.at("architecture")},
                 .files = path_at(json, "files"),
                 .catalog = json.at("catalog"),
-                .source = json.at("source"),
+                .id = folder.filename(),
+ .source = json.at("source"),
                 .checksum = json.at("checksum")};
-  record.image = {record.box.name, version->str(), folder.filename(),
+  record.image = {record.box.name, version->str(), record.box.id,
                   static_cast<BoxImage::Origin>(origin - origin_names.begin())};
   for (const auto& drive : json.at("drives")) {
     record.image.drives.push_back({path_at(drive, "file"), drive.at("virtual_size")});
@@ -88,6 +90,15 @@ void Record::publish(const fs::path& draft, const fs::path& folder) const {
   make_private_folder(folder.parent_path());
   fs::rename(draft, folder);
   flush(folder.parent_path());
+}
+
+void mark_removed(const fs::path& folder) {
+  open_file(folder / removal_mark, O_WRONLY | O_CREAT);
+  flush(folder);
+}
+
+bool is_removed(const fs::path& folder) {
+  return !fs::exists(folder) || fs::exists(folder / removal_mark);
 }
 
 void remove_record(const fs::path& folder) {

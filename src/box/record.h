@@ -16,7 +16,10 @@ struct Record {
   void publish(const fs::path& draft, const fs::path& folder) const;
 };
 
-// Removes the folder of a record so that nobody sees half of it.
+void mark_removed(const fs::path& folder);
+bool is_removed(const fs::path& folder);  // Or gone altogether.
+
+// Deletes the folder of a record so that nobody sees half of it.
 void remove_record(const fs::path& folder);
 
 }  // namespace vprov::box

@@ -20,6 +20,8 @@ namespace {
 
 constexpr std::string_view store_lock = "store";
 
+enum class Presence { stored, removed };
+
 fs::path boxes_folder() {
   return data_home() / "boxes";
 }
@@ -44,6 +46,25 @@ std::vector<Record> records_in(const fs::path& name_folder) {
   return records;
 }
 
+std::vector<StoredBox> boxes_in(const fs::path& name_folder, Presence presence = Presence::stored) {
+  std::vector<StoredBox> boxes;
+  for (auto& record : records_in(name_folder)) {
+    if (is_removed(record_folder_of(record.box)) == (presence == Presence::removed)) boxes.push_back(std::move(record.box));
+  }
+  return boxes;
+}
+
+void delete_removed(const fs::path& name_folder, const std::set<std::string>& in_use) {
+  for (const auto& record : records_in(name_folder)) {
+    const auto folder = record_folder_of(record.box);
+    if (!is_removed(folder)) continue;
+    for (const auto& drive : record.image.drives) fs::remove(drive.file);
+    if (!in_use.contains(record.box.id) || !fs::exists(record.box.files / "Vagrantfile")) remove_record(folder);
+  }
+  std::error_code not_empty;
+  fs::remove(name_folder, not_empty);
+}
+
 // A box that names no architecture is taken for the host's, so the two take each other's place.
 bool competes(const Variant& a, const Variant& b) {
   return a.version == b.version && Wanted{.provider = a.provider, .architecture = a.architecture}.accepts(b);
@@ -52,8 +73,7 @@ bool competes(const Variant& a, const Variant& b) {
 }  // namespace
 
 std::vector<StoredBox> stored_boxes(const std::string& name) {
-  std::vector<StoredBox> boxes;
-  for (auto& record : records_in(folder_of_name(name))) boxes.push_back(std::move(record.box));
+  auto boxes = boxes_in(folder_of_name(name));
   for (auto& box : vagrant_boxes(name)) boxes.push_back(std::move(box));
   return boxes;
 }
@@ -69,7 +89,7 @@ std::vector<StoredBox> all_stored_boxes(Findings& findings) {
   std::vector<StoredBox> boxes;
   for (const auto& folder : entries_of(boxes_folder())) {
     findings.attempt([&] {
-      for (auto& record : records_in(folder)) boxes.push_back(std::move(record.box));
+      for (auto& box : boxes_in(folder)) boxes.push_back(std::move(box));
     });
   }
   const auto names = vagrant_box_names();
@@ -104,22 +124,25 @@ void store(const StoredBox& box, BoxImage image, const fs::path& draft, IfStored
   const Record record{box, std::move(image), before.empty() ? 1 : before.front().serial + 1};
   record.publish(draft, name_folder / random_hex(16));
   for (const auto& old : before) {
-    if (competes(box.variant, old.box.variant)) remove_record(record_folder_of(old.box));
+    if (competes(box.variant, old.box.variant)) remove(old.box);
   }
 }
 
-void remove(const StoredBox& box, Task& task) {
+void remove(const StoredBox& box) {
   if (box.keeper != StoredBox::Keeper::vprov) throw std::logic_error("Vagrant's boxes are only read");
-  const auto turn = wait_for_turn(store_lock, {}, task);
-  remove_record(record_folder_of(box));
-  std::error_code not_empty;
-  fs::remove(folder_of_name(box.name), not_empty);
+  mark_removed(record_folder_of(box));
+}
+
+std::optional<StoredBox> find_removed(const std::string& name, const Wanted& wanted) {
+  const auto boxes = boxes_in(folder_of_name(name), Presence::removed);
+  const auto* best = best_of(boxes, wanted);
+  return best != nullptr ? std::optional(*best) : std::nullopt;
 }
 
 BoxImage image_of(const StoredBox& box, Task& task) {
   const auto folder = box.keeper == StoredBox::Keeper::vprov ? record_folder_of(box) : adopt(box, task);
   auto record = Record::read(folder);
-  if (!record)
+  if (!record || is_removed(folder))
     throw Error(fmt::format("the box {} has just been removed", box.str()), "Run the command again.");
   for (const auto& drive : record->image.drives) {
     if (fs::exists(drive.file)) continue;
@@ -130,7 +153,12 @@ BoxImage image_of(const StoredBox& box, Task& task) {
   return std::move(record->image);
 }
 
-void free_leftovers(Task& task) {
+void free_leftovers(const std::set<std::string>& in_use, Task& task) {
+  for (const auto& folder : entries_of(boxes_folder())) {
+    const auto turn = wait_for_turn(store_lock, {}, task);
+    // Records that cannot be read stay as they are; `box list` reports them.
+    Findings().attempt([&] { delete_removed(folder, in_use); });
+  }
   remove_stale_adoptions();
   recall_loans_of_missing_boxes(task);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct StoredBox {
   fs::path files;       // What the box held, such as its Vagrantfile.
   std::string catalog;  // Where to look for newer versions. Empty if it came without one.
   // Only for vprov's own:
+  std::string id;  // Of its image.
   std::string source;    // The file or URL that it came from, fit to be shown.
   std::string checksum;  // The one that the user gave for it.
 
@@ -40,13 +42,16 @@ bool is_needed(const StoredBox& box, IfStored if_stored);
 
 // Moves `draft`, a workspace's folder that holds `box.files` and the drives of `image`, into the store.
 void store(const StoredBox& box, BoxImage image, const fs::path& draft, IfStored if_stored, Task& task);
-// Only for vprov's own.
-void remove(const StoredBox& box, Task& task);
+// Only for vprov's own. Like a replaced box, it is gone at once, and `free_leftovers` frees its space.
+void remove(const StoredBox& box);
+// A removed box whose small files are kept, because machines may depend on its Vagrantfile or its key.
+std::optional<StoredBox> find_removed(const std::string& name, const Wanted& wanted);
 
 // The image of one of vprov's own, or of Vagrant's once it is inspected and, if need be, converted.
 BoxImage image_of(const StoredBox& box, Task& task);
 
-// Removes what was made from boxes that are gone: conversions, and the copies that providers hold.
-void free_leftovers(Task& task);
+// Deletes what is left of boxes that are gone: their files, conversions, and the copies that providers hold.
+// `in_use` has the ids of the images that machines were made from.
+void free_leftovers(const std::set<std::string>& in_use, Task& task);
 
 }  // namespace vprov::box
