@@ -1,11 +1,16 @@
 find_path(MRUBY_INCLUDE_DIR mruby.h REQUIRED)
 find_library(MRUBY_LIBRARY mruby REQUIRED)
+find_program(MRUBY_CONFIG mruby-config REQUIRED)
+
+# The definitions decide the layout of mruby's structures. The paths that come with them no longer exist.
+execute_process(COMMAND ${MRUBY_CONFIG} --cflags OUTPUT_VARIABLE mruby_flags COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "-DMRB_[A-Z0-9_=]+" mruby_definitions "${mruby_flags}")
 
 add_library(mruby STATIC IMPORTED GLOBAL)
 set_target_properties(mruby PROPERTIES
   IMPORTED_LOCATION ${MRUBY_LIBRARY}
   INTERFACE_INCLUDE_DIRECTORIES ${MRUBY_INCLUDE_DIR}
-  INTERFACE_COMPILE_DEFINITIONS "MRB_NO_PRESYM;MRB_USE_RATIONAL;MRB_USE_COMPLEX")
+  INTERFACE_COMPILE_OPTIONS "-DMRB_NO_PRESYM;${mruby_definitions}")
 
 # Compiles each mrblib/**/*.rb to an array of bytecode, and lists them all for src/ruby/mrblib.h.
 function(vprov_mrblib target compiler_library)
