@@ -2,7 +2,7 @@ module Base64
   extend self
 
   def encode64(bytes) = strict_encode64(bytes).scan(/.{1,60}/).map { |line| "#{line}\n" }.join
-  def decode64(text) = padded(text[/[^=]*/].delete("^A-Za-z0-9+/")).unpack1("m")
+  def decode64(text) = padded(text[/[^=]*/].gsub(%r{[^A-Za-z0-9+/]}, "")).unpack1("m")
   def strict_encode64(bytes) = [Vprov::Coerce.string(bytes)].pack("m0")
 
   def strict_decode64(text)

@@ -11,7 +11,7 @@ module FileUtils
   end
 
   def mkdir_p(list, mode: nil, **options)
-    each_path("mkdir -p", list, **options) do |path|
+    each_path("mkdir -p#{" -m #{mode.to_s(8)}" if mode}", list, **options) do |path|
       Pathname.new(path).descend { |folder| make_folder(folder, mode) unless folder.directory? }
     end
   end

@@ -19,9 +19,14 @@ module OpenSSL
 
     def algorithm = name
 
-    %w[MD5 SHA1 SHA224 SHA256 SHA384 SHA512].each do |name|
-      const_set(name, Class.new(self) { define_method(:initialize) { |text = ""| super(name, text) } })
+    # A digest that is named by its class.
+    class Named < Digest
+      def initialize(text = "")
+        super(self.class.to_s.split("::").last, text)
+      end
     end
+
+    %w[MD5 SHA1 SHA224 SHA256 SHA384 SHA512].each { |name| const_set(name, Class.new(Named)) }
   end
 
   module HMAC

@@ -1,4 +1,6 @@
 class OpenStruct
+  alias class! class
+
   def initialize(fields = nil)
     @table = {}
     fields&.each_pair { |name, value| self[name] = value }
@@ -26,7 +28,7 @@ class OpenStruct
   alias eql? ==
   def hash = @table.hash
   def freeze = @table.freeze.then { super }
-  def inspect = "#<#{self.class}#{@table.map { |name, value| " #{name}=#{value.inspect}" }.join(",")}>"
+  def inspect = "#<#{class!}#{@table.map { |name, value| " #{name}=#{value.inspect}" }.join(",")}>"
   alias to_s inspect
 
   def respond_to_missing?(name, _private = false) = @table.key?(name.to_s.chomp("=").to_sym)

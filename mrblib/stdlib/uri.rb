@@ -3,7 +3,7 @@ module URI
   class InvalidURIError < Error; end
 
   # The parts of a reference, after RFC 3986.
-  PARTS = %r{\A(?:([A-Za-z][A-Za-z0-9+.-]*):)?
+  PARTS = %r{\A(?>(?:([A-Za-z][A-Za-z0-9+.-]*):)?)
              (?://(?:([^@/?#]*)@)?(\[[\h:.]*\]|[^:@/?#]*)(?::(\d*))?(?=[/?#]|\z)|(?!//))
              ([^?#]*)(?:\?([^#]*))?(?:\#(.*))?\z}x
   FORBIDDEN = /\A[^?]*(?:[\s"<>\\^`{|}]|%(?!\h\h))|[^\x00-\x7f]/

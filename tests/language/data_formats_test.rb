@@ -11,7 +11,7 @@ class DataFormatsTest < DifferentialTest
     %w[22:22 80:80 1:02:03 -1:30 1:30.5 08:00:27:00:00:01 10.0.0.1 1.2.3.4/24 :a ::a :"b" a:b 2G].map { YAML.load("a: #{_1}") }
     YAML.load(%q([ "1", '010', "yes", 'null', "", !!str 1, !!int "1", !!float 1, !x 2, !!binary aGk=, !ruby/symbol a ]))
     YAML.load("a: !!str\nb: !!null\nc: !x null\nd: &x\n:e: :f\n1: 2\nnull: 3\n")
-    YAML.load(%q("\t\e\x41\u00e9\xe9\U0001F600\/\_\N\L\0"))
+    YAML.load(%q("\t\e\x41\u00e9\xe9\U0001F600\/\_\N\L\0")).bytes
     YAML.unsafe_load("- 2020-01-02\n- 2020-02-30\n- 2020-01-02T03:04:05Z\n- 2020-01-02 03:04:05.5 -03:30\n").map(&:to_s)
     YAML.load("a: 2020-01-02")
     YAML.load("a: 123456789012345678901234567890")
@@ -63,7 +63,7 @@ class DataFormatsTest < DifferentialTest
     [JSON.generate("a"), JSON.dump([1]), nil.to_json, JSON.generate(["é"], ascii_only: true)]
     custom = Object.new; def custom.to_json(*arguments) = { x: 1 }.to_json(*arguments); JSON.pretty_generate([custom])
     Float::NAN.to_json
-    [].tap { _1 << _1 }.to_json
+    JSON.generate([].tap { _1 << _1 }, max_nesting: 10)
   RUBY
 
   agree "erb", <<~'RUBY', setup: LIBRARIES

@@ -60,7 +60,7 @@ class ProcessesTest < DifferentialTest
       p system("vagrant plugin install a")
       p system("cd / && #{real} plugin install b")
       p system("sh", "install.sh")
-      p system("vagrant plugin list | grep a")
+      p system("vagrant plugin list | grep vbguest")
     RUBY
     assert_equal "false\n" * 4, result.out
     %w[a b c].each.with_index(1) { |name, line| assert_match(/main.rb:#{line}: .*install #{name}/, result.err) }

@@ -13,8 +13,8 @@ module JSON
 
     def text_of(value)
       case value
-      when Hash then nest("{}", @options[:object_nl], value) { |key, item| member(key, item) }
-      when Array then value.empty? ? "[]" : nest("[]", @options[:array_nl], value) { |item| generate(item) }
+      when Hash then nest("{}", @options[:object_nl], value.to_a)
+      when Array then nest("[]", @options[:array_nl], value)
       when Float then number(value)
       when Integer, true, false then value.to_s
       when nil then "null"
@@ -44,7 +44,8 @@ module JSON
       @depth += 1
       raise NestingError, "nesting of #{@depth} is too deep" if limit.positive? && @depth > limit
 
-      lines = items.to_a.map { |item| "#{newline}#{margin}#{yield item}" }
+      lines = items.map { |item| "#{newline}#{margin}#{brackets == "{}" ? member(*item) : generate(item)}" }
+      lines = [newline] if items.empty? && brackets == "[]"
       @depth -= 1
       "#{brackets[0]}#{lines.join(",")}#{newline}#{margin if newline}#{brackets[1]}"
     end

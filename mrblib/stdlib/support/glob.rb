@@ -90,7 +90,7 @@ module Vprov
     end
 
     def matching(prefix, pattern, with_dot)
-      names = with_dot ? Dir.entries(on_disk(prefix)) : Dir.children(on_disk(prefix))
+      names = Dir.entries(on_disk(prefix)) - (with_dot ? %w[..] : %w[. ..])
       names.select { |name| Glob.match_name?(pattern, name, @flags) }
     rescue SystemCallError
       []

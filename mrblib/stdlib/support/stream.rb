@@ -22,13 +22,10 @@ module Vprov
 
     def printf(pattern, *values) = print(format(pattern, *values))
     def putc(value) = value.tap { write(value.is_a?(Integer) ? (value & 255).chr : value[0]) }
-    def puts(*values) = print(Stream.lines_of(values))
 
-    def self.lines_of(values)
-      return "\n" if values.empty?
-
-      lines = values.flatten.map(&:to_s).map { |line| line.end_with?("\n") ? line : "#{line}\n" }
-      lines.empty? ? "\n" : lines.join
+    def puts(*values)
+      lines = (values.empty? ? [""] : values.flatten).map(&:to_s)
+      print(lines.map { |line| line.end_with?("\n") ? line : "#{line}\n" }.join)
     end
 
     def read(length = nil, target = nil)
@@ -54,10 +51,13 @@ module Vprov
     end
 
     def readline(*arguments, chomp: false) = gets(*arguments, chomp: chomp) || at_end
-    def readlines(*arguments, **options) = each(*arguments, **options).to_a
 
-    def each(*arguments, chomp: false)
-      return to_enum(:each, *arguments, chomp: chomp) unless block_given?
+    def readlines(*arguments, **options)
+      [].tap { |lines| each(*arguments, **options) { |line| lines << line } }
+    end
+
+    def each(*arguments, chomp: false, &block)
+      return Enumerator.new { |out| each(*arguments, chomp: chomp) { |line| out << line } } unless block
 
       while (line = gets(*arguments, chomp: chomp))
         yield line

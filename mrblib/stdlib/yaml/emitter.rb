@@ -23,7 +23,7 @@ module Psych
       word("---")
       node(root, nil)
       line(0)
-      @open_ended || (root.kind == :plain && root.content.empty?) ? "#{@text}...\n" : @text
+      @open_ended ? "#{@text}...\n" : @text
     end
 
     private
@@ -77,7 +77,7 @@ module Psych
     def put(text)
       @text << text
       @column += text.size
-      @blank = @spaced = @open_ended = false
+      @blank = @spaced = false
     end
 
     def line_break

@@ -55,7 +55,7 @@ module Psych
       return :literal if /\n(?!\Z)/.match?(text)
       return :double if %w[y n].include?(text)
       return :folded if @line_width&.between?(0, text.size - 1)
-      return :double if /^[^[:word:]][^"]*$/.match?(text)
+      return :double if /^[^[:alnum:]_][^"]*$/.match?(text)
 
       Scalars.resolve(text).is_a?(String) && !/\A0[0-7]*[89]/.match?(text) ? :plain : :single
     end
