@@ -39,7 +39,7 @@ Record record_from(const Document& json, const fs::path& folder) {
                 .files = path_at(json, "files"),
                 .catalog = json.at("catalog"),
                 .id = folder.filename(),
- .source = json.at("source"),
+                .source = json.at("source"),
                 .checksum = json.at("checksum")};
   record.image = {record.box.name, version->str(), record.box.id,
                   static_cast<BoxImage::Origin>(origin - origin_names.begin())};

@@ -49,7 +49,8 @@ std::vector<Record> records_in(const fs::path& name_folder) {
 std::vector<StoredBox> boxes_in(const fs::path& name_folder, Presence presence = Presence::stored) {
   std::vector<StoredBox> boxes;
   for (auto& record : records_in(name_folder)) {
-    if (is_removed(record_folder_of(record.box)) == (presence == Presence::removed)) boxes.push_back(std::move(record.box));
+    if (is_removed(record_folder_of(record.box)) == (presence == Presence::removed))
+      boxes.push_back(std::move(record.box));
   }
   return boxes;
 }
@@ -59,7 +60,8 @@ void delete_removed(const fs::path& name_folder, const std::set<std::string>& in
     const auto folder = record_folder_of(record.box);
     if (!is_removed(folder)) continue;
     for (const auto& drive : record.image.drives) fs::remove(drive.file);
-    if (!in_use.contains(record.box.id) || !fs::exists(record.box.files / "Vagrantfile")) remove_record(folder);
+    if (!in_use.contains(record.box.id) || !fs::exists(record.box.files / "Vagrantfile"))
+      remove_record(folder);
   }
   std::error_code not_empty;
   fs::remove(name_folder, not_empty);

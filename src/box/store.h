@@ -22,7 +22,7 @@ struct StoredBox {
   fs::path files;       // What the box held, such as its Vagrantfile.
   std::string catalog;  // Where to look for newer versions. Empty if it came without one.
   // Only for vprov's own:
-  std::string id;  // Of its image.
+  std::string id;        // Of its image.
   std::string source;    // The file or URL that it came from, fit to be shown.
   std::string checksum;  // The one that the user gave for it.
 

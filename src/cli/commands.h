@@ -7,6 +7,7 @@ namespace vprov::cli {
 // Every command, in the order of the help. Each has a file in `commands/`.
 std::vector<Command> all_commands();
 
+Command box_command();
 Command config_command();
 Command destroy_command();
 Command exec_command();

@@ -46,8 +46,10 @@ box::Request request_to_add(const Arguments& arguments) {
                        .wanted = {box::Constraint::parse(option("box-version")), option("provider"),
                                   box::architecture_named(option("architecture"))},
                        .checksum_list = option("checksum-url")};
-  if (const auto& provider = request.wanted.provider; !provider.empty() && !box::Variant{.provider = provider}.is_bootable()) {
-    throw Error(fmt::format("boxes for the provider '{}' cannot be used", provider), "Choose libvirt or virtualbox.");
+  if (const auto& provider = request.wanted.provider;
+      !provider.empty() && !box::Variant{.provider = provider}.is_bootable()) {
+    throw Error(fmt::format("boxes for the provider '{}' cannot be used", provider),
+                "Choose libvirt or virtualbox.");
   }
   if (arguments.value("checksum") || arguments.value("checksum-type")) {
     if (option("checksum").empty()) throw Error("no checksum was given", "Give one with --checksum.");
@@ -83,7 +85,8 @@ void print_box_for_tools(const StoredBox& stored) {
 void print_box_info(const StoredBox& stored) {
   const auto file = stored.files / "info.json";
   if (!fs::is_regular_file(file)) return;
-  const auto info = box::parse_document(box::read_limited(file, box::largest_description, file.string()), file.string());
+  const auto info =
+      box::parse_document(box::read_limited(file, box::largest_description, file.string()), file.string());
   for (const auto& item : info.items()) {
     fmt::print("  - {}: {}\n", box::printable(item.key()), box::text_in(info, item.key().c_str()));
   }
@@ -99,7 +102,8 @@ int run_box_list(const Arguments& arguments) {
       print_box_for_tools(stored);
       continue;
     }
-    fmt::print("{:{}} ({}){}\n", stored.name, width, stored.variant.str(), is_vagrants(stored) ? "  in Vagrant's store" : "");
+    fmt::print("{:{}} ({}){}\n", stored.name, width, stored.variant.str(),
+               is_vagrants(stored) ? "  in Vagrant's store" : "");
     if (arguments.flag("box-info")) findings.attempt([&] { print_box_info(stored); });
   }
   findings.throw_errors();
@@ -136,17 +140,21 @@ std::vector<StoredBox> boxes_named_for_removal(const Arguments& arguments) {
     return !wanted.accepts(stored.variant);
   });
   if (boxes.empty()) {
-    throw Error(fmt::format("no box '{}' matches", name), fmt::format("There is: {}.", describe_variants(named)));
+    throw Error(fmt::format("no box '{}' matches", name),
+                fmt::format("There is: {}.", describe_variants(named)));
   }
   return boxes;
 }
 
 void require_one_choice(const std::vector<StoredBox>& boxes, const Arguments& arguments) {
   const auto require_same = [&](auto member, const char* noun, const char* chooser, const char* all) {
-    const auto differs = [&](const StoredBox& stored) { return stored.variant.*member != boxes.front().variant.*member; };
+    const auto differs = [&](const StoredBox& stored) {
+      return stored.variant.*member != boxes.front().variant.*member;
+    };
     if (arguments.flag(all) || std::ranges::none_of(boxes, differs)) return;
-    throw Error(fmt::format("the box '{}' has several {}: {}", boxes.front().name, noun, describe_variants(boxes)),
-                fmt::format("Choose one with --{}, or remove them all with --{}.", chooser, all));
+    throw Error(
+        fmt::format("the box '{}' has several {}: {}", boxes.front().name, noun, describe_variants(boxes)),
+        fmt::format("Choose one with --{}, or remove them all with --{}.", chooser, all));
   };
   require_same(&box::Variant::version, "versions", "box-version", "all");
   if (arguments.flag("all")) return;
@@ -223,17 +231,17 @@ Command box_add_command() {
           .words = "SOURCE",
           .least_words = 1,
           .most_words = 2,
-          .options = with_download_options({
-              {"--name", "What to call a box that comes without a catalog", "NAME"},
-              {"--as-version", "The version of a box that comes without a catalog (default: 0)", "VERSION"},
-              {"--box-version", "The versions to choose from in a catalog", "CONSTRAINT"},
-              {"--provider", "The format: libvirt or virtualbox (default: libvirt if there is one)", "NAME"},
-              {"-a,--architecture", "The architecture (default: the host's)", "NAME"},
-              {"--checksum", "The checksum that the file must have", "DIGITS"},
-              {"--checksum-type", "md5, sha1, sha256, sha384 or sha512 (default: by its length)", "TYPE"},
-              {"--checksum-url", "A file such as SHA256SUMS that lists the checksum", "URL"},
-              {"-f,--force", "Replace a stored box of the same name and version"},
-              {"-c,--clean", "Start an unfinished download again"}}),
+          .options = with_download_options(
+              {{"--name", "What to call a box that comes without a catalog", "NAME"},
+               {"--as-version", "The version of a box that comes without a catalog (default: 0)", "VERSION"},
+               {"--box-version", "The versions to choose from in a catalog", "CONSTRAINT"},
+               {"--provider", "The format: libvirt or virtualbox (default: libvirt if there is one)", "NAME"},
+               {"-a,--architecture", "The architecture (default: the host's)", "NAME"},
+               {"--checksum", "The checksum that the file must have", "DIGITS"},
+               {"--checksum-type", "md5, sha1, sha256, sha384 or sha512 (default: by its length)", "TYPE"},
+               {"--checksum-url", "A file such as SHA256SUMS that lists the checksum", "URL"},
+               {"-f,--force", "Replace a stored box of the same name and version"},
+               {"-c,--clean", "Start an unfinished download again"}}),
           .run = run_box_add};
 }
 
@@ -302,8 +310,8 @@ Command box_command() {
   return {.name = "box",
           .summary = "Manage the images that VMs start from",
           .example = "vprov box add --name team/base base.box",
-          .subcommands = {box_add_command(), box_list_command(), box_remove_command(),
-                          box_outdated_command(), box_update_command(), box_prune_command()}};
+          .subcommands = {box_add_command(), box_list_command(), box_remove_command(), box_outdated_command(),
+                          box_update_command(), box_prune_command()}};
 }
 
 }  // namespace vprov::cli

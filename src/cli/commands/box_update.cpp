@@ -87,7 +87,8 @@ std::optional<box::Request> newer_version(const Followed& followed, const Argume
 
 int run_box_outdated(const Arguments& arguments) {
   Findings findings;
-  const auto boxes = arguments.flag("global") ? newest_stored_boxes(arguments, findings) : boxes_of_project(arguments);
+  const auto boxes =
+      arguments.flag("global") ? newest_stored_boxes(arguments, findings) : boxes_of_project(arguments);
   ui::ConsoleTask task;
   for (const auto& followed : boxes) findings.attempt([&] { newer_version(followed, arguments, task); });
   findings.throw_errors();
@@ -98,7 +99,8 @@ int run_box_update(const Arguments& arguments) {
   Findings findings;
   const auto name = arguments.value("box");
   const auto boxes = name ? newest_stored_boxes(arguments, findings) : boxes_of_project(arguments);
-  if (name && boxes.empty()) findings.error({fmt::format("no stored box matches '{}'", *name), {}, "See 'vprov box list'."});
+  if (name && boxes.empty())
+    findings.error({fmt::format("no stored box matches '{}'", *name), {}, "See 'vprov box list'."});
   ui::ConsoleTask task;
   for (const auto& followed : boxes) {
     findings.attempt([&] {
@@ -119,8 +121,9 @@ Command box_outdated_command() {
           .summary = "Say whether the catalogs have newer versions of the project's boxes",
           .example = "vprov box outdated --global",
           .words = "[machines]",
-          .options = with_download_options({{"--global", "Check every stored box"},
-                                            {"-f,--force", "For scripts written for Vagrant; vprov always checks"}}),
+          .options =
+              with_download_options({{"--global", "Check every stored box"},
+                                     {"-f,--force", "For scripts written for Vagrant; vprov always checks"}}),
           .run = run_box_outdated};
 }
 
@@ -129,9 +132,10 @@ Command box_update_command() {
           .summary = "Store the newest versions of the project's boxes that its constraints allow",
           .example = "vprov box update --box team/base",
           .words = "[machines]",
-          .options = with_download_options({{"--box", "Update this box, in place of the project's", "NAME"},
-                                            {"--provider", "Only this format", "NAME"},
-                                            {"-f,--force", "For scripts written for Vagrant; a stored version is never fetched again"}}),
+          .options = with_download_options(
+              {{"--box", "Update this box, in place of the project's", "NAME"},
+               {"--provider", "Only this format", "NAME"},
+               {"-f,--force", "For scripts written for Vagrant; a stored version is never fetched again"}}),
           .run = run_box_update};
 }
 
