@@ -1,5 +1,5 @@
 module Vprov
-  # An integer beyond 64 bits. mruby's Integer cannot have instances of this kind, so it passes for one.
+  # An integer beyond 62 bits. mruby's Integer cannot have instances of this kind, so it passes for one.
   class BigInteger < Numeric
     LIMB_DIGITS = 14
     LIMB_BITS = LIMB_DIGITS * 4
@@ -10,7 +10,7 @@ module Vprov
         sign = text.start_with?("-") ? "-" : ""
         digits = text.delete_prefix("-").downcase
         digits = digits.byteslice(1, digits.bytesize) while digits.start_with?("0")
-        small = digits.bytesize < 16 || (digits.bytesize == 16 && digits < "8")
+        small = digits.bytesize < 16 || (digits.bytesize == 16 && digits < "4")
         small ? "#{sign}0#{digits}".__to_i(16) : new(sign + digits)
       end
 
@@ -146,7 +146,7 @@ end
 class Integer
   def self.===(other) = Numeric === other && other.is_a?(self)
 
-  Vprov::BigInteger::OPERATIONS.each do |operation|
+  [:==, *Vprov::BigInteger::OPERATIONS].each do |operation|
     small = :"__small_#{operation}"
     alias_method small, operation
     define_method(operation) do |other|

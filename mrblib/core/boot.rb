@@ -13,7 +13,7 @@ Object.__send__(:remove_const, :Binding) if Object.const_defined?(:Binding)
   "match_data" => %i[MatchData], "mutex" => %i[Monitor Mutex], "random" => %i[Random], "regexp" => %i[Regexp]
 }.each { |feature, names| names.each { |name| Object.autoload(name, "core/#{feature}") } }
 {
-  BigInteger: "big_integer", CharacterSet: "string/character_set", Format: "string/format",
+  BigInteger: "big_integer", CharacterSet: "string/character_set", Frame: "frame", Format: "string/format",
   Successor: "string/successor"
 }.each { |name, feature| Vprov.autoload(name, "core/#{feature}") }
 

@@ -116,6 +116,16 @@ class Enumerator
     endless ? Float::INFINITY : count
   end
 
+  # These hand the block one array where `each` yields several values.
+  def find(&block) = block ? super(&__packing(block)) : super
+  def select(&block) = block ? super(&__packing(block)) : super
+  def reject(&block) = block ? super(&__packing(block)) : super
+  def partition(&block) = block ? super(&__packing(block)) : super
+  alias detect find
+  alias filter select
+  alias find_all select
+  def __packing(block) = proc { |*item| block.call(item.__svalue) }
+
   def with_object(object)
     return to_enum(:with_object, object) unless block_given?
 

@@ -6,8 +6,23 @@ class Hash
   def assoc(key) = key?(key) ? [key, self[key]] : nil
   def rassoc(value) = find { |_, other| other == value }
 
+  alias __value []
+
+  # The block may change or delete an entry that is yet to come.
+  def each
+    return to_enum(:each) unless block_given?
+
+    remaining = keys
+    until remaining.empty?
+      key = remaining.shift
+      yield [key, __value(key)] if key?(key)
+    end
+    self
+  end
+  alias each_pair each
+
   def fetch(key, *default)
-    return self[key] if key?(key)
+    return __value(key) if key?(key)
     return yield key if block_given?
     return default.first unless default.empty?
 

@@ -71,6 +71,11 @@ module Kernel
     start.is_a?(Range) ? frames[start] : frames[start, length || frames.size]
   end
 
+  def caller_locations(*range) = caller(*range).map { |frame| Vprov::Frame.parse(frame) }
+
+  def to_enum(name = :each, *arguments, **options) = Enumerator.new(self, name, *arguments, **options)
+  alias enum_for to_enum
+
   # A plain `binding` or `eval` is syntax, and sees local variables. These, reached in other ways, do not.
   def binding = instance_eval { binding }
   def eval(source, scope = nil, *place) = (scope || binding).eval(source, *place)

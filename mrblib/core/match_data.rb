@@ -51,7 +51,7 @@ class MatchData
       when "\\" then "\\"
       else escape[0]
       end
-    end
+    end || template
   end
 
   private

@@ -22,8 +22,7 @@ module Vprov
         name
       end
 
-      # The user's constant must neither replace nor hide one that is yet to be loaded.
-      def before_defining(name) = Autoload.load_all(name)
+      def load_constant(name) = Autoload.load_all(name)
 
       def global?(name) = global_variables.include?(name) || name == :$~ || name == :$!
       def instance_variable?(object, name) = object.instance_variable_defined?(name)

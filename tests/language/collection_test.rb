@@ -18,6 +18,7 @@ class CollectionTest < DifferentialTest
     [[1].to_h { |x| [x, 2] }, [[1, 2]].to_h, [[1, 2]].assoc(1), %w[a b].each_with_index.to_h, %w[a b].each.with_index(1).map { |x, i| [i, x] }, %w[a b].map.with_index { |x, i| x * i }, %w[a b].each_with_index.select { |_, i| i > 0 }]
     [[1, 2] <=> [1, 3], [1] == [1.0], [1].eql?([1.0]), { [1] => 2 }[[1]], [1, 2].intersect?([2]), [1, 2, 3].bsearch { |x| x >= 2 }, [nil].any?, [].all?, [1].none?(String), [1, 2].one?(1)]
     [[1, 2].each_slice(1).map { |x| x }, [1, 2, 3].each_cons(2).to_a, [1, 2].reverse_each.to_a, [1, 2].each_index.to_a, [[1, 2]].each_with_object([]) { |(a, b), all| all << a + b }]
+    %w[a b].each_with_index.then { |e| [e.find { |x| x[1] == 1 }, e.reject { |x| x[1] == 0 }, e.find_all { |_, i| i > 0 }] }
     [1].fetch(2)
     [1]["a"]
     [1].first(-1)
@@ -32,6 +33,7 @@ class CollectionTest < DifferentialTest
     h = { a: 1 }; [h.to_h { |k, v| [v, k] }, h.merge({ b: 2 }, { c: 3 }), h.merge({ a: 2 }) { |_, x, y| x + y }, h.merge, h.merge(b: 1), h.transform_keys(&:to_s), h.transform_keys(a: :z), h.transform_values(&:succ), h.invert, h.dup.transform_keys!(&:to_s)]
     h = { a: { b: [1] }, c: nil }; [h.dig(:a, :b, 0), h.dig(:x, :y), h.fetch(:c), h.fetch(:x, 1), h.fetch(:x) { |k| k }, h.slice(:c, :x), h.except(:a), h.compact, h.values_at(:c, :x), h.key(nil), h.assoc(:c), h.flatten, h.fetch_values(:c)]
     begin; {}.fetch(:x); rescue KeyError => e; [e.message, e.key]; end
+    h = { a: 1, b: 2, c: 3 }; h.map { |_, v| h.delete(:b); h[:c] = 9; v }
     {}.merge(nil)
     h = { a: 1, b: 2 }; [h.select! { true }, h.reject! { |k| k == :a }, h.delete(:x) { 0 }, h.update(c: 3), h.keep_if { |_, v| v > 2 }.dup, h.shift, h]
     h = Hash.new(0); h[:a] += 1; [h, h.merge({})[:x], h.fetch(:x, 5), h.dig(:x), h.default, h.select { true }[:x], h.to_a]

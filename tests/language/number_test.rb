@@ -9,6 +9,7 @@ class NumberTest < DifferentialTest
     [4.even?, 4.odd?, 4.pred, 255.bit_length, 5[0], 12.gcd(18), 4.lcm(6), 123.digits, Integer.sqrt(17), 5.clamp(1, 3), 5.clamp(..3), 5.between?(1, 9), 0.nonzero?, 255.to_s(2), 1 << 40, -1 << 3, 256 >> 2]
     [1.step(10, 4).to_a, 10.step(1, -3).to_a, 1.step(by: 2, to: 6).to_a, 1.0.step(2, 0.25).to_a, 1.step.first(2), 3.times.map(&:succ), 3.downto(1).to_a]
     [1 == 1.0, 1.eql?(1.0), 1 <=> "a", 1.coerce(2.5), 3.integer?, 1.is_a?(Comparable), Rational(1, 2) + 1, (Rational(7, 2)).round, "1.5".to_r]
+    n = 2**61 * 2; [n == 2**62, n < 2**61 * 3, -n * 2 < 0, n == 4611686018427387904]
     1 / 0
     1 + "1"
     1 + nil

@@ -38,6 +38,8 @@ class SourceFileTest < DifferentialTest
   }
 
   agree_on_program "reopening a class that loads on first use", <<~'RUBY'
+    module Tools; def roll = [1].map { Random.rand(1) }; end
+    p Object.new.extend(Tools).roll
     class Regexp; def extra = source; end
     Format = Text = 1
     p(/a/.extra, format("%d", Format))

@@ -71,6 +71,7 @@ class StringTest < DifferentialTest
     [Regexp.escape("a.b*c d-é\n"), Regexp.union("a.", /b/i), Regexp.union(%w[a b]), /x#{/a/i}/.match?("xA")]
     [/\A\h+\z/.match?("fF0"), /^b$/.match?("a\nb"), /a.b/m.match?("a\nb"), /[[:alpha:]]/.match?("é"), /\w/.match?("é"), /(?<=a)b(?!c)/.match?("ab"), /(a)\1/.match?("aa"), /\p{Alpha}/.match?("é"), /É/i.match?("é"), /\u00e9/.match?("é")]
     [%w[a1 b].grep(/(\d)/) { $1 }, %w[a1 b].grep_v(/\d/), %w[a b].any?(/b/), %w[a b].all?(/b/), %w[ab].map { |s| s =~ /(b)/ && $1 }]
+    ["a/b".gsub("/", "\\"), "a'b".gsub("'", "\\\\'"), "ab".gsub("b", '\&\&'), "YZA".delete("^A-Z")]
     Regexp.new("(")
     "a" =~ "a"
   RUBY

@@ -39,6 +39,10 @@ class SyntaxTest < DifferentialTest
     Any.new.go(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, b: 2)
     Rest.new.go b: 2
     Child.new(1, b: 2, d: 4).seen
+    def chained(a:, b: a + 1) = b; chained(a: 1)
+    def in_block; [1].map { |x| yield x, k: 1 }; end; in_block { |x, k:| k }
+    def asks(*, c: false) = [block_given?, 1.then { block_given? }]; [asks, asks(c: 1), asks {}]
+    to_enum(:all, c: 1).each {}
     forward(1, a: 2)
     nil&.go(b: 2)
     a = 1; all(a:)
@@ -110,6 +114,7 @@ class SyntaxTest < DifferentialTest
     begin; 1; rescue; 2; else; 3; ensure; 4; end
     raise
     raise 3
+    caller_locations(0, 1).map { |frame| [frame.path == __FILE__, frame.lineno == __LINE__] }
     nope
     begin; nil["a"]; rescue => e; e.message.lines[0].chomp; end
     begin; nope; rescue NameError => e; [e.name, e.backtrace[0].split(":")[1].to_i == __LINE__]; end

@@ -70,7 +70,7 @@ class String
   def __quote_character(char, ascii)
     code = char.ord
     return format("\\x%02X", code) if char.bytesize == 1 && (ascii || __binary? || code >= 0x7F)
-    return char if !ascii && code >= 0xA0
+    return char if !ascii && code >= 0xA0 && code != 0x2028 && code != 0x2029
 
     format(code > 0xFFFF ? "\\u{%X}" : "\\u%04X", code)
   end

@@ -73,7 +73,9 @@ class String
   end
 
   # Whether mruby's own reading of these sets is right.
-  def __simple_sets?(sets) = __bytewise? && sets.all? { |set| set.ascii_only? && !set.empty? && !set.include?("\\") }
+  def __simple_sets?(sets)
+    __bytewise? && sets.all? { |set| set.ascii_only? && !set.empty? && !set.include?("\\") && !set.chop.index("-", 1) }
+  end
 
   def succ = Vprov::Successor.of(self)
   alias next succ

@@ -51,7 +51,7 @@ Words twister_words(const Words& seed, std::size_t skipped, std::size_t count) {
 
 std::int64_t random_seed() {
   std::random_device entropy;
-  return std::uniform_int_distribution<std::int64_t>()(entropy);
+  return std::uniform_int_distribution<std::int64_t>(0, MRB_FIXNUM_MAX)(entropy);
 }
 
 }  // namespace

@@ -35,7 +35,9 @@ Node* Rewriter::rewrite_call(Node* call) {
   if (arguments == nullptr) arguments = build_.list({nullptr, nullptr});
   if (Node* const replacement = rewrite_special_call(call, name)) return replacement;
 
-  if (source_.is_users && extent_.first != extent_.last) pin_line(call);
+  // With a block, a comparison is a real call. mruby 3.1's shortcut gets integers beyond 62 bits wrong.
+  const bool compares = name == "==" || name == "<" || name == "<=" || name == ">" || name == ">=";
+  if (source_.is_users && (compares || extent_.first != extent_.last)) pin_line(call);
   const bool has_receiver = item(call, 1) != nullptr && kind_of(item(call, 1)) != Kind::self;
   if (source_.is_users && has_receiver && is_word(name)) {
     send_through(call, "__public_send__");
@@ -54,7 +56,8 @@ Node* Rewriter::rewrite_special_call(Node* call, const std::string& name) {
 
   if (name == "last_match") last_match();
   if (name == "=~" && kind_of(receiver) == Kind::regexp) return assign_named_groups(call);
-  if ((name == "instance_eval" || name == "class_eval" || name == "module_eval") && positional != nullptr && !has_block) {
+  if ((name == "instance_eval" || name == "class_eval" || name == "module_eval") && positional != nullptr &&
+      !has_block) {
     item(call, 1) = build_.call(receiver, name, {}, build_.block(current_binding()));
     return build_.node(Kind::call, {item(call, 1), as_field(build_.intern("eval")), item(call, 3)});
   }
@@ -64,7 +67,8 @@ Node* Rewriter::rewrite_special_call(Node* call, const std::string& name) {
   }
   if (positional != nullptr || item(item(call, 3), 1) != nullptr) return nullptr;
 
-  if (method_scope().named_groups.contains(symbol_in(item(call, 2)))) return local(symbol_in(item(call, 2)));
+  if (is_late_variable(symbol_in(item(call, 2)))) return local(symbol_in(item(call, 2)));
+  if (name == "block_given?" && source_.enclosing == nullptr) return is_block_given();
   if (name == "binding") return current_binding();
   if ((name == "raise" || name == "fail") && !scope.rescued.empty()) {
     positional = build_.list({local(scope.rescued.back())});
@@ -97,8 +101,9 @@ void Rewriter::pin_line(Node* call) {
 
 Node* Rewriter::rewrite_assignment(Node* assignment) {
   Node* const target = item(assignment, 1);
+  if (!source_.is_users) return assignment;
   if (kind_of(target) == Kind::constant) return after_autoload(target->cdr, assignment);
-  if (kind_of(target) != Kind::call || !source_.is_users) return assignment;
+  if (kind_of(target) != Kind::call) return assignment;
 
   // A setter takes no block, so its value goes through a call that can be pinned.
   if (extent_.first != extent_.last) {
@@ -110,7 +115,8 @@ Node* Rewriter::rewrite_assignment(Node* assignment) {
   Node* const indexes = item(target, 3) == nullptr ? nullptr : item(target, 3)->car;
   if (indexes == nullptr || kind_of(indexes->car) == Kind::splat) return assignment;
   const mrb_sym index = hidden_variable("index");
-  return build_.node(Kind::sequence, {build_.assign(local(index), std::exchange(indexes->car, local(index))), assignment});
+  return build_.node(Kind::sequence,
+                     {build_.assign(local(index), std::exchange(indexes->car, local(index))), assignment});
 }
 
 // mruby 3.1 merges everything into the first `**hash` itself, and miscounts a long list of keywords.
@@ -120,22 +126,43 @@ Node* Rewriter::rewrite_pairs(Node* hash) {
   };
   Node*& pairs = hash->cdr;
   if (pairs != nullptr && is_double_splat(pairs->car)) pairs = build_.cell(splatted(nullptr), pairs);
-  if (kind_of(hash) == Kind::keywords && length_of(pairs) > most_arguments) pairs = build_.list({splatted(pairs)});
+  if (kind_of(hash) == Kind::keywords && length_of(pairs) > most_arguments)
+    pairs = build_.list({splatted(pairs)});
   return hash;
+}
+
+// The current method's block. Its variable may be hidden inside another block, so those get a copy.
+Node* Rewriter::given_block() {
+  Scope& method = method_scope();
+  Node* const parameters = parameters_of(method.node);
+  Node* const tail = parameters == nullptr ? nullptr : after(parameters, 4);
+  const mrb_sym block =
+      tail != nullptr && item(tail, 3) != nullptr ? symbol_in(item(tail, 3)) : build_.intern("&");
+  if (!scopes_.back().is_block()) return local(block);
+
+  const mrb_sym copy = build_.intern("*block");
+  declare(method, copy);
+  method.prologue = build_.assign(local(copy), local(block));
+  return local(copy);
+}
+
+// mruby 3.1 looks in the wrong register if the method has keywords.
+Node* Rewriter::is_block_given() {
+  if (!method_scope().is_method()) return build_.node(Kind::false_value);
+  return build_.node(Kind::if_else,
+                     {given_block(), build_.node(Kind::true_value), build_.node(Kind::false_value)});
 }
 
 // `yield` passes keywords as a plain hash, and Proc#call does not.
 Node* Rewriter::rewrite_yield(Node* yield) {
-  if (yield->cdr == nullptr || kind_of(last_cell(yield)->car) != Kind::keywords) return yield;
-  Node* const parameters = parameters_of(method_scope().node);
-  if (!method_scope().is_method()) return yield;
-
-  Node* const tail = parameters == nullptr ? nullptr : after(parameters, 4);
-  const bool named = tail != nullptr && item(tail, 3) != nullptr;
-  const mrb_sym block = named ? symbol_in(item(tail, 3)) : build_.intern("&");
+  if (!method_scope().is_method() || yield->cdr == nullptr ||
+      kind_of(last_cell(yield)->car) != Kind::keywords) {
+    return yield;
+  }
   Node* const keywords = last_cell(yield)->car;
   after(yield, length_of(yield->cdr)) = nullptr;
-  return build_.node(Kind::call, {local(block), as_field(build_.intern("call")), build_.list({yield->cdr, keywords})});
+  return build_.node(Kind::call,
+                     {given_block(), as_field(build_.intern("call")), build_.list({yield->cdr, keywords})});
 }
 
 // A bare `super` loses the keywords that its method names.
@@ -148,7 +175,8 @@ Node* Rewriter::rewrite_bare_super(Node* node) {
   const auto pass_required = [&](const Node* list) {
     for (; list != nullptr; list = list->cdr) {
       if (kind_of(list->car) != Kind::parameter) {
-        throw SyntaxError(node->lineno, "a bare `super` cannot pass on a nested parameter", "List its arguments.");
+        throw SyntaxError(node->lineno, "a bare `super` cannot pass on a nested parameter",
+                          "List its arguments.");
       }
       build_.append(positional, local(symbol_in(list->car->cdr)));
     }

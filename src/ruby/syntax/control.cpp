@@ -19,7 +19,8 @@ Node* Rewriter::rewrite_loop(Node* loop) {
 
   // `begin ... end while` runs at least once, but has the same tree as a plain loop.
   const auto line = static_cast<std::size_t>(condition->lineno - source_.first_line);
-  const bool has_block = kind_of(body) == Kind::sequence || kind_of(body) == Kind::rescue || kind_of(body) == Kind::ensure;
+  const bool has_block =
+      kind_of(body) == Kind::sequence || kind_of(body) == Kind::rescue || kind_of(body) == Kind::ensure;
   const bool tests_last = has_block && body->lineno <= condition->lineno && line < lines_.size() &&
                           lines_[line].find(is_while ? "end while" : "end until") != std::string::npos;
   condition = timed(condition);
@@ -48,9 +49,10 @@ void Rewriter::visit_rescue(Node* node) {
     build_.move_to(clause->lineno);
     const auto current = [&] { return build_.named(Kind::global, "$!"); };
     Node* const target = std::exchange(item(clause, 1), local(caught));
-    Node* const body = build_.node(Kind::sequence, {build_.assign(current(), local(caught)),
-                                                    target == nullptr ? nullptr : build_.assign(target, local(caught)),
-                                                    timed(item(clause, 2))});
+    Node* const body =
+        build_.node(Kind::sequence, {build_.assign(current(), local(caught)),
+                                     target == nullptr ? nullptr : build_.assign(target, local(caught)),
+                                     timed(item(clause, 2))});
     Node* const restore = build_.node(Kind::sequence, {build_.assign(current(), local(earlier))});
     item(clause, 2) = build_.node(Kind::sequence, {build_.assign(local(earlier), current()),
                                                    build_.node(Kind::ensure, {body, nullptr}, restore)});
@@ -67,11 +69,10 @@ Node* Rewriter::rewrite_def(Node* def) {
   return def;
 }
 
-// `definition` makes or reopens a constant, which may be one that is yet to be autoloaded.
-Node* Rewriter::after_autoload(const Node* name, Node* definition) {
-  if (!source_.is_users) return definition;
-  Node* const load = build_.helper("before_defining", {build_.named(Kind::symbol, symbol_in(name))});
-  return build_.node(Kind::sequence, {load, definition});
+// Runs `code` once every constant of that name has been autoloaded.
+Node* Rewriter::after_autoload(const Node* name, Node* code) {
+  Node* const load = build_.helper("load_constant", {build_.named(Kind::symbol, symbol_in(name))});
+  return build_.node(Kind::sequence, {load, code});
 }
 
 }  // namespace vprov::ruby::syntax

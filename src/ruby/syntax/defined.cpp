@@ -49,7 +49,8 @@ const char* description_of(Kind kind) {
 }
 
 Node* without_parentheses(Node* expression) {
-  while (kind_of(expression) == Kind::sequence && length_of(expression->cdr) == 1) expression = item(expression, 1);
+  while (kind_of(expression) == Kind::sequence && length_of(expression->cdr) == 1)
+    expression = item(expression, 1);
   return expression;
 }
 
@@ -60,7 +61,8 @@ Node* Rewriter::rewrite_defined(Node* expression) {
   build_.move_to(extent_.first);
   expression = without_parentheses(expression);
   const char* const description = description_of(kind_of(expression));
-  Node* const answer = build_.node(Kind::if_else, {test_for(expression), build_.string(description), nullptr});
+  Node* const answer =
+      build_.node(Kind::if_else, {test_for(expression), build_.string(description), nullptr});
   Node* const clause = build_.list({nullptr, nullptr, build_.node(Kind::nil)});
   return build_.node(Kind::rescue, {answer, build_.list({clause}), nullptr});
 }
@@ -84,17 +86,19 @@ Node* Rewriter::test_for(Node* expression) {
     case Kind::instance_variable:
       return build_.helper("instance_variable?", {build_.node(Kind::self), symbol(expression->cdr)});
     case Kind::yield:
-      return build_.call(nullptr, "block_given?");
+      return is_block_given();
     case Kind::super:
     case Kind::bare_super:
       return build_.helper("super_method?", {build_.node(Kind::self), build_.call(nullptr, "__method__")});
     case Kind::self_call:
-      if (method_scope().named_groups.contains(symbol_in(item(expression, 2)))) break;
-      return build_.helper("method?", {build_.node(Kind::self), symbol(item(expression, 2)), build_.node(Kind::true_value)});
+      if (is_late_variable(symbol_in(item(expression, 2)))) break;
+      return build_.helper(
+          "method?", {build_.node(Kind::self), symbol(item(expression, 2)), build_.node(Kind::true_value)});
     case Kind::call:
     case Kind::safe_call: {
       Node* receiver = item(expression, 1);
-      Node* const on_self = build_.node(kind_of(receiver) == Kind::self ? Kind::true_value : Kind::false_value);
+      Node* const on_self =
+          build_.node(kind_of(receiver) == Kind::self ? Kind::true_value : Kind::false_value);
       visit(receiver);
       return build_.helper("method?", {receiver, symbol(item(expression, 2)), on_self});
     }

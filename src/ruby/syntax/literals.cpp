@@ -25,7 +25,7 @@ Node* Rewriter::rewrite_decimal(Node* literal) {
 Node* Rewriter::rewrite_global(Node* variable) {
   constexpr std::pair<std::string_view, std::string_view> aliases[] = {
       {"$CHILD_STATUS", "$?"}, {"$ERROR_INFO", "$!"}, {"$LAST_MATCH_INFO", "$~"}, {"$MATCH", "$&"},
-      {"$PREMATCH", "$`"}, {"$POSTMATCH", "$'"}, {"$>", "$stdout"}};
+      {"$PREMATCH", "$`"},     {"$POSTMATCH", "$'"},  {"$>", "$stdout"}};
   std::string name = build_.name_of(variable->cdr);
   for (const auto& [alias, original] : aliases) {
     // A file that has not asked for these names may use them as its own.
@@ -48,7 +48,9 @@ Node* Rewriter::last_match() {
 Node* Rewriter::rewrite_match_part(Node* node) {
   const auto part = number_in(node->cdr);
   const bool numbered = kind_of(node) == Kind::numbered_group;
-  return build_.helper("match_part", {last_match(), numbered ? build_.integer(part) : build_.string(std::string(1, static_cast<char>(part)))});
+  return build_.helper("match_part",
+                       {last_match(), numbered ? build_.integer(part)
+                                               : build_.string(std::string(1, static_cast<char>(part)))});
 }
 
 // `/(?<name>...)/ =~ text` assigns to `name`.
@@ -59,10 +61,11 @@ Node* Rewriter::assign_named_groups(Node* match) {
   for (auto at = pattern.find(opening); at != std::string_view::npos; at = pattern.find(opening, at + 1)) {
     const std::string_view rest = pattern.substr(at + opening.size());
     const std::string_view name = rest.substr(0, rest.find('>'));
-    if (name.empty() || !(ISLOWER(name[0]) || name[0] == '_') || (at > 0 && pattern[at - 1] == '\\')) continue;
+    if (name.empty() || !(ISLOWER(name[0]) || name[0] == '_') || (at > 0 && pattern[at - 1] == '\\'))
+      continue;
     const mrb_sym variable = build_.intern(name);
     declare(method_scope(), variable);
-    method_scope().named_groups.insert(variable);
+    method_scope().late_variables.insert(variable);
     Node* const group = build_.helper("match_part", {last_match(), build_.named(Kind::symbol, variable)});
     build_.append(steps, build_.assign(local(variable), group));
   }

@@ -2,6 +2,8 @@
 
 #include "ruby/syntax/rewriter.h"
 
+#include <mruby/variable.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -68,8 +70,16 @@ void Rewriter::visit_scope(Node* node) {
     Node* const block = as_field(build_.intern("&"));
     if (locals == nullptr || locals->car != block) locals = build_.cell(block, locals);
   }
+  // One keyword's default may name another.
+  Node* const tail = parameters_of(node) == nullptr ? nullptr : after(parameters_of(node), 4);
+  for (Node* next = tail == nullptr ? nullptr : item(tail, 1); next != nullptr; next = next->cdr) {
+    scopes_.back().late_variables.insert(symbol_in(item(next->car, 1)));
+  }
   for_each_inner_child(node, visit_child);
   build_.move_to(extent_.first);
+  if (Node* const prologue = scopes_.back().prologue) {
+    body_of(node) = build_.node(Kind::sequence, {prologue, body_of(node)});
+  }
   if (scopes_.back().is_block() || scopes_.back().is_method()) body_of(node) = timed(body_of(node));
   scopes_.pop_back();
 }
@@ -99,11 +109,15 @@ Node* Rewriter::rewrite(Node* node) {
       return rewrite_def(node);
     case Kind::class_def:
     case Kind::module_def:
-      return after_autoload(item(node, 1)->cdr, node);
+      // The user's constant must neither replace nor hide one that is yet to be loaded.
+      return source_.is_users ? after_autoload(item(node, 1)->cdr, node) : node;
+    case Kind::constant:
+      return rewrite_constant(node);
     case Kind::scoped_constant:
       // mruby 3.1 would find a top-level constant inside any module.
       if (!source_.is_users) return node;
-      return build_.helper("constant", {item(node, 1), build_.named(Kind::symbol, symbol_in(after(node, 2)))});
+      return build_.helper("constant",
+                           {item(node, 1), build_.named(Kind::symbol, symbol_in(after(node, 2)))});
     case Kind::string:
       return freezes_literals_ ? build_.call(node, "freeze") : node;
     case Kind::integer:
@@ -123,6 +137,23 @@ Node* Rewriter::rewrite(Node* node) {
 // The innermost scope that is not a block's.
 Rewriter::Scope& Rewriter::method_scope() {
   return *std::find_if_not(scopes_.rbegin(), scopes_.rend(), std::mem_fn(&Scope::is_block));
+}
+
+bool Rewriter::is_late_variable(mrb_sym name) {
+  return scopes_.back().late_variables.contains(name) || method_scope().late_variables.contains(name);
+}
+
+// In a block in a module's method, mruby cannot call const_missing, on which `autoload` rests.
+Node* Rewriter::rewrite_constant(Node* constant) {
+  const auto method = std::find_if_not(scopes_.rbegin(), scopes_.rend(), std::mem_fn(&Scope::is_block));
+  if (method == scopes_.rbegin() || kind_of(method->node) != Kind::def) return constant;
+  const Kind owner = kind_of(std::next(method)->node);
+  if (owner == Kind::class_def || owner == Kind::singleton_class || owner == Kind::scope) return constant;
+  mrb_state* const mrb = parser_.mrb;
+  const bool is_loaded =
+      mrb_const_defined_at(mrb, mrb_obj_value(mrb->object_class), symbol_in(constant->cdr));
+  return is_loaded || build_.name_of(constant->cdr) == "Vprov" ? constant
+                                                               : after_autoload(constant->cdr, constant);
 }
 
 void Rewriter::declare(Scope& scope, mrb_sym variable) {

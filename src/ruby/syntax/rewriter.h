@@ -23,9 +23,10 @@ class Rewriter {
   // The code that shares a set of local variables.
   struct Scope {
     Node* node;
-    std::string default_visibility;  // The method that a bare `private` or `module_function` stands for.
-    std::vector<mrb_sym> rescued;    // The variables that hold what the open `rescue` clauses caught.
-    std::set<mrb_sym> named_groups;  // The variables that `=~` has made.
+    std::string default_visibility;    // The method that a bare `private` or `module_function` stands for.
+    std::vector<mrb_sym> rescued;      // The variables that hold what the open `rescue` clauses caught.
+    std::set<mrb_sym> late_variables;  // Those that mruby's parser has taken for calls.
+    Node* prologue = nullptr;
 
     bool is_block() const { return kind_of(node) == Kind::block || kind_of(node) == Kind::lambda; }
     bool is_method() const { return kind_of(node) == Kind::def || kind_of(node) == Kind::singleton_def; }
@@ -43,6 +44,8 @@ class Rewriter {
   void visit_scope(Node* node);
   Node* rewrite(Node* node);
   Scope& method_scope();
+  bool is_late_variable(mrb_sym name);
+  Node* rewrite_constant(Node* constant);
   void declare(Scope& scope, mrb_sym variable);
   mrb_sym hidden_variable(std::string_view purpose);
   Node* local(mrb_sym variable) { return build_.named(Kind::local, variable); }
@@ -52,7 +55,7 @@ class Rewriter {
   Node* rewrite_loop(Node* loop);
   void visit_rescue(Node* node);
   Node* rewrite_def(Node* def);
-  Node* after_autoload(const Node* name, Node* definition);
+  Node* after_autoload(const Node* name, Node* code);
 
   // calls.cpp
   Node* rewrite_call(Node* call);
@@ -61,6 +64,8 @@ class Rewriter {
   Node* rewrite_yield(Node* yield);
   Node* rewrite_bare_super(Node* node);
   Node* rewrite_assignment(Node* assignment);
+  Node* given_block();
+  Node* is_block_given();
   Node* current_binding();
   void send_through(Node* call, std::string_view sender);
   void pin_line(Node* call);
