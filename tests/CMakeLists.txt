@@ -12,6 +12,8 @@ function(vprov_unit_test name)
 endfunction()
 
 vprov_unit_test(base vprov_sdk)
+vprov_unit_test(guest vprov_sdk)
+vprov_unit_test(ssh vprov_sdk)
 vprov_unit_test(docker $<TARGET_OBJECTS:provider_docker> vprov_sdk curl OpenSSL::Crypto)
 target_include_directories(test_docker PRIVATE ${PROJECT_SOURCE_DIR}/providers)
 add_dependencies(test_docker provider_docker)

@@ -21,6 +21,8 @@ Command port_command();
 Command provision_command();
 Command reload_command();
 Command resume_command();
+Command rsync_auto_command();
+Command rsync_command();
 Command ssh_command();
 Command ssh_config_command();
 Command status_command();

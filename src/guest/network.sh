@@ -107,6 +107,6 @@ set_cards() {
   done
   case $style in networkd | netplan) reload_networkd ;; esac
   put "$stamp" "$style$wanted"
-  await_cards 45 "$@"
+  await_cards 60 "$@"
   for index in $late; do report late "$index" "$style"; done
 }

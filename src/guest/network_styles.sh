@@ -103,20 +103,27 @@ remove_network_manager() {
   rm -f "/etc/NetworkManager/system-connections/vprov-$1.nmconnection"
 }
 
+# The management card's default route has the best metric here. Ours goes in front of it, and only once it is
+# there, since dhclient would not add it later.
+ifupdown_default_route() {
+  echo "  post-up for i in 1 2 3 4 5 6 7 8 9; do ip route show default | grep -qvw $device && break; sleep 1; done"
+  echo "  post-up ip route prepend $1 dev $device || true"
+}
+
 ifupdown_text() {
   echo "auto $device"
   if [ "$dhcp" != no ]; then
     # The metric keeps the lease's route from taking the place of the management card's.
     printf '%s\n' "iface $device inet dhcp" '  metric 1000'
     [ "$dhcp" != yes ] || echo "  post-up ip route del default dev $device || true"
-    [ "$dhcp" != router ] ||
-      echo "  post-up ip route replace \$(ip route show default dev $device | cut -d' ' -f1-3) dev $device || true"
+    [ "$dhcp" != router ] || ifupdown_default_route "\$(ip route show default dev $device | cut -d' ' -f1-3)"
   fi
   for address in $ipv4; do printf '%s\n' "iface $device inet static" "  address $address"; done
   for address in $ipv6; do printf '%s\n' "iface $device inet6 static" "  address $address"; done
   [ "$dhcp$ipv4$ipv6" != no ] || echo "iface $device inet manual"
   [ -z "$mtu" ] || echo "  post-up ip link set dev $device mtu $mtu"
-  [ -z "$gateway" ] || echo "  post-up ip route replace default via $gateway dev $device"
+  [ -z "$gateway4" ] || ifupdown_default_route "default via $gateway4"
+  [ -z "$gateway6" ] || echo "  post-up ip route replace default via $gateway6 dev $device metric $metric"
 }
 
 # Not every box reads interfaces.d, so the lines go into the main file.
@@ -159,7 +166,7 @@ remove_network_scripts() {
 add_unmanaged() {
   ip link set dev "$device" up ${mtu:+mtu "$mtu"}
   for address in $ipv4 $ipv6; do ip addr replace "$address" dev "$device"; done
-  [ -z "$gateway" ] || ip route replace default via "$gateway" dev "$device"
+  [ -z "$gateway" ] || ip route prepend default via "$gateway" dev "$device"
 }
 
 remove_unmanaged() {

@@ -56,7 +56,7 @@ std::optional<Problem> card_problem(const GuestReport& report, const GuestNic& n
   if (report.kind == "unmanaged") {
     return Problem{
         "the guest has no network service that vprov knows, so its addresses will not outlast a reboot",
-        nic.where, "Restart it only with `vprov reload` or `reboot: true`."};
+        nic.where, "Restart it only with 'vprov reload' or `reboot: true`."};
   }
   return std::nullopt;
 }
@@ -68,7 +68,7 @@ std::optional<Problem> folder_problem(const GuestReport& report, const GuestMoun
     throw Error(mount.where,
                 fmt::format("cannot mount {}: the guest's kernel has no {}", mount.path,
                             file_system_name(mount.type)),
-                fmt::format("Use this line, and then `vprov reload`: {}", rsync_line_for(mount)));
+                fmt::format("Use this line, and then 'vprov reload': {}", rsync_line_for(mount)));
   }
   if (report.kind == "mount-failed") {
     throw Error(mount.where, fmt::format("cannot mount {}: {}", mount.path, said),
@@ -105,7 +105,7 @@ void set_up_guest(Guest& guest, const GuestSetup& setup, Task& task) {
   }
   if (result.status != 0) {
     throw Error(fmt::format("cannot set up the guest's hostname, networks and folders: {}", said),
-                "vprov sets up Linux guests. Look into this one with `vprov ssh`; `vprov up` tries again.");
+                "vprov sets up Linux guests. Look into this one with 'vprov ssh'; 'vprov up' tries again.");
   }
 }
 

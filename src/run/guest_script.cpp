@@ -4,11 +4,11 @@
 
 #include <sstream>
 
+#include "base/deadline.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "embedded/run/guest/end_script.sh.h"
 #include "embedded/run/guest/run_script.sh.h"
-#include "run/deadline.h"
 #include "run/result_reader.h"
 #include "run/unpacking.h"
 #include "run/workers.h"

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/deadline.h"
 #include "base/digest.h"
 #include "base/text.h"
 #include "plan/matching.h"
-#include "run/deadline.h"
 #include "run/shell_command.h"
 #include "run/step_log.h"
 #include "run/upload.h"

@@ -4,10 +4,11 @@
 #include <string>
 
 #include "ssh/login.h"
+#include "ssh/master.h"
 
 namespace vprov::ssh {
 
-// A machine's ControlMaster: an ssh process that outlives vprov, so that later commands need no login.
+// The one login that a machine's commands share, within a run of vprov and across runs.
 class Connection {
  public:
   explicit Connection(Login login);
@@ -32,7 +33,7 @@ class Connection {
   FileLock lock() const;
 
   Login login_;
-  fs::path socket_;
+  Master master_;
 };
 
 }  // namespace vprov::ssh

@@ -72,7 +72,7 @@ std::optional<RsyncDestination> prepare_destination(const Target& target, const 
   if (answer.status == no_rsync) {
     throw Error(
         folder.options.where, fmt::format("cannot copy {} to {}, which has no rsync", folder.guest, name),
-        fmt::format("Install the package rsync there, through `vprov ssh {}`, and repeat this command.",
+        fmt::format("Install the package rsync there, through 'vprov ssh {}', and repeat this command.",
                     name));
   }
   const auto lines = split(trim(answer.out), '\n');

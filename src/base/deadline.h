@@ -6,7 +6,7 @@
 
 #include "base/stop.h"
 
-namespace vprov::run {
+namespace vprov {
 
 // A stop token that fires when `outer` does, or when the time is up.
 class Deadline {
@@ -23,4 +23,4 @@ class Deadline {
   std::jthread timer_;
 };
 
-}  // namespace vprov::run
+}  // namespace vprov

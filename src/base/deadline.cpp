@@ -1,9 +1,9 @@
-#include "run/deadline.h"
+#include "base/deadline.h"
 
 #include <condition_variable>
 #include <mutex>
 
-namespace vprov::run {
+namespace vprov {
 
 Deadline::Deadline(std::optional<Seconds> limit, const std::stop_token& outer)
     : forward_(outer, [this] { source_.request_stop(); }) {
@@ -19,4 +19,4 @@ Deadline::Deadline(std::optional<Seconds> limit, const std::stop_token& outer)
   });
 }
 
-}  // namespace vprov::run
+}  // namespace vprov

@@ -1,0 +1,72 @@
+# frozen_string_literal: true
+
+require_relative "../support/sshd_test"
+
+class RsyncTest < SshdTest
+  def rsync_vagrantfile(options = "", body = "", to: "/srv/app", **settings)
+    sshd_vagrantfile("config.vm.synced_folder 'src', #{to.inspect}, type: 'rsync', #{options} create: true\n#{body}",
+                     **settings)
+  end
+
+  def files_in(folder = "/srv/app") = inside("cd \"#{folder}\" && find . -type f -printf '%P\\n' | sort").split("\n")
+
+  def test_a_folder_is_copied_with_todays_options
+    env["XDG_STATE_HOME"] += "/it's 100% é"
+    to = "/srv/it's é"
+    %w[kept gone build/out .vagrant/id].each { |name| write("src/#{name}", name) }
+    rsync_vagrantfile("rsync__exclude: 'build/',", to: to)
+    vprov!("up")
+    assert_equal %w[gone kept], files_in(to)
+    assert_equal "vagrant:vagrant", inside("stat -c %U:%G \"#{to}/kept\"")
+
+    File.delete("#{dir}/src/gone")
+    rsync_vagrantfile("owner: 'daemon', group: 'adm',", to: to)
+    vprov!("rsync")
+    assert_equal %w[build/out kept], files_in(to)
+    assert_equal "daemon:adm", inside("stat -c %U:%G \"#{to}/kept\"")
+  end
+
+  def test_deleting_spares_the_keys_and_other_synced_folders
+    write("src/app", "")
+    precious = write("data/precious", "")
+    rsync_vagrantfile("", "config.vm.synced_folder 'data', '/home/vagrant/[data]'", to: "/home/vagrant")
+    vprov!("up")
+
+    assert_equal [".ssh/authorized_keys", "[data]/precious", "app"], files_in("/home/vagrant")
+    assert_equal Process.uid, File.stat(precious).uid
+  end
+
+  def test_rsync_auto_follows_new_folders_with_inotify_and_by_polling
+    rsync_vagrantfile
+    vprov!("up")
+
+    %w[--no-poll --poll].each do |flag|
+      Open3.popen2e(env, VPROV, "rsync-auto", flag, chdir: dir) do |_input, output, watcher|
+        assert(output.each_line.any? { |line| line.include?("watching") })
+        %w[first second].each do |name|
+          write("src/new#{flag}/deep/#{name}", "")
+          eventually(name) { files_in.include?("new#{flag}/deep/#{name}") }
+        end
+        Process.kill("INT", watcher.pid)
+        assert_predicate watcher.value, :success?
+      end
+    end
+  end
+
+  def test_what_is_missing_is_named
+    rsync_vagrantfile("rsync__exclud: 'x',")
+    assert_refused vprov("validate"), "Vagrantfile:6", "Did you mean 'exclude'?"
+
+    rsync_vagrantfile
+    vprov!("up")
+    FileUtils.mkdir_p("#{dir}/bin")
+    File.symlink("/usr/bin/ssh", "#{dir}/bin/ssh")
+    assert_refused vprov("rsync", env: { "PATH" => "#{dir}/bin" }), "cannot find the program 'rsync'"
+
+    rsync_vagrantfile("owner: 'nobody-here',")
+    assert_refused vprov("rsync"), "Vagrantfile:6", "nobody-here"
+
+    inside("rm /usr/bin/rsync")
+    assert_refused vprov("rsync"), "has no rsync", "Install the package"
+  end
+end

@@ -1,0 +1,25 @@
+#include "ssh/login.h"
+
+#include <gmock/gmock.h>
+
+namespace vprov::ssh {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(ClientWords, TellsOptionsFromTheirValuesAndFromTheCommand) {
+  const auto words = ClientWords::parse({"-At", "-L", "80:web:80", "-vo", "A=b", "-Jgate", "ls", "-l"});
+
+  EXPECT_THAT(words.options, ElementsAre("-At", "-L", "80:web:80", "-vo", "A=b", "-Jgate"));
+  EXPECT_THAT(words.reaching, ElementsAre("-o", "A=b", "-Jgate"));
+  EXPECT_THAT(words.command, ElementsAre("ls", "-l"));
+}
+
+TEST(RemoteCommand, KeepsEveryWordAsItIs) {
+  const std::string text = "it's \"$(x)\" `y` \\\\ \\' é\n!";
+
+  EXPECT_EQ(capture({{"sh", "-c", remote_command({"printf", "%s|", text, ""})}}).out, text + "||");
+}
+
+}  // namespace
+}  // namespace vprov::ssh
