@@ -134,7 +134,7 @@ class DockerProvider : public Provider {
     power_on(machine, recipe, task);
     if (!recipe.remains_running && !recipe.has_ssh) return await_exit(machine, task);
     require_running(machine);
-    if (recipe.has_ssh) await_ssh(machine, task);
+    if (recipe.has_ssh) set_up_over_ssh(machine, task);
     return Power::running;
   }
 
@@ -262,7 +262,7 @@ class DockerProvider : public Provider {
     return {machine.address, guest_port};
   }
 
-  void await_ssh(Instance& machine, Task& task) {
+  void set_up_over_ssh(Instance& machine, Task& task) {
     const ssh::Target target{machine, sshd_of(machine, containers_.get(machine.spec.name)), owner_.root};
     const auto timeout = machine.spec.vm.integer("boot_timeout", 300);
     std::string failure;
@@ -273,6 +273,9 @@ class DockerProvider : public Provider {
                   "With `has_ssh`, the container's command must start sshd. Without it, vprov needs none.");
     }
     machine.notes["sudo"] = can_become_root(*ssh::connect(target), task);
+    for (const auto& folder : machine.spec.folders) {
+      if (ssh::uses_rsync(folder)) ssh::rsync(target, folder, task);
+    }
   }
 
   Owner owner_;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engine.h"
 #include "recipe_parts.h"
+#include "ssh/ssh.h"
 
 namespace vprov::docker {
 namespace {
@@ -31,15 +32,11 @@ void read_volume(const std::string& volume, const fs::path& root, const Location
   body["HostConfig"]["Binds"].push_back(join(parts, ":"));
 }
 
-void read_folder(const SyncedFolder& folder, Recipe& recipe, Findings& findings) {
+void mount_folder(const SyncedFolder& folder, Recipe& recipe, Findings& findings) {
   const auto& options = folder.options;
   report_other_options(options,
                        {"create", "disabled", "docker_consistency", "id", "mount_options", "name", "type"},
                        "synced folder", findings);
-  if (!folder.guest.starts_with('/')) {
-    throw Error(options.where,
-                fmt::format("the synced folder's guest path '{}' must be absolute", folder.guest));
-  }
   if (const auto type = options.text("type", "docker"); type != "docker" && !type.empty()) {
     findings.notice(
         {fmt::format("this '{}' folder is a bind mount on Docker: the guest sees all of it, and its "
@@ -58,7 +55,6 @@ void read_folder(const SyncedFolder& folder, Recipe& recipe, Findings& findings)
   }
   if (const auto* consistency = options.find("docker_consistency"))
     mount["Consistency"] = consistency->text();
-  if (options.flag("create")) recipe.folders_to_create.push_back(folder.host);
 
   if (!is_mounted(recipe.body, folder.guest)) {
     recipe.body["HostConfig"]["Mounts"].push_back(mount);
@@ -66,6 +62,16 @@ void read_folder(const SyncedFolder& folder, Recipe& recipe, Findings& findings)
     findings.notice(
         {fmt::format("this folder is left out: a volume is mounted at {}", folder.guest), options.where});
   }
+}
+
+void read_folder(const SyncedFolder& folder, Recipe& recipe, Findings& findings) {
+  if (!folder.guest.starts_with('/')) {
+    throw Error(folder.options.where,
+                fmt::format("the synced folder's guest path '{}' must be absolute", folder.guest));
+  }
+  if (folder.options.flag("create")) recipe.folders_to_create.push_back(folder.host);
+  // With sshd, an rsync folder is copied at each start.
+  if (!recipe.has_ssh || !ssh::uses_rsync(folder)) mount_folder(folder, recipe, findings);
 }
 
 }  // namespace
