@@ -8,6 +8,6 @@ roles:
     overrides:
       workers: 2
   admin:
-    machines: [admin]
+    machines: [admin-1]
     overrides:
       greeting: Staff only
