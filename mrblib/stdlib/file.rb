@@ -84,6 +84,7 @@ class File < IO
   %i[atime ctime mtime size].each { |name| define_method(name) { stat.send(name) } }
 
   def chmod(mode) = 0.tap { File.chmod(mode, path) }
+  def chown(user, group) = 0.tap { File.chown(user, group, path) }
   def truncate(length) = 0.tap { Vprov::Native.truncate(fileno, length) }
   def inspect = "#<File:#{path}#{" (closed)" if closed?}>"
 

@@ -100,6 +100,7 @@ module FileUtils
       copy_entry(from, to, true)
       remove_entry(from)
     end
+    0
   end
   alias move mv
 
@@ -109,6 +110,7 @@ module FileUtils
         rm_f(to) if force
         File.send(call, from, to)
       end
+      0
     end
     alias_method call, name
   end

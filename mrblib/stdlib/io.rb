@@ -109,6 +109,12 @@ class IO
 
   def noecho(&block) = with_terminal(:noecho, &block)
   def raw(&block) = with_terminal(:raw, &block)
+
+  def echo=(wanted)
+    Vprov::Native.restore_terminal(descriptor, @echoing) if wanted && @echoing
+    @echoing = wanted ? nil : @echoing || Vprov::Native.quieten_terminal(descriptor, false)
+  end
+
   def getch = raw(&:getc)
 
   def getpass(prompt = nil)

@@ -89,6 +89,9 @@ class IPAddr
   def eql?(other) = other.is_a?(IPAddr) && inspect == other.inspect
   def hash = inspect.hash
 
+  # Before `prefix` and `netmask` existed, this was the usual way to read the mask.
+  def instance_variable_get(name) = name.to_sym == :@mask_addr ? with(@mask).to_i : super
+
   protected
 
   attr_reader :bytes

@@ -78,10 +78,17 @@ class Socket < BasicSocket
   PROTOCOLS = { 1 => 6, 2 => 17, 3 => 0 }.freeze # By the type of socket.
 
   class << self
-    def new(*) = raise(NotImplementedError, "vprov lacks Socket.new; use TCPSocket, TCPServer or UDPSocket")
+    def sockaddr_in(port, host) = Addrinfo.tcp(host.to_s.empty? ? "0.0.0.0" : host, port)
+    alias pack_sockaddr_in sockaddr_in
     def gethostname = Etc.uname[:nodename]
     def ip_address_list = getifaddrs.map(&:addr).select(&:ip?)
     def tcp(host, port, **options, &block) = TCPSocket.open(host, port, **options, &block)
+
+    def gethostbyname(host)
+      found = Addrinfo.getaddrinfo(host, nil)
+      packed = found.map { |address| IPAddr.new(address.ip_address).hton }
+      [Vprov::Native.canonical_name(host), [], found.first.afamily, *packed]
+    end
 
     def getifaddrs
       Vprov::Native.interfaces.map do |*fields, address, netmask|
@@ -100,6 +107,14 @@ class Socket < BasicSocket
       value.is_a?(Integer) ? value : const_get(prefix + value.to_s.delete_prefix(prefix))
     end
   end
+
+  def initialize(family, type = SOCK_STREAM, _protocol = 0)
+    super(nil)
+    create(Socket.constant(family, "AF_"), Socket.constant(type, "SOCK_") == SOCK_DGRAM)
+  end
+
+  def connect(address) = connect_within(address.ip_unpack)
+  def bind(address) = 0.tap { Vprov::Native.bind(fileno, address.ip_unpack, false) }
 end
 
 # An IP address and a port, or, without them, the hardware address of an interface.

@@ -96,10 +96,13 @@ class Time
   alias mday day
 
   def usec = nsec / 1000
+  alias tv_usec usec
+  alias tv_nsec nsec
   def to_f = to_i + (nsec / 1e9)
   def to_r = Rational((to_i * NANOSECONDS) + nsec, NANOSECONDS)
   def to_a = [sec, min, hour, day, month, year, wday, yday, dst?, zone]
   def to_time = self
+  def to_datetime = DateTime.allocate.at(self)
   def to_date = Date.new(year, month, day)
   def dst? = @dst || false
   alias isdst dst?

@@ -2,15 +2,15 @@ module Psych
   VERSION = "4.0.3".freeze
 
   class Exception < RuntimeError; end
-  class BadAlias < Exception; end
+  class BadAlias < Psych::Exception; end
 
-  class DisallowedClass < Exception
+  class DisallowedClass < Psych::Exception
     def initialize(name)
       super("Tried to load unspecified class: #{name}. Allow it with `permitted_classes: [#{name}]`.")
     end
   end
 
-  class SyntaxError < Exception
+  class SyntaxError < Psych::Exception
     attr_reader :file, :line, :column, :problem
 
     def initialize(file, line, column, problem)

@@ -62,6 +62,7 @@ class DataFormatsTest < DifferentialTest
     JSON.pretty_generate({ a: [1, { b: [] }], c: {}, d: OpenStruct.new })
     [JSON.generate("a"), JSON.dump([1]), nil.to_json, JSON.generate(["é"], ascii_only: true)]
     custom = Object.new; def custom.to_json(*arguments) = { x: 1 }.to_json(*arguments); JSON.pretty_generate([custom])
+    JSON.parse(%q(["C:\a\\q"]))
     Float::NAN.to_json
     JSON.generate([].tap { _1 << _1 }, max_nesting: 10)
   RUBY

@@ -11,6 +11,7 @@ class ProcessesTest < DifferentialTest
     [system("echo a", out: File::NULL), system("echo b >&2", err: :out), system("cat", in: "log")]
     [system("echo c", %i[out err] => ["log", "a"]), File.read("log"), system("kill -9 $$"), $?.termsig]
     File.write("bare", "echo bare", perm: 0o755); `./bare`
+    [system("command -v sh"), system("type sh")]
     `no-such-program`
     system("false", exception: true)
     [IO.popen("echo a").read, IO.popen(["echo", "a b"], &:readlines), IO.popen(["sh", "-c", "echo e >&2", { err: %i[child out] }], &:read)]
@@ -37,6 +38,8 @@ class ProcessesTest < DifferentialTest
     Socket.getifaddrs.select { _1.addr&.ipv4? }.map { [_1.name, _1.netmask.ip_address, _1.addr.ipv4_loopback?] }
     [IPSocket.getaddress("127.0.0.1"), Socket.getaddrinfo("127.0.0.1", 80)]
     TCPServer.open("127.0.0.1", 0) { |server| TCPSocket.new("127.0.0.1", server.addr[1]).close }
+    Socket.new(:INET, :STREAM).then { _1.bind(Socket.sockaddr_in(0, "127.0.0.1")); _1.local_address.ip_address }
+    Socket.gethostbyname("localhost").first
     TCPServer.open("127.0.0.1", 0) { |server| TCPServer.new("127.0.0.1", server.addr[1]) }
     TCPSocket.new("127.0.0.1", TCPServer.open("127.0.0.1", 0) { |server| server.addr[1] })
     %w[1.2.3.4 256.1.1.1 01.2.3.4 ::1 fd00::1:2 1:2:3 ::ffff:1.2.3.4 fe80::1%eth0 a].map { [_1 =~ Resolv::IPv4::Regex, _1 =~ Resolv::IPv6::Regex] }
@@ -73,6 +76,12 @@ class ProcessesTest < DifferentialTest
       assert_refused vprov_rb("\n#{call}"), "main.rb:2", "over and over"
     end
     refute_path_exists "#{real}.ran"
+  end
+
+  def test_the_time_limit_ends_waits
+    ["sleep", "`sleep 30`", 'system "sleep 30"', 'Open3.capture3("sleep 30")'].each do |call|
+      assert_refused vprov_rb("\n#{call}", env: { "VPROV_RUBY_TIMEOUT" => "0.2" }), "main.rb:2", "0.2"
+    end
   end
 
   def test_temporary_files_go_with_the_process

@@ -1,6 +1,8 @@
 module JSON
   # The layout of generated text, handed down through to_json.
   class State
+    PLAIN = [Array, Float, Hash, Integer, NilClass, String].freeze
+
     def self.from(options) = options.is_a?(State) ? options : new(options.is_a?(Hash) ? options : {})
 
     def initialize(options = {})
@@ -9,7 +11,7 @@ module JSON
     end
 
     def to_h = @options
-    def generate(value) = value.to_json(self)
+    def generate(value) = PLAIN.include?(value.class) ? text_of(value) : value.to_json(self)
 
     def text_of(value)
       case value

@@ -10,12 +10,18 @@ module JSON
     def parse
       text = Vprov::Text.clean(@text) { |problem| fail_with(ParserError, problem) }
       @events, problem = Vprov::Native.json_events(text)
+      @events, problem = Vprov::Native.json_events(without_unknown_escapes(text)) if problem
       fail_with(ParserError, problem) if problem
       @events.reverse!
       value(1)
     end
 
     private
+
+    # Ruby reads "\q" as "q".
+    def without_unknown_escapes(text)
+      text.valid_encoding? ? text.gsub(%r{(\\["\\/bfnrtu])|\\(.)}, '\1\2') : text
+    end
 
     def fail_with(kind, problem)
       file = Vprov::Text.origin(@text)

@@ -3,9 +3,8 @@ module Vprov
   class Command
     SHELL = "/bin/sh".freeze
     SHELL_CHARACTERS = "*?{}[]<>()~&|\\$;'`\"\n#".chars.freeze
-    SHELL_WORDS = %w[! . : alias bg break case cd command continue do done elif else esac eval exec exit
-                     export fc fg fi for getopts hash if in jobs read readonly return set shift then times trap
-                     type ulimit umask unalias unset until wait while].freeze
+    SHELL_WORDS = %w[! . : break case continue do done elif else esac eval exec exit export fi for if in
+                     readonly return set shift then times trap unset until while].freeze
     STANDARD = { in: 0, out: 1, err: 2 }.freeze
     SETTINGS = %i[chdir close_others exception pgroup unsetenv_others].freeze
     NOT_FOUND = 127 << 8

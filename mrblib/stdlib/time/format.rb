@@ -1,8 +1,7 @@
 class Time
   # Time#strftime: C's directives, and those that Ruby adds or that need the time's own zone.
   class Format
-    DIRECTIVE = /%([-0^#_]*)(\d*)(:*)[EO]?([a-zA-Z%+])/
-    SHORTHANDS = { "v" => "%e-%^b-%Y", "+" => "%a %b %e %T %Z %Y" }.freeze
+    DIRECTIVE = /%([-0^#_]*)(\d*)(:*)[EO]?([a-zA-Z%])/
     C_DIRECTIVES = "aAbBcCdDeFgGhHIjklmMnpPrRStTuUVwWxXyY%".freeze
 
     def initialize(time)
@@ -20,7 +19,7 @@ class Time
       when "s" then @time.to_i.to_s
       when "L" then fraction(width, 3)
       when "N" then fraction(width, 9)
-      when *SHORTHANDS.keys then apply(SHORTHANDS[letter])
+      when "v" then apply("%e-%^b-%Y")
       else
         Vprov::Native.strftime("%#{flags}#{width}#{letter}", local_seconds) if C_DIRECTIVES.include?(letter)
       end

@@ -105,7 +105,7 @@ module Psych
     def collection(event, depth)
       result = ordinary(event).kind == "sequence" ? [] : {}
       @anchors[event.anchor] = [result, 1]
-      result.is_a?(Array) ? result << value(depth) : add_pair(result, depth) while more?
+      event.kind == "sequence" ? result.push(value(depth)) : add_pair(result, depth) while more?
       result
     end
 

@@ -17,16 +17,17 @@ module Psych
       when Symbol then value.empty? ? Node.new(:single, "", "!ruby/symbol") : Node.new(:plain, ":#{value}")
       when Float then Node.new(:plain, float(value))
       when nil, true, false, Integer then Node.new(:plain, value.to_s)
-      else alias_to(@seen[value.object_id]) || object(value)
+      else alias_to(@seen[identity(value)]) || object(value)
       end
     end
 
     private
 
+    def identity(value) = value.object_id
     def alias_to(node) = node && Node.new(:alias, "*#{node.anchor ||= (@anchors += 1)}")
 
     def object(value)
-      node = @seen[value.object_id] = Node.new
+      node = @seen[identity(value)] = Node.new
       node.kind, node.content =
         case value
         when Array then [:sequence, value.map { |item| node_for(item) }]

@@ -38,7 +38,7 @@ std::optional<Endpoint> endpoint_of(const sockaddr* address, int flags = NI_NUME
 }
 
 Addresses look_up(const std::string& name, const std::string& port) {
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+  const addrinfo hints{.ai_flags = AI_CANONNAME, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   check_lookup(::getaddrinfo(name.c_str(), port.c_str(), &hints, &found));
   return {found, ::freeaddrinfo};
@@ -54,6 +54,10 @@ std::vector<std::optional<Endpoint>> resolve(const std::string& name, const std:
 
 std::optional<Endpoint> resolve_backwards(const std::string& address) {
   return endpoint_of(look_up(address, "0")->ai_addr, NI_NAMEREQD);
+}
+
+std::string canonical_name(const std::string& name) {
+  return look_up(name, "0")->ai_canonname;
 }
 
 std::vector<Interface> interfaces() {
@@ -119,6 +123,7 @@ std::optional<Endpoint> local_endpoint(int fd) {
 void define_network_natives(Natives& natives) {
   natives.define<network::resolve>("resolve");
   natives.define<network::resolve_backwards>("resolve_backwards");
+  natives.define<network::canonical_name>("canonical_name");
   natives.define<network::interfaces>("interfaces");
   natives.define<network::address_bytes>("address_bytes");
   natives.define<network::address_text>("address_text");
