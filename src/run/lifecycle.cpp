@@ -89,7 +89,8 @@ void Cluster::reconfigure(const MachineSpec& wanted) {
   auto changed = entry.state.instance;
   changed.spec = wanted;
   std::vector<Instance*> instances;
-  for (auto* other : by_provider().at(wanted.provider))
+  const auto groups = by_provider();
+  for (auto* other : groups.at(wanted.provider))
     instances.push_back(other == &entry ? &changed : &other->state.instance);
   provider_of(entry).assign(instances, progress);
 

@@ -102,10 +102,10 @@ void upload(Guest& guest, const std::string& source, const std::string& destinat
   auto locate = fmt::format("{{ cd 2>/dev/null; to={}; }} &&\n", guest_path_word(destination));
   if (!fs::is_directory(path)) {
     locate += fmt::format(
-        "{{ case $to in */) to=$to{0} ;; *) [ ! -d \"$to\" ] || to=$to/{0} ;; esac; }} &&\n", name);
+        "{{ case $to in */) to=${{to}}{0} ;; *) [ ! -d \"$to\" ] || to=$to/{0} ;; esac; }} &&\n", name);
     locate += "mkdir -p -- \"$(dirname -- \"$to\")\" &&\n";
   } else if (destination.ends_with('/') && !source.ends_with("/.")) {
-    locate += fmt::format("to=$to{} &&\n", name);
+    locate += fmt::format("to=${{to}}{} &&\n", name);
   }
   Uploader uploader(guest, locate, fmt::format("upload {} to {}", path.string(), destination), stop);
   uploader.add(path, {});
