@@ -24,6 +24,11 @@ add_executable(vprov_rb tools/vprov_rb.cpp)
 target_link_libraries(vprov_rb PRIVATE vprov_ruby)
 target_compile_options(vprov_rb PRIVATE -O0)
 
+add_library(fake MODULE tools/fake_provider.cpp)
+target_link_libraries(fake PRIVATE vprov_sdk)
+target_compile_options(fake PRIVATE -O0)
+set_target_properties(fake PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY providers)
+
 # Each tests/KIND/*_test.rb is a Minitest program. One that needs an engine gets a lab to itself.
 set(lab_for_docker ${PROJECT_SOURCE_DIR}/scripts/lab)
 set(lab_for_libvirt ${PROJECT_SOURCE_DIR}/scripts/lab --libvirt)

@@ -1,0 +1,142 @@
+// A provider whose machines are folders under $FAKE_ENGINE, and whose guests are shells on the host.
+// The call that $FAKE_FAIL_AT counts to fails, and so does each one that $FAKE_FAIL names, as in "start web".
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <iterator>
+#include <sstream>
+
+#include "base/environment.h"
+#include "base/text.h"
+#include "provider/provider.h"
+
+namespace vprov {
+namespace {
+
+void count_call(const std::string& call) {
+  static std::atomic<int> calls;
+  if (environment("FAKE_FAIL_AT") == std::to_string(++calls) || environment("FAKE_FAIL") == call) {
+    throw Error(fmt::format("the fake engine refuses to {}", call));
+  }
+}
+
+class FolderGuest : public Guest {
+ public:
+  explicit FolderGuest(fs::path folder) : folder_(std::move(folder)) {}
+
+  int execute(const std::string& script, As /*who*/, const Streams& streams) override {
+    count_call("execute");
+    std::string bytes;
+    if (streams.input != nullptr) bytes.assign(std::istreambuf_iterator<char>(*streams.input), {});
+    std::istringstream input(confine(bytes));
+    return run_program(sh(confine(script)), {&input, streams.output, streams.stop});
+  }
+
+  int attach(const std::optional<std::string>& command, Terminal /*terminal*/,
+             const std::vector<std::string>& /*extra*/) override {
+    return run_attached(sh(command.value_or("sh")));
+  }
+
+ private:
+  // In a session of its own, so that it goes on when vprov hangs up, as in a real guest.
+  Program sh(const std::string& script) const {
+    return {{"setsid", "--fork", "--wait", "sh", "-c", script}, {{"HOME", folder_}}, folder_};
+  }
+
+  // The paths that every machine uses must not be the host's.
+  std::string confine(const std::string& text) const {
+    return replace_all(replace_all(text, "/etc/hosts", (folder_ / "hosts").string()), "/tmp/vagrant-shell",
+                       (folder_ / "script").string());
+  }
+
+  fs::path folder_;
+};
+
+class FakeProvider : public Provider {
+ public:
+  explicit FakeProvider(const Owner& owner)
+      : project_(fs::path(environment("FAKE_ENGINE").value()) / owner.id) {}
+
+  void check(const MachineSpec& spec, Findings& findings) const override {
+    spec.settings_for("fake").allow_only({"image", "memory"}, "fake setting", findings);
+  }
+
+  Change compare(const MachineSpec& existing, const MachineSpec& wanted) const override {
+    const auto differs = [&](const char* name) {
+      return existing.settings_for("fake").text(name) != wanted.settings_for("fake").text(name);
+    };
+    if (differs("image")) return Change::rebuild;
+    return differs("memory") ? Change::reload : Change::none;
+  }
+
+  std::vector<Observed> observe(const std::vector<const Instance*>& machines) override {
+    count_call("observe");
+    std::vector<Observed> states;
+    for (const auto* machine : machines) {
+      const auto word =
+          fs::exists(folder(*machine) / "power") ? read_file(folder(*machine) / "power") : "not_created";
+      const std::map<std::string, Power> powers{{"not_created", Power::not_created},
+                                                {"running", Power::running},
+                                                {"stopped", Power::stopped},
+                                                {"paused", Power::paused}};
+      states.push_back({powers.at(word), word});
+    }
+    return states;
+  }
+
+  void assign(const std::vector<Instance*>& machines, Task& /*task*/) override {
+    count_call("assign");
+    fs::create_directories(project_);
+    int number = 0;
+    for (auto* machine : machines) {
+      while (machine->address.empty()) {
+        const auto address = fmt::format("192.0.2.{}", ++number);
+        if (std::ranges::count(machines, address, &Instance::address) == 0) machine->address = address;
+      }
+    }
+  }
+
+  void release(const std::vector<const Instance*>& machines, Task& /*task*/) override {
+    count_call("release");
+    if (machines.empty()) fs::remove(project_);
+  }
+
+  void create(Instance& machine, Task& /*task*/) override { switch_to("stopped", "create", machine); }
+  Power start(Instance& machine, Task& /*task*/) override {
+    switch_to("running", "start", machine);
+    return Power::running;
+  }
+  void reconfigure(Instance& machine, const MachineSpec& wanted, Task& /*task*/) override {
+    machine.spec = wanted;
+  }
+  void halt(const Instance& machine, Halt /*how*/, Task& /*task*/) override {
+    switch_to("stopped", "halt", machine);
+  }
+  void suspend(const Instance& machine, Task& /*task*/) override { switch_to("paused", "suspend", machine); }
+  void destroy(const Instance& machine, Task& /*task*/) override {
+    count_call("destroy " + machine.spec.name);
+    fs::remove_all(folder(machine));
+  }
+
+  std::unique_ptr<Guest> connect(const Instance& machine) override {
+    return std::make_unique<FolderGuest>(folder(machine));
+  }
+  std::optional<SshAccess> ssh_access(const Instance& /*machine*/) override { return std::nullopt; }
+  std::vector<ForwardedPort> ports(const Instance& /*machine*/) override { return {}; }
+
+ private:
+  fs::path folder(const Instance& machine) const { return project_ / file_name_for(machine.spec.name); }
+
+  void switch_to(const char* power, const std::string& call, const Instance& machine) const {
+    count_call(call + " " + machine.spec.name);
+    write_atomically(folder(machine) / "power", power);
+  }
+
+  fs::path project_;
+};
+
+}  // namespace
+}  // namespace vprov
+
+VPROV_PROVIDER(vprov::FakeProvider)
