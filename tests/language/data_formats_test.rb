@@ -111,6 +111,13 @@ class DataFormatsTest < DifferentialTest
     assert_refused vprov_rb('JSON.parse(File.read("b.json"))'), "main.rb:1", "b.json", "line 3"
   end
 
+  def test_mistakes_that_are_hard_to_see_are_named
+    { "a:\n\t- b\n" => "tab", "a: 1\nb: 'c\nd: 2\n" => "quote is never closed" }.each do |text, cause|
+      write("a.yml", text)
+      assert_refused vprov_rb('YAML.load_file("a.yml")'), cause, "line 2"
+    end
+  end
+
   def test_limits
     levels = (1..30).map { |level| "a#{level}: &a#{level} [#{(["*a#{level - 1}"] * 9).join(", ")}]\n" }
     write("aliases.yml", "a0: &a0 x\n#{levels.join}")

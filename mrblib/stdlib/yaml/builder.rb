@@ -9,11 +9,16 @@ module Psych
     TEXT_PIECE = 64
     DEEPEST = 100
     STANDARD_TAG = "tag:yaml.org,2002:".freeze
+    INVISIBLE_MISTAKES = {
+      /\A *\t/ => "YAML is indented with spaces, but there is a tab",
+      /(?:\A *|[:-])\u00A0/ => "a no-break space stands in place of a space"
+    }.freeze
 
     def initialize(source, aliases: false, permitted: nil, filename: nil, symbolize_names: nil, freeze: nil)
       text, origin = Vprov::Text.read(source)
       @file = filename || origin
       @text = Vprov::Text.clean(text) { |problem| fail_at(1, problem) }
+      @text = Vprov::Native.replace_bytes(@text, "\r", "\n")
       @text += "\n" if origin && !@text.end_with?("\n")
       @aliases = aliases
       @permitted = permitted
@@ -24,7 +29,7 @@ module Psych
     def documents(all)
       check_characters
       events, fault = Vprov::Native.yaml_events(@text, all)
-      fail_at(fault[1], fault[0], fault[2]) if fault
+      explain(*fault) if fault
       @events = events.reverse.map { |fields| Event.new(*fields) }
       @size = @repeated = 0
       values = []
@@ -40,6 +45,11 @@ module Psych
     def fail_at(line, problem, column = nil) = raise(Psych::SyntaxError.new(@file, line, column, problem))
     def place(event) = "(#{@file || "<unknown>"}) at line #{event.line}"
     def more? = @events.last.kind != "end" || !@events.pop
+
+    def explain(problem, line, column)
+      _, cause = INVISIBLE_MISTAKES.find { |pattern, _| pattern.match?(@text.lines[line - 1].to_s) }
+      fail_at(line, cause || problem, column)
+    end
 
     def check_characters
       return if readable?(@text)
