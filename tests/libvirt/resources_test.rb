@@ -10,7 +10,7 @@ class ResourcesTest < LibvirtTest
 
   def setup
     super
-    add_blank_box
+    make_blank_box
   end
 
   def test_a_stopped_daemon_is_named
@@ -124,6 +124,17 @@ class ResourcesTest < LibvirtTest
     assert_equal whole, File.binread("#{POOL}/#{disk}")
   end
 
+  def test_a_boot_timeout_shows_the_serial_console
+    # Without graphics, the BIOS writes to the serial port.
+    machine <<~RUBY
+      config.vm.boot_timeout = 10
+      config.vm.provider("libvirt") { |v| %w[-machine graphics=off].each { |word| v.qemuargs value: word } }
+    RUBY
+    result = vprov("up")
+    assert_refused result, "did not answer SSH within 10 s", "The end of its serial console", /No bootable device/i
+    refute_match(/\e|KVM/, result.text)
+  end
+
   def test_libvirt_accepts_every_kind_of_setting
     machine <<~RUBY
       config.vm.synced_folder "new folder, é", "/nine", type: "9p", create: true
@@ -162,16 +173,16 @@ class ResourcesTest < LibvirtTest
   private
 
   # Each test's box has a disk of its own size, so that the pool has never seen it.
-  def add_blank_box
+  def make_blank_box
     folder = File.dirname(write("../blank/metadata.json", '{"provider": "libvirt", "format": "qcow2", "virtual_size": 1}'))
     run_program("qemu-img", "create", "-f", "qcow2", "box.img", "#{1000 + name.sum}K", chdir: folder)
     run_program("tar", "-cf", "../blank.box", "metadata.json", "box.img", chdir: folder)
-    vprov!("box", "add", "--name", "blank", "#{folder}.box")
+    @box = %(config.vm.box = "blank"; config.vm.box_url = "#{folder}.box")
   end
 
   # `body` starts on line 3.
   def machine(body)
-    vagrantfile(%(#{EMULATION}; config.vm.box = "blank"; config.vm.boot_timeout = 1\n#{body}))
+    vagrantfile(%(#{EMULATION}; #{@box}; config.vm.boot_timeout = 1\n#{body}))
   end
 
   def start(**options) = assert_refused(vprov("up", **options), "did not answer SSH within 1 s")

@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 
 #include "base/text.h"
 
 namespace vprov::libvirt {
 namespace {
-
-constexpr std::size_t console_bytes_kept = 16384;
 
 // The last lines of a guest's output, without anything that a terminal would act on.
 std::vector<std::string> printable_tail(std::string_view output) {
@@ -33,48 +31,28 @@ const char* const kvm_hint =
     "KVM is the likely cause. If it does not work on this host, as inside many VMs, use emulation: "
     "config.vm.provider(\"libvirt\") { |libvirt| libvirt.driver = \"qemu\" }";
 
-// libvirt's log of the console is for root alone, so it is read as a stream. Its data arrives along with the
-// answers to other calls, which is why no event loop is needed.
 BootWatch::BootWatch(virDomain* domain, std::string mac, bool uses_kvm)
-    : domain_(domain),
-      mac_(std::move(mac)),
-      uses_kvm_(uses_kvm),
-      console_(virStreamNew(virDomainGetConnect(domain), VIR_STREAM_NONBLOCK)) {
-  if (console_ && virDomainOpenConsole(domain, nullptr, console_.get(), 0) < 0) console_.reset();
-}
-
-BootWatch::~BootWatch() {
-  if (console_) virStreamAbort(console_.get());
-}
-
-void BootWatch::read_console() {
-  std::array<char, 4096> buffer;
-  for (int count = 0;
-       console_ && (count = virStreamRecv(console_.get(), buffer.data(), buffer.size())) > 0;) {
-    output_.append(buffer.data(), count);
-    if (output_.size() > console_bytes_kept) output_.erase(0, output_.size() - console_bytes_kept);
-  }
-}
+    : domain_(domain), mac_(std::move(mac)), uses_kvm_(uses_kvm), console_(domain) {}
 
 std::string BootWatch::with_console(const std::string& what) const {
-  const auto lines = printable_tail(output_);
+  const auto lines = printable_tail(console_.output());
   if (!lines.empty()) return what + "\n  The end of its serial console:\n    " + join(lines, "\n    ");
-  return console_ ? what + "\n  Its serial console showed nothing." : what;
+  return console_.is_open() ? what + "\n  Its serial console showed nothing." : what;
 }
 
 void BootWatch::check() {
   int state = 0;
   int reason = 0;
   checked(virDomainGetState(domain_, &state, &reason, 0), "see how the machine is doing");
-  read_console();
+  console_.read();
   if (state == VIR_DOMAIN_PAUSED && reason == VIR_DOMAIN_PAUSED_IOERROR) {
     throw Error("the machine cannot write to its disk, and has been paused",
                 "Its storage pool is probably full. Free some space and run `vprov up` again.");
   }
   if (state == VIR_DOMAIN_RUNNING) return check_progress();
   // An internal error of KVM pauses a machine for no reason that libvirt knows.
-  const bool by_kvm =
-      uses_kvm_ && (state == VIR_DOMAIN_PAUSED ? reason != VIR_DOMAIN_PAUSED_USER : output_.empty());
+  const bool by_kvm = uses_kvm_ && (state == VIR_DOMAIN_PAUSED ? reason != VIR_DOMAIN_PAUSED_USER
+                                                               : console_.output().empty());
   throw Error(with_console("the machine stopped running before it answered SSH"),
               by_kvm ? kvm_hint
                      : fmt::format("QEMU's log may say why: /var/log/libvirt/qemu/{}.log",
@@ -101,7 +79,7 @@ void BootWatch::throw_timeout(Seconds timeout, const std::string& ssh_said) {
   if (const auto said = printable_tail(ssh_said); !said.empty()) what += ": " + said.back();
   throw Error(
       with_console(what),
-      uses_kvm_ && output_.empty() && !has_used_network()
+      uses_kvm_ && console_.output().empty() && !has_used_network()
           ? kvm_hint
           : fmt::format("If it is only slow, raise config.vm.boot_timeout. It is still running: look at it "
                         "with `virsh -c qemu:///system console {}`.",

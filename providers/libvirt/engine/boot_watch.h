@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/stop.h"
-#include "engine/connection.h"
+#include "engine/console.h"
 
 namespace vprov::libvirt {
 
@@ -16,9 +16,6 @@ class BootWatch {
 
   // `mac` is that of the management card.
   BootWatch(virDomain* domain, std::string mac, bool uses_kvm);
-  BootWatch(const BootWatch&) = delete;
-  BootWatch& operator=(const BootWatch&) = delete;
-  ~BootWatch();
 
   // Lets check() throw Stalled.
   void give_up_on_stall() { impatient_ = true; }
@@ -28,7 +25,6 @@ class BootWatch {
   [[noreturn]] void throw_timeout(Seconds timeout, const std::string& ssh_said);
 
  private:
-  void read_console();
   bool has_used_network() const;
   void check_progress();
   std::string with_console(const std::string& what) const;
@@ -36,8 +32,7 @@ class BootWatch {
   virDomain* domain_;
   std::string mac_;
   bool uses_kvm_;
-  StreamHandle console_;  // Null if it could not be opened.
-  std::string output_;    // The end of what it has shown.
+  Console console_;
   bool impatient_ = false;
   long long disk_requests_ = -1;
   std::chrono::steady_clock::time_point last_progress_;

@@ -1,0 +1,42 @@
+#include "engine/console.h"
+
+#include <fcntl.h>
+#include <pugixml.hpp>
+#include <unistd.h>
+
+#include <array>
+
+#include "config/xml.h"
+
+namespace vprov::libvirt {
+
+Console::Console(virDomain* domain)
+    : stream_(virStreamNew(virDomainGetConnect(domain), VIR_STREAM_NONBLOCK)) {
+  if (stream_ && virDomainOpenConsole(domain, nullptr, stream_.get(), 0) == 0) return;
+  // A daemon in a container often has no folder for its console locks. There, vprov is root.
+  const bool cannot_lock = virGetLastErrorCode() == VIR_ERR_SYSTEM_ERROR;
+  stream_.reset();
+  if (!cannot_lock) return;
+  const auto xml = parse_xml(take_text(virDomainGetXMLDesc(domain, 0), "read a domain"));
+  const auto path = xml.select_node("/domain/devices/console/@tty").attribute();
+  terminal_ = Fd(::open(path.value(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+}
+
+Console::~Console() {
+  if (stream_) virStreamAbort(stream_.get());
+}
+
+void Console::read() {
+  constexpr std::size_t bytes_kept = 16384;
+  constexpr int most_reads = 1000;  // A guest may never stop.
+  std::array<char, 4096> buffer;
+  for (int reads = 0; is_open() && reads < most_reads; ++reads) {
+    const auto count = stream_ ? virStreamRecv(stream_.get(), buffer.data(), buffer.size())
+                               : ::read(terminal_.get(), buffer.data(), buffer.size());
+    if (count <= 0) return;
+    output_.append(buffer.data(), count);
+    if (output_.size() > bytes_kept) output_.erase(0, output_.size() - bytes_kept);
+  }
+}
+
+}  // namespace vprov::libvirt
