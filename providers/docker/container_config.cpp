@@ -47,6 +47,7 @@ Words merged_env(const Words& inherited, const Words& defaults, const Words& own
     for (const auto& entry : *list) entries[variable_name(entry)] = entry;
   }
   Words env;
+  env.reserve(entries.size());
   for (const auto& [name, entry] : entries) env.push_back(entry);
   return env;
 }
@@ -85,13 +86,11 @@ void keep_running(Json& body) {
   auto entrypoint = words_in(body["Entrypoint"]);
   std::erase(entrypoint, "");
   const auto command = words_in(body["Cmd"]);
-  if (command.empty() && (entrypoint.empty() || is_bare_shell(entrypoint))) {
-    body["Entrypoint"] = Words{""};
-  } else if (entrypoint == Words{"/bin/sh", "-c"} && is_bare_shell(command)) {
-    body["Entrypoint"] = Words{""};
-  } else if (!is_bare_shell(command)) {
-    return;
-  }
+  // Any other entry point stays: it prepares the container, and then runs the command.
+  const bool only_a_shell = command.empty() ? entrypoint.empty() || is_bare_shell(entrypoint)
+                                            : entrypoint == Words{"/bin/sh", "-c"} && is_bare_shell(command);
+  if (!only_a_shell && !is_bare_shell(command)) return;
+  if (only_a_shell) body["Entrypoint"] = Words{""};
   body["Cmd"] = Words{"sh", "-c", keeper_script};
   body["StopSignal"] = "SIGTERM";
 }
