@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -21,17 +22,30 @@ struct Algorithm {
 constexpr std::array<Algorithm, 5> algorithms = {
     {{"md5", 32}, {"sha1", 40}, {"sha256", 64}, {"sha384", 96}, {"sha512", 128}}};
 
-std::optional<std::string_view> digits_for(std::string_view file_name, std::string_view line) {
-  if (line.starts_with('#')) return std::nullopt;
-  // SHA256 (NAME) = DIGITS
-  const auto label = fmt::format("({}) = ", file_name);
-  if (const auto at = line.find(label); at != std::string_view::npos) return line.substr(at + label.size());
-  // DIGITS *NAME
-  const auto digits = line.substr(0, line.find_first_of(" \t"));
-  auto name = trim(line.substr(digits.size()));
-  if (name.starts_with('*')) name.remove_prefix(1);
-  if (name.starts_with("./")) name.remove_prefix(2);
-  return name == file_name ? std::optional(digits) : std::nullopt;
+bool is_hex(std::string_view text) {
+  return text.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+}
+
+struct ListedSum {
+  std::string_view name;
+  std::string_view digits;
+};
+
+// A line is "SHA256 (NAME) = DIGITS" or "DIGITS *NAME". Lists also have comments and signatures.
+std::optional<ListedSum> sum_in(std::string_view line) {
+  ListedSum sum;
+  if (const auto close = line.rfind(") = "); close != std::string_view::npos) {
+    sum = {line.substr(0, close), line.substr(close + 4)};
+    sum.name.remove_prefix(sum.name.find('(') + 1);
+  } else {
+    sum.digits = line.substr(0, line.find_first_of(" \t"));
+    sum.name = trim(line.substr(sum.digits.size()));
+  }
+  if (sum.name.starts_with('*')) sum.name.remove_prefix(1);
+  if (sum.name.starts_with("./")) sum.name.remove_prefix(2);
+  if (line.starts_with('#') || sum.digits.size() < algorithms.front().digits || !is_hex(sum.digits))
+    return std::nullopt;
+  return sum;
 }
 
 }  // namespace
@@ -45,7 +59,7 @@ Checksum Checksum::parse(std::string_view digits, std::string_view type) {
   if (!known && !name.empty()) {
     throw Error(fmt::format("'{}' is not a checksum type", type), "Use md5, sha1, sha256, sha384 or sha512.");
   }
-  if (!known || hex.size() != algorithm->digits || hex.find_first_not_of("0123456789abcdef") != hex.npos) {
+  if (!known || hex.size() != algorithm->digits || !is_hex(hex)) {
     throw Error(fmt::format("'{}' is not a checksum", printable(digits)),
                 known ? fmt::format("One of type {} has {} hex digits.", algorithm->name, algorithm->digits)
                       : "Give the hex digits of an md5, sha1, sha256, sha384 or sha512 sum.");
@@ -54,9 +68,15 @@ Checksum Checksum::parse(std::string_view digits, std::string_view type) {
 }
 
 Checksum Checksum::listed_in(std::string_view list, std::string_view file_name) {
+  std::set<std::string> others;
   for (const auto& line : split(without_byte_order_mark(list), '\n')) {
-    if (const auto digits = digits_for(file_name, trim(line))) return parse(*digits);
+    const auto sum = sum_in(trim(line));
+    if (!sum) continue;
+    if (sum->name == file_name) return parse(sum->digits);
+    others.emplace(sum->digits);
   }
+  // The file beside a "latest" image may know it by its dated name.
+  if (others.size() == 1) return parse(*others.begin());
   throw Error(fmt::format("the checksum file has no entry for '{}'", printable(file_name)),
               "Give the checksum file that is published beside the image, or use --checksum.");
 }
