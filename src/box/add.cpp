@@ -38,6 +38,10 @@ class Addition {
       : request_(request), if_stored_(if_stored), partial_(partial), task_(task), name_(request.name) {}
 
   void from(const std::string& source) {
+    if (!request_.checksum_list.empty()) {
+      const Address list(request_.checksum_list, request_.folder);
+      listed_sums_ = client_for(list).read(list).text;
+    }
     const Address address(source, request_.folder);
     if (address.is_remote()) return from_url(address);
     if (Address::is_url(source) || fs::is_regular_file(address.str()) || looks_like_file_name(source)) {
@@ -100,7 +104,7 @@ class Addition {
       }
     };
     std::optional<Client::Text> catalog;
-    const bool checked = request_.checksum || !request_.checksum_list.empty();
+    const bool checked = request_.checksum || listed_sums_;
     with_download(address, client, checked, watch, [&](const fs::path& file, const Address& found_at) {
       if (!Catalog::starts_like_one(head_of(file))) {
         return import_box(file, delivery ? *delivery : lone_delivery(address), if_stored_, task_);
@@ -157,10 +161,7 @@ class Addition {
       delivery.checksums.push_back(*request_.checksum);
       delivery.box.checksum = request_.checksum->str();
     }
-    if (!request_.checksum_list.empty()) {
-      const Address list(request_.checksum_list, request_.folder);
-      delivery.checksums.push_back(Checksum::listed_in(client_for(list).read(list).text, source.file_name()));
-    }
+    if (listed_sums_) delivery.checksums.push_back(Checksum::listed_in(*listed_sums_, source.file_name()));
     return delivery;
   }
 
@@ -207,6 +208,7 @@ class Addition {
   Partial partial_;
   Task& task_;
   std::string name_;
+  std::optional<std::string> listed_sums_;
 };
 
 [[noreturn]] void throw_unavailable(const Request& request, Problem problem) {

@@ -110,13 +110,13 @@ class BoxStoreTest < ProjectTest
   end
 
   def test_a_stored_boxs_vagrantfile_counts_without_the_network
-    settings = 'Vagrant.configure("2") { |config| config.vm.hostname = "from-the-box" }'
+    settings = 'Vagrant.configure("2") { |config| config.vm.provision "from-the-box", type: "shell", inline: "true" }'
     add!(archive(libvirt_files.merge("Vagrantfile" => settings)), name: "team/base")
     env["VAGRANT_DEFAULT_PROVIDER"] = "libvirt"
     vagrantfile('config.vm.box = "team/base"')
-    assert_match "from-the-box", vprov!("config", "--json").out
+    assert_match "from-the-box", vprov!("plan").out
     vagrantfile('config.vm.box = "team/base"; config.vm.ignore_box_vagrantfile = true')
-    refute_match "from-the-box", vprov!("config", "--json").out
+    refute_match "from-the-box", vprov!("plan").out
     assert_empty server.requests
   end
 

@@ -47,13 +47,13 @@ class BoxTest < LibvirtTest
   end
 
   def test_a_removed_box_serves_its_machine_to_the_end
-    settings = 'Vagrant.configure("2") { |config| config.ssh.username = "from-the-box" }'
+    settings = 'Vagrant.configure("2") { |config| config.vm.provision "from-the-box", type: "shell", inline: "true" }'
     add!(archive(libvirt_files.merge("Vagrantfile" => settings)))
     use_box('config.vm.box = "base"')
     create!
     vprov!("box", "remove", "base")
     assert_empty listed + data_files.grep(/box\.img/)
-    assert_match "from-the-box", vprov!("config", "--json").out
+    assert_match "from-the-box", vprov!("plan").out
     vprov!("halt", "-f")
     create!
     vprov!("destroy", "-f")
