@@ -66,11 +66,6 @@ void read_checksum(const SettingReader& read, const Settings& vm, Request& reque
     if (setting.text().empty()) return;
     request.checksum = Checksum::parse(setting.text(), vm.text("box_download_checksum_type"));
   });
-  read.with("box_download_checksum_type", [&](const Setting&) {
-    if (!vm.text("box_download_checksum").empty()) return;
-    throw Error("'box_download_checksum_type' is set, but there is no checksum",
-                "Set box_download_checksum too.");
-  });
 }
 
 void note_idle_settings(const SettingReader& read, Findings& findings) {

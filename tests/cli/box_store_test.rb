@@ -125,9 +125,9 @@ class BoxStoreTest < ProjectTest
     vagrantfile(<<~RUBY)
       config.vm.box = "team/base"
       config.vm.box_version = "newest"
-      config.vm.box_download_checksum_type = "sha256"
+      config.vm.box_download_checksum = "abc"; config.vm.box_download_checksum_type = "sha256"
     RUBY
-    assert_refused vprov("validate"), "Vagrantfile:3: 'newest' is not a version constraint", /Vagrantfile:4: .*no checksum/
+    assert_refused vprov("validate"), "Vagrantfile:3: 'newest' is not a version constraint", "Vagrantfile:4: 'abc' is not a checksum"
     vagrantfile(<<~RUBY)
       config.vm.box = "team/base"
       config.vm.box_check_update = true
