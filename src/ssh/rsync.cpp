@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "embedded/ssh/rsync_prepare.sh.h"
@@ -112,6 +113,10 @@ std::string remote_shell(const Program& client) {
 std::vector<std::string> copy_options(const Login& login, const SyncedFolder& folder,
                                       const RsyncDestination& to) {
   auto options = rsync_texts(folder, "args", {"--archive", "--delete", "--copy-links"});
+  // Many files quote this value as they would for a shell, and Vagrant overrules it unseen.
+  for (auto& option : options) {
+    if (option.starts_with("--rsync-path='") && option.ends_with('\'')) std::erase(option, '\'');
+  }
   const auto given = [&](std::string_view start) {
     return std::ranges::any_of(options, [&](const auto& option) { return option.starts_with(start); });
   };
@@ -130,6 +135,26 @@ std::vector<std::string> copy_options(const Login& login, const SyncedFolder& fo
   if (!given("--old-args")) options.emplace_back("-s");
   for (const auto& pattern : rsync_excludes(folder)) options.push_back("--exclude=" + pattern);
   return options;
+}
+
+void check_rsync_option(const SyncedFolder& folder, const Setting& option, Findings& findings) {
+  const std::vector<std::string> known{"args",       "exclude", "auto", "chown", "verbose", "rsync_ownership",
+                                       "rsync_path", "owner",   "group"};
+  const std::set<std::string> of_every_folder{"type", "id", "name", "create", "disabled"};
+  const bool scoped = option.name.starts_with("rsync__");
+  const auto name = scoped ? option.name.substr(7) : option.name;
+  if (name == "auto" || name == "chown" || name == "verbose" || name == "rsync_ownership") option.flag();
+  if (name == "args" || name == "exclude") option.texts();
+  if (name == "rsync_path" || name == "owner" || name == "group") option.text();
+
+  const bool is_known = std::ranges::find(known, name) != known.end();
+  if (scoped && !is_known)
+    throw Error(option.where, fmt::format("unknown rsync option '{}'", name),
+                suggest(name, known, "Remove it."));
+  if (!uses_rsync(folder) || of_every_folder.contains(name)) return;
+  if (!is_known) findings.notice({fmt::format("'{}' has no effect on an rsync folder", name), option.where});
+  if ((name == "owner" || name == "group") && !rsync_flag(folder, "chown", true))
+    findings.notice({fmt::format("'{}' has no effect with rsync__chown: false", name), option.where});
 }
 
 }  // namespace
@@ -156,19 +181,8 @@ bool rsync_skips(const SyncedFolder& folder, const fs::path& path, bool is_folde
 }
 
 void check_rsync(const SyncedFolder& folder, Findings& findings) {
-  const std::vector<std::string> known{"args",       "exclude", "auto", "chown", "verbose", "rsync_ownership",
-                                       "rsync_path", "owner",   "group"};
   for (const auto& option : folder.options.values) {
-    const bool scoped = option.name.starts_with("rsync__");
-    const auto name = scoped ? option.name.substr(7) : option.name;
-    findings.attempt([&] {
-      if (name == "auto" || name == "chown" || name == "verbose" || name == "rsync_ownership") option.flag();
-      if (name == "args" || name == "exclude") option.texts();
-      if (name == "rsync_path" || name == "owner" || name == "group") option.text();
-    });
-    if (scoped && std::ranges::find(known, name) == known.end())
-      findings.error(
-          {fmt::format("unknown rsync option '{}'", name), option.where, suggest(name, known, "Remove it.")});
+    findings.attempt([&] { check_rsync_option(folder, option, findings); });
   }
 }
 

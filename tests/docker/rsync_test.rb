@@ -20,7 +20,7 @@ class RsyncTest < SshdTest
     assert_equal "vagrant:vagrant", inside("stat -c %U:%G \"#{to}/kept\"")
 
     File.delete("#{dir}/src/gone")
-    rsync_vagrantfile("owner: 'daemon', group: 'adm',", to: to)
+    rsync_vagrantfile(%q(owner: "daemon", group: "adm", rsync__args: ["-a", "--del", "--rsync-path='sudo rsync'"],), to: to)
     vprov!("rsync")
     assert_equal %w[build/out kept], files_in(to)
     assert_equal "daemon:adm", inside("stat -c %U:%G \"#{to}/kept\"")
@@ -57,8 +57,8 @@ class RsyncTest < SshdTest
     rsync_vagrantfile("rsync__exclud: 'x',")
     assert_refused vprov("validate"), "Vagrantfile:6", "Did you mean 'exclude'?"
 
-    rsync_vagrantfile
-    vprov!("up")
+    rsync_vagrantfile("mount_options: ['ro'],")
+    assert_match(/Vagrantfile:6.*'mount_options' has no effect/, vprov!("up").text)
     FileUtils.mkdir_p("#{dir}/bin")
     File.symlink("/usr/bin/ssh", "#{dir}/bin/ssh")
     assert_refused vprov("rsync", env: { "PATH" => "#{dir}/bin" }), "cannot find the program 'rsync'"
