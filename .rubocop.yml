@@ -9,3 +9,8 @@ AllCops:
     - "**/Vagrantfile.*"
   Exclude:
     - "build/**/*"
+
+# Tests hold the text of Vagrantfiles, interpolations and all, in single quotes.
+Lint/InterpolationCheck:
+  Exclude:
+    - "tests/**/*"
