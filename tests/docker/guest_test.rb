@@ -46,6 +46,17 @@ class GuestTest < DockerTest
     assert_match "/opt/tool/bin", vprov!("ssh", "-c", "echo $PATH").out
   end
 
+  def test_an_image_without_a_shell_comes_up
+    docker("build", "--tag", "bare", "-", input: <<~DOCKERFILE)
+      FROM lab/busybox
+      RUN rm $(which -a sh)
+      CMD ["sleep", "999"]
+    DOCKERFILE
+    docker_vagrantfile(image: "bare")
+    vprov!("up")
+    assert details.dig("State", "Running")
+  end
+
   def test_with_has_ssh_steps_run_as_the_ssh_user
     docker_vagrantfile(format(SSHD, ""), WHO, image: "lab/debian")
     assert_match(/first vagrant over ssh.*second root/m, vprov!("up").text)

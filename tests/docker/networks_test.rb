@@ -129,6 +129,26 @@ class NetworksTest < DockerTest
     assert_equal "#{address} app", inside("echo $SQL_PORT_5432_TCP_ADDR $SQL_ENV_USER", "web")
   end
 
+  def test_a_link_reaches_a_container_of_the_users
+    docker_vagrantfile('docker.link "theirs:cache"')
+    assert_refused vprov("up"), "Vagrantfile:4: cannot link to 'theirs'"
+    docker("run", "--detach", "--name", "theirs", "lab/busybox", "sleep", "999")
+    vprov!("up")
+    assert_match "1 packets received", ping("cache", from: "default")
+    vprov!("destroy", "-f")
+    docker("rm", "--force", "theirs")
+  end
+
+  def test_reload_moves_a_machine_to_its_new_subnet
+    static("192.168.77.5")
+    vprov!("up")
+    static("192.168.81.5")
+    vprov!("reload")
+    assert_equal ["192.168.81.5"], addresses.grep(/^192/)
+    vprov!("destroy", "-f")
+    assert_nothing_left
+  end
+
   private
 
   def static(ip) = docker_vagrantfile("", "config.vm.network 'private_network', ip: '#{ip}'")

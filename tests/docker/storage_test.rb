@@ -78,6 +78,17 @@ class StorageTest < DockerTest
     assert_nothing_left
   end
 
+  def test_a_moved_project_keeps_its_machine_and_shares_its_new_folder
+    docker_vagrantfile
+    vprov!("up")
+    inside("echo work > /file")
+    vprov!("halt")
+    FileUtils.mv(dir, @dir = "#{dir} moved")
+    vprov!("reload")
+    inside("cp /file /vagrant")
+    assert_equal "work\n", File.read("#{dir}/file")
+  end
+
   def test_volumes_go_even_if_the_container_went_first
     docker_vagrantfile('docker.volumes = ["/data"]')
     vprov!("up")
