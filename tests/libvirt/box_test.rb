@@ -42,7 +42,7 @@ class BoxTest < LibvirtTest
     settings = %(config.vm.box = "base"; config.vm.box_download_options = { header: "Key: k" }\nconfig.vm.box_url = #{urls})
     use_box(%(#{settings}\nconfig.vm.box_download_checksum = "#{"0" * 32}"; config.vm.box_download_checksum_type = "md5"))
     assert_nothing_stored vprov("up"), /Vagrantfile:3: .*wrong md5 checksum/
-    assert_equal [["k"], [nil]], [server, mirror].map { |host| host.told("/a.box", "key") }
+    assert_equal [["k"], [nil]], [server.told("/a.box", "key"), mirror.told("/a.box", "key")]
     assert_nothing_left
   end
 
