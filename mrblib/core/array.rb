@@ -21,7 +21,10 @@ class Array
   alias __pop pop
 
   def pop(count = nil) = count ? slice!(size - last(count).size, count) : __pop
-  def rindex(*value) = value.empty? ? (size - 1).downto(0).find { |index| yield self[index] } : __rindex(*value)
+
+  def rindex(*value)
+    value.empty? ? (size - 1).downto(0).find { |index| yield self[index] } : __rindex(*value)
+  end
 
   def inspect = __inspect_once("[...]") { "[#{map { |item| item.inspect }.join(", ")}]" }
   alias to_s inspect

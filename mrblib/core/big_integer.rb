@@ -18,10 +18,14 @@ module Vprov
         return from_hex(digits) if base == 16
         return from_hex(Native.big_from_decimal(digits)) if base == 10
 
-        digits.chars.inject(0) { |value, digit| calculate(calculate(value, "*", base), "+", digit.__to_i(base)) }
+        digits.chars.inject(0) do |value, digit|
+          calculate(calculate(value, "*", base), "+", digit.__to_i(base))
+        end
       end
 
-      def calculate(left, operation, right) = from_hex(Native.big_arithmetic(left.to_s(16), operation, right.to_s(16)))
+      def calculate(left, operation, right)
+        from_hex(Native.big_arithmetic(left.to_s(16), operation, right.to_s(16)))
+      end
 
       def power(base, exponent, modulus = nil)
         result = exponent.to_s(2).chars.inject(1) do |value, bit|
@@ -53,6 +57,13 @@ module Vprov
         left.negative?.__send__(operation, right.negative?) ? calculate(result, "-", range) : result
       end
 
+      def compare(left, right)
+        gap = calculate(left, "-", right)
+        return 0 if gap.zero?
+
+        gap.negative? ? -1 : 1
+      end
+
       def operate(left, operation, right)
         case operation
         when :+, :-, :* then calculate(left, operation.to_s, right)
@@ -60,7 +71,7 @@ module Vprov
         when :/ then divmod(left, right).first
         when :% then divmod(left, right).last
         when :&, :|, :^ then bitwise(left, operation, right)
-        else calculate(left, "-", right).then { |gap| gap.zero? ? 0 : gap.negative? ? -1 : 1 }.__send__(operation, 0)
+        else compare(left, right).__send__(operation, 0)
         end
       end
     end

@@ -9,8 +9,9 @@ end
 Object.__send__(:remove_const, :Random)
 Object.__send__(:remove_const, :Binding) if Object.const_defined?(:Binding)
 {
-  "binding" => %i[Binding TOPLEVEL_BINDING], "encoding" => %i[Encoding EncodingError], "marshal" => %i[Marshal],
-  "match_data" => %i[MatchData], "mutex" => %i[Monitor Mutex], "random" => %i[Random], "regexp" => %i[Regexp]
+  "binding" => %i[Binding TOPLEVEL_BINDING], "encoding" => %i[Encoding EncodingError],
+  "marshal" => %i[Marshal], "match_data" => %i[MatchData], "mutex" => %i[Monitor Mutex],
+  "random" => %i[Random], "regexp" => %i[Regexp]
 }.each { |feature, names| names.each { |name| Object.autoload(name, "core/#{feature}") } }
 {
   BigInteger: "big_integer", CharacterSet: "string/character_set", Frame: "frame", Format: "string/format",

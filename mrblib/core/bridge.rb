@@ -4,7 +4,7 @@ module Vprov
 
   # It is no StandardError, and is raised again at every turn, so that no `rescue` keeps a loop alive.
   class TimeLimit < Exception # rubocop:disable Lint/InheritException
-    def hint = "Look for a loop that never ends. VPROV_RUBY_TIMEOUT sets the limit in seconds, and 0 lifts it."
+    def hint = "Look for a loop that never ends. VPROV_RUBY_TIMEOUT sets the limit in seconds; 0 lifts it."
   end
 
   # Ruby's end of the Interpreter class.
@@ -52,7 +52,7 @@ module Vprov
         return seconds if seconds.positive?
         return Float::INFINITY if text == "0"
 
-        raise Error.new("VPROV_RUBY_TIMEOUT is '#{text}'", hint: "Set it to a number of seconds, or to 0 for no limit.")
+        raise Error.new("VPROV_RUBY_TIMEOUT is '#{text}'", hint: "Set it to seconds, or to 0 for no limit.")
       end
     end
   end

@@ -1,5 +1,4 @@
 class EncodingError < StandardError; end
-
 # Text is UTF-8 or binary. The other encodings here serve only to convert it.
 class Encoding
   class CompatibilityError < EncodingError; end
@@ -52,7 +51,9 @@ class Encoding
     end
   end
 
-  def __has?(code) = code < { BINARY => 0x80, ASCII => 0x80, ISO_8859_1 => 0x100, UTF_16LE => 0xD800 }.fetch(self, 0x110000)
+  def __has?(code)
+    code < { BINARY => 0x80, ASCII => 0x80, ISO_8859_1 => 0x100, UTF_16LE => 0xD800 }.fetch(self, 0x110000)
+  end
 
   def __decode(text)
     raise InvalidByteSequenceError, "invalid byte sequence in UTF-8" if self == UTF_8 && !text.__utf8?

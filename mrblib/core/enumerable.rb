@@ -80,7 +80,11 @@ module Enumerable
 
   def grep_v(pattern, &block) = grep(->(item) { !(pattern === item) }, &block)
   def compact = to_a.compact
-  def chain(*others) = Enumerator.new { |out| [self, *others].each { |list| list.each { |item| out << item } } }
+
+  def chain(*others)
+    Enumerator.new { |out| [self, *others].each { |list| list.each { |item| out << item } } }
+  end
+
   def each_entry = block_given? ? tap { each { |*item| yield item.__svalue } } : to_enum(:each_entry)
 
   def slice_when
@@ -101,8 +105,10 @@ module Enumerable
   def chunk
     return to_enum(:chunk) unless block_given?
 
-    runs = each_entry.map { |item| [yield(item), item] }.slice_when { |a, b| a.first != b.first || a.first == :_alone }
-    runs.map { |run| [run.first.first, run.map(&:last)] }.reject { |key, _| key.nil? || key == :_separator }.each
+    keyed = each_entry.map { |item| [yield(item), item] }
+    runs = keyed.chunk_while { |(before, _), (after, _)| before == after && before != :_alone }
+    chunks = runs.map { |run| [run.first.first, run.map(&:last)] }
+    chunks.reject { |key, _| key.nil? || key == :_separator }.each
   end
 end
 

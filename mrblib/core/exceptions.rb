@@ -18,7 +18,9 @@ class Exception
     text.empty? ? self.class.to_s : "#<#{self.class}: #{text}>"
   end
 
-  def ==(other) = equal?(other) || (other.instance_of?(self.class) && message == other.message && backtrace == other.backtrace)
+  def ==(other)
+    other.instance_of?(self.class) && message == other.message && backtrace == other.backtrace
+  end
 end
 
 class LoadError < ScriptError
@@ -44,13 +46,11 @@ class SignalException < Exception; end
 class Interrupt < SignalException; end
 class ThreadError < StandardError; end
 class UncaughtThrowError < ArgumentError; end
-
 class SystemExit < Exception
   attr_reader :status
 
   def initialize(status = 0, message = "exit")
-    return initialize(0, status) if status.is_a?(String)
-
+    status, message = 0, status if status.is_a?(String)
     super(message)
     @status = { true => 0, false => 1 }.fetch(status, status)
   end
@@ -71,11 +71,11 @@ module Kernel
 
   def raise(*arguments, cause: $!, **options)
     type, *details = arguments
-    error = if arguments.empty? then $! || RuntimeError.new("unhandled exception")
-            elsif type.is_a?(String) then RuntimeError.new(type)
-            elsif type.respond_to?(:exception) then type.exception(*details.first(1), **options)
-            else TypeError.new("exception class/object expected")
-            end
+    type = $! || "unhandled exception" if arguments.empty?
+    type = RuntimeError.new(type) if type.is_a?(String)
+    __raise TypeError.new("exception class/object expected") unless type.respond_to?(:exception)
+
+    error = type.exception(*details.first(1), **options)
     error.set_backtrace(Array(details[1])) if details[1]
     error.cause ||= cause if cause && !cause.equal?(error) && !error.frozen?
     __raise error

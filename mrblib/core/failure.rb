@@ -39,12 +39,12 @@ module Vprov
       end
 
       def missing_method(receiver, name, arguments)
-        error = if Native.visibility_on(receiver, name) == :private
-                  NoMethodError.new("private method `#{name}' called for #{describe(receiver)}", name, arguments)
-                elsif MAIN.equal?(receiver) && arguments.empty?
+        hidden = Native.visibility_on(receiver, name) == :private
+        problem = hidden ? "private method `#{name}' called" : "undefined method `#{name}'"
+        error = if MAIN.equal?(receiver) && arguments.empty?
                   NameError.new("undefined local variable or method `#{name}' for main:Object", name)
                 else
-                  NoMethodError.new("undefined method `#{name}' for #{describe(receiver)}", name, arguments)
+                  NoMethodError.new("#{problem} for #{describe(receiver)}", name, arguments)
                 end
         error.receiver = receiver
         error
@@ -84,9 +84,10 @@ module Vprov
         when RangeError
           return [message] unless message.include?("overflow")
 
-          ["this arithmetic overflows 64 bits", "Use a power or a shift, as in `2**70` or `n << 64`, or a Float."]
+          ["this arithmetic overflows 64 bits", "Use a Float, or a power or shift such as `n << 64`."]
         else
-          [error.instance_of?(RuntimeError) || message == error.class.to_s ? message : "#{message} (#{error.class})"]
+          plain = error.instance_of?(RuntimeError) || message == error.class.to_s
+          [plain ? message : "#{message} (#{error.class})"]
         end
       end
     end
@@ -97,7 +98,7 @@ module Vprov
     Native.set_root(folder.to_s)
   end
 
-  # "file:line" of a block, or of the innermost of the user's lines that an exception passed. Nil if it has none.
+  # "file:line" of a block, or of the innermost of the user's lines that an exception passed, or nil.
   def self.location_of(subject)
     return Native.proc_location(subject) if subject.is_a?(Proc)
     return subject.location if subject.respond_to?(:location) && subject.location

@@ -30,7 +30,7 @@ module Vprov
 
       def require_relative(name)
         base = Native.calling_file
-        return require_embedded("#{folder_of(base).delete_prefix("mrblib/")}/#{name}") if base.start_with?("mrblib/")
+        return require("#{folder_of(base).delete_prefix("mrblib/")}/#{name}") if base.start_with?("mrblib/")
         raise LoadError, "cannot infer basepath" if base.start_with?("(")
 
         name = path_of(name)
@@ -71,10 +71,13 @@ module Vprov
 
       private
 
-      def embedded(name) = ["stdlib/#{ALIASES.fetch(name, name)}", name].find { |candidate| Native.embedded?(candidate) }
+      def embedded(name)
+        ["stdlib/#{ALIASES.fetch(name, name)}", name].find { |candidate| Native.embedded?(candidate) }
+      end
 
       def find(name)
-        candidates = name.start_with?("/", "./", "../", "~") ? [name] : $LOAD_PATH.map { |folder| "#{folder}/#{name}" }
+        explicit = name.start_with?("/", "./", "../", "~")
+        candidates = explicit ? [name] : $LOAD_PATH.map { |folder| "#{folder}/#{name}" }
         candidates.map { |path| Native.absolute_source_path(path) }.find { |path| Native.source_file?(path) }
       end
 
@@ -99,9 +102,8 @@ module Vprov
       def missing(name)
         error = LoadError.new("cannot load such file -- #{name}")
         error.path = name
-        hint = if name.start_with?("/", ".") then "Check the file's name and folder."
-               else "vprov has no gem or library '#{name}'. For a file of the project, use require_relative."
-               end
+        hint = "vprov has no gem or library '#{name}'. For a file of the project, use require_relative."
+        hint = "Check the file's name and folder." if name.start_with?("/", ".")
         Failure.annotate(error, hint: hint)
       end
     end

@@ -74,10 +74,14 @@ class Hash
   end
 
   def transform_keys!(names = nil, &block)
-    names || block ? transform_keys(names, &block).then { |renamed| clear.merge!(renamed) } : to_enum(:transform_keys!)
+    return to_enum(:transform_keys!) unless names || block
+
+    transform_keys(names, &block).then { |renamed| clear.merge!(renamed) }
   end
 
-  def inspect = __inspect_once("{...}") { "{#{map { |key, value| "#{key.inspect}=>#{value.inspect}" }.join(", ")}}" }
+  def inspect
+    __inspect_once("{...}") { "{#{map { |key, value| "#{key.inspect}=>#{value.inspect}" }.join(", ")}}" }
+  end
   alias to_s inspect
 
   # Equal hashes may list their keys in any order.

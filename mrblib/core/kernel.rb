@@ -32,7 +32,10 @@ module Vprov
 end
 
 module Kernel
-  def exit(status = true) = raise(SystemExit.new(status.is_a?(String) ? Vprov::Coerce.integer(status) : status))
+  def exit(status = true)
+    raise(SystemExit.new(status.is_a?(String) ? Vprov::Coerce.integer(status) : status))
+  end
+
   def exit!(status = false) = Vprov::Bridge.exit_handlers.clear.then { exit(status) }
 
   def abort(message = nil)
@@ -95,7 +98,8 @@ module Kernel
   def Integer(value, base = nil, exception: true)
     return value.__to_integer_strictly(base) if value.is_a?(String)
     raise ArgumentError, "base specified for non string value" if base
-    raise TypeError, "can't convert #{value.nil? ? "nil" : value.class} into Integer" if value.nil? || !value.respond_to?(:to_i)
+    raise TypeError, "can't convert nil into Integer" if value.nil?
+    raise TypeError, "can't convert #{value.class} into Integer" unless value.respond_to?(:to_i)
 
     value.to_i
   rescue ArgumentError, TypeError, FloatDomainError

@@ -20,7 +20,7 @@ module Marshal
     private
 
     def unsupported
-      Vprov::Error.new("vprov's Marshal only copies values within one run", hint: "Store data as JSON or YAML.")
+      Vprov::Error.new("vprov's Marshal only copies values within a run", hint: "Store data as JSON or YAML.")
     end
 
     def copy(value, seen)
@@ -34,7 +34,7 @@ module Marshal
     def fill(object, seen)
       case object
       when Array then object.map! { |item| copy(item, seen) }
-      when Hash then object.to_a.tap { object.clear }.each { |key, item| object[copy(key, seen)] = copy(item, seen) }
+      when Hash then object.transform_values! { |item| copy(item, seen) }
       when Struct then object.each_pair { |name, item| object[name] = copy(item, seen) }
       end
       object.instance_variables.each do |name|

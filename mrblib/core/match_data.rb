@@ -29,7 +29,10 @@ class MatchData
   def begin(group) = characters_before(__start(existing(group)))
   def end(group) = characters_before(__end(existing(group)))
   def offset(group) = [self.begin(group), self.end(group)]
-  def ==(other) = other.is_a?(MatchData) && [regexp, string, offset(0)] == [other.regexp, other.string, other.offset(0)]
+
+  def ==(other)
+    other.is_a?(MatchData) && [regexp, string, offset(0)] == [other.regexp, other.string, other.offset(0)]
+  end
 
   def inspect
     groups = names.empty? ? (1...size) : names
@@ -62,11 +65,14 @@ class MatchData
   def index_of(group)
     return group.negative? ? group + size : group if group.is_a?(Integer)
 
-    indexes = regexp.named_captures[group.to_s] or raise IndexError, "undefined group name reference: #{group}"
+    indexes = regexp.named_captures[group.to_s]
+    raise IndexError, "undefined group name reference: #{group}" unless indexes
+
     indexes.reverse.find { |index| __start(index) >= 0 } || indexes.last
   end
 
   def existing(group)
-    index_of(group).tap { |index| raise IndexError, "index #{group} out of matches" unless index.between?(0, size - 1) }
+    index = index_of(group)
+    index.between?(0, size - 1) ? index : raise(IndexError, "index #{group} out of matches")
   end
 end

@@ -22,14 +22,14 @@ class Module
   def attr_accessor(*names) = names.flat_map { |name| attr_reader(name) + attr_writer(name) }
 
   def refine(_class)
-    raise Vprov::Error.new("vprov's Ruby has no refinements", hint: "Reopen the class, or write a plain method.")
+    raise Vprov::Error.new("vprov's Ruby has no refinements", hint: "Reopen the class instead.")
   end
 end
 
 class Class
   def subclasses
     found = []
-    ObjectSpace.each_object(Class) { |type| found << type if type.superclass == self && !type.singleton_class? }
-    found
+    ObjectSpace.each_object(Class) { |type| found << type if type.superclass == self }
+    found.reject(&:singleton_class?)
   end
 end

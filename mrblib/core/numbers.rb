@@ -23,7 +23,8 @@ class Numeric
   # Multiplies, because adding would pile up rounding errors.
   def __float_step(limit, stride, exclusive)
     steps = ((limit || (stride * Float::INFINITY)) - self) / stride.to_f
-    slack = limit&.finite? ? [(abs + limit.abs + (limit - self).abs) / stride.abs * Float::EPSILON, 0.5].min : 0
+    error = (abs + limit.abs + (limit - self).abs) / stride.abs * Float::EPSILON if limit&.finite?
+    slack = [error || 0, 0.5].min
     index = 0
     while exclusive ? index < steps - slack : index <= steps + slack
       value = (index * stride.to_f) + self
@@ -89,7 +90,9 @@ class Integer
     bit_length * other < 62 ? __power(other) : Vprov::BigInteger.power(self, other)
   end
 
-  def pow(exponent, modulus = nil) = modulus ? Vprov::BigInteger.power(self, exponent, modulus) : self**exponent
+  def pow(exponent, modulus = nil)
+    modulus ? Vprov::BigInteger.power(self, exponent, modulus) : self**exponent
+  end
 
   def <<(other)
     return __shift_left(other) if other <= 0 || (other < 31 && abs < 0x8000_0000)
@@ -130,7 +133,11 @@ class Float
 
   def to_i = finite? && abs >= 9.0e18 ? Vprov::Native.format_decimal("%.0f", self).to_i : __to_i
   def div(other) = other.zero? ? raise(ZeroDivisionError, "divided by 0") : (self / other).floor
-  def ceil(digits = 0) = (-self).floor(digits).then { |value| value.zero? && digits.positive? ? value.abs : -value }
+
+  def ceil(digits = 0)
+    (-self).floor(digits).then { |value| value.zero? && digits.positive? ? value.abs : -value }
+  end
+
   def truncate(digits = 0) = negative? ? ceil(digits) : floor(digits)
 
   def floor(digits = 0)
@@ -149,7 +156,8 @@ class Float
     scale = 10.0**digits
     units = (abs * scale).__floor
     excess = abs <=> (units + 0.5) / scale
-    units += 1 if excess.zero? ? { up: true, even: units.odd?, down: false }.fetch(half.to_sym) : excess.positive?
+    tie = { up: true, even: units.odd?, down: false }.fetch(half.to_sym)
+    units += 1 if excess.zero? ? tie : excess.positive?
     (digits.zero? ? units : units / scale) * (negative? ? -1 : 1)
   end
 

@@ -46,7 +46,9 @@ class Random
 
   def fraction = (((word >> 5) << 26) + (word >> 6)) / (1 << 53).to_f
 
-  def fraction_up_to_one = (Vprov::BigInteger.calculate((word << 32) | word, "*", (1 << 53) + 1) >> 64) / (1 << 53).to_f
+  def fraction_up_to_one
+    (Vprov::BigInteger.calculate((word << 32) | word, "*", (1 << 53) + 1) >> 64) / (1 << 53).to_f
+  end
 
   # Draws 32 bits at a time from the top, and starts again once the number is too large.
   def up_to(limit)
@@ -61,7 +63,8 @@ class Random
   end
 
   def within(range)
-    raise ArgumentError, "invalid argument - #{range}" unless range.begin && range.end && range.cover?(range.begin)
+    valid = range.begin && range.end && range.cover?(range.begin)
+    raise ArgumentError, "invalid argument - #{range}" unless valid
 
     span = range.end - range.begin
     return range.begin + up_to(range.exclude_end? ? span - 1 : span) unless span.is_a?(Float)

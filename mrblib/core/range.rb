@@ -16,7 +16,8 @@ class Range
   end
 
   def step(stride = 1, &block)
-    raise ArgumentError, "step can't be #{stride.zero? ? "0" : "negative"}" if stride.zero? || (stride.negative? && !self.begin.is_a?(Numeric))
+    raise ArgumentError, "step can't be 0" if stride.zero?
+    raise ArgumentError, "step can't be negative" if stride.negative? && !self.begin.is_a?(Numeric)
     return to_enum(:step, stride) unless block
 
     if [self.begin, self.end, stride].any?(Float)
@@ -41,7 +42,8 @@ class Range
   def cover?(other)
     return __covers?(other) unless other.is_a?(Range)
 
-    inside_end = self.end.nil? || (other.end && (cover?(other.end) || (other.exclude_end? && other.end == self.end)))
+    shares_end = other.exclude_end? && other.end == self.end
+    inside_end = self.end.nil? || shares_end || (other.end && cover?(other.end))
     !!((other.begin.nil? ? self.begin.nil? : cover?(other.begin)) && inside_end)
   end
 

@@ -5,8 +5,8 @@ class Regexp
   FIXEDENCODING = 16
   NOENCODING = 32
   FLAGS = { "m" => MULTILINE, "i" => IGNORECASE, "x" => EXTENDED }.freeze
-  ESCAPES = "[]{}()|-*.\\?+^$# ".chars.to_h { |character| [character, "\\#{character}"] }
-                                .merge("\n" => "\\n", "\t" => "\\t", "\r" => "\\r", "\f" => "\\f", "\v" => "\\v").freeze
+  BLANKS = { "\n" => "\\n", "\t" => "\\t", "\r" => "\\r", "\f" => "\\f", "\v" => "\\v" }.freeze
+  ESCAPES = "[]{}()|-*.\\?+^$# ".chars.to_h { |special| [special, "\\#{special}"] }.merge(BLANKS).freeze
   @literals = {}
 
   class << self
@@ -15,7 +15,7 @@ class Regexp
       return new(source, flags) unless source.is_a?(String) && (flags.nil? || flags.is_a?(String))
 
       @literals.clear if @literals.size > 2000
-      @literals["#{flags}/#{source}"] ||= new(source, flags.to_s.chars.sum { |flag| FLAGS.fetch(flag) }).freeze
+      @literals["#{flags}/#{source}"] ||= new(source, FLAGS.values_at(*flags.to_s.chars).sum).freeze
     end
 
     def escape(text)
@@ -28,7 +28,9 @@ class Regexp
       patterns = patterns.flatten
       return patterns.first if patterns.size == 1 && patterns.first.is_a?(Regexp)
 
-      new(patterns.empty? ? "(?!)" : patterns.map { |pattern| pattern.is_a?(Regexp) ? pattern.to_s : escape(pattern) }.join("|"))
+      return new("(?!)") if patterns.empty?
+
+      new(patterns.map { |pattern| pattern.is_a?(Regexp) ? pattern.to_s : escape(pattern) }.join("|"))
     end
 
     def last_match(*group)
@@ -42,10 +44,10 @@ class Regexp
   attr_reader :source, :options
 
   def initialize(source, options = nil, _encoding = nil)
-    return initialize(source.source, source.options) if source.is_a?(Regexp)
-
+    source, options = source.source, source.options if source.is_a?(Regexp)
     @source = Vprov::Coerce.string(source).dup.freeze
-    @options = options.is_a?(Integer) ? options & (IGNORECASE | EXTENDED | MULTILINE) : (options && IGNORECASE) || 0
+    options = options ? IGNORECASE : 0 unless options.is_a?(Integer)
+    @options = options & (IGNORECASE | EXTENDED | MULTILINE)
     @compiled = {}
     compiled(@source)
   end

@@ -1,4 +1,4 @@
-# Without arguments, `private` and `module_function` are syntax: the compiler applies them to each later `def`.
+# Without arguments, `private` and `module_function` are syntax, which applies to each later `def`.
 # Only the user's calls are checked, and a protected method counts as public.
 class Module
   def private(*names) = __mark_private(names, true)
@@ -49,12 +49,13 @@ module Kernel
   def respond_to_missing?(_name, _with_private) = false
 
   # `provider.format` or `box.system` is a setting for method_missing, but `Kernel.format` is this method.
-  functions = %i[Array Float Hash Integer Rational String abort at_exit binding caller catch eval exec exit exit!
-                 fail format gets lambda load loop open p pp print printf proc putc puts raise rand require
-                 require_relative sleep spawn sprintf srand system test throw trap warn]
+  functions = %i[Array Float Hash Integer Rational String abort at_exit binding caller catch eval exec exit
+                 exit! fail format gets lambda load loop open p pp print printf proc putc puts raise rand
+                 require require_relative sleep spawn sprintf srand system test throw trap warn]
   private(*functions, :initialize, :initialize_copy, :respond_to_missing?, :autoload)
   singleton_class.public(*functions)
   # Their own copies would hide what is defined later.
-  (singleton_methods(false) & (functions - %i[lambda proc])).each { |name| singleton_class.remove_method(name) }
+  copies = singleton_methods(false) & (functions - %i[lambda proc])
+  copies.each { |name| singleton_class.remove_method(name) }
   remove_method :method_missing if __instance_methods(false).include?(:method_missing)
 end

@@ -50,12 +50,14 @@ RareMagnitudes& rare_magnitudes() {
 extern "C" mrb_value __wrap_mrb_word_boxing_float_value(mrb_state*, mrb_float value) {
   const auto bits = std::bit_cast<std::uint64_t>(value);
   std::uint64_t payload = (bits & ~sign_bit) - exponent_offset;
-  if (payload < smallest_exponent || payload >= exponent_limit) payload = rare_magnitudes().index_of(bits & ~sign_bit);
+  if (payload < smallest_exponent || payload >= exponent_limit)
+    payload = rare_magnitudes().index_of(bits & ~sign_bit);
   return {(bits & sign_bit) | payload << tag_bits | WORDBOX_FLOAT_FLAG};
 }
 
 extern "C" mrb_float __wrap_mrb_word_boxing_value_float(mrb_value value) {
   const std::uint64_t payload = (value.w & ~sign_bit) >> tag_bits;
-  const std::uint64_t magnitude = payload < smallest_exponent ? rare_magnitudes().at(payload) : payload + exponent_offset;
+  const std::uint64_t magnitude =
+      payload < smallest_exponent ? rare_magnitudes().at(payload) : payload + exponent_offset;
   return std::bit_cast<mrb_float>((value.w & sign_bit) | magnitude);
 }

@@ -55,7 +55,7 @@ class String
 
   def lines(separator = "\n", chomp: false, &block)
     return __list([dup], block) if separator.nil?
-    return __list(scan(/.+?(?:\n\n|\z)\n*/m).map { |part| part.sub(/\n{3,}\z/, "\n\n") }, block) if separator.empty?
+    return __list(__paragraphs, block) if separator.empty?
 
     lines = []
     offset = 0
@@ -72,6 +72,7 @@ class String
     block ? lines(*separator, **options, &block) : to_enum(:each_line, *separator, **options)
   end
 
+  def __paragraphs = scan(/.+?(?:\n\n|\z)\n*/m).map { |part| part.sub(/\n{3,}\z/, "\n\n") }
   def __list(items, block) = block ? tap { items.each(&block) } : items
   def __like_self(text) = __binary? && text ? text.__mark_binary(true) : text
 

@@ -6,7 +6,7 @@ class String
     force_encoding(encoding) if encoding
   end
 
-  def %(other) = other.is_a?(Array) ? format(self, *other) : format(self, other)
+  def %(other) = Vprov::Format.new(self, other.is_a?(Array) ? other : [other]).to_s
   def sum = bytes.sum & 0xffff
 
   alias __to_i to_i
@@ -20,19 +20,24 @@ class String
     return 0 unless digits
 
     digits = digits.delete("_")
-    value = digits.size * (base - 1).bit_length < 63 ? digits.__to_i(base) : Vprov::BigInteger.parse(digits, base)
+    small = digits.size * (base - 1).bit_length < 63
+    value = small ? digits.__to_i(base) : Vprov::BigInteger.parse(digits, base)
     sign == "-" ? -value : value
   end
 
   def hex = to_i(16)
 
   def __to_integer_strictly(base)
-    _, sign, prefix, digits = /\A\s*([-+]?)(0[xbod]|0(?=[\d_]))?(_?[[:alnum:]]+(?:_[[:alnum:]]+)*)\s*\z/i.match(self).to_a
+    literal = /\A\s*([-+]?)(?:(0[xbod])|(0)_?(?=\d))?([[:alnum:]]+(?:_[[:alnum:]]+)*)\s*\z/i
+    _, sign, letters, zero, digits = literal.match(self).to_a
+    prefix = letters || zero
     implied = { "0x" => 16, "0b" => 2, "0o" => 8, "0" => 8, "0d" => 10 }[prefix&.downcase]
     digits = "#{prefix}#{digits}" if base && base != implied
     base ||= implied || 10
-    valid = digits && (prefix || !digits.start_with?("_")) && digits.delete("_").chars.all? { |digit| digit.to_i(36) < base }
-    valid ? "#{sign}#{digits.delete("_")}".to_i(base) : raise(ArgumentError, "invalid value for Integer(): #{inspect}")
+    valid = digits&.delete("_")&.chars&.all? { |digit| digit.to_i(36) < base }
+    raise ArgumentError, "invalid value for Integer(): #{inspect}" unless valid
+
+    "#{sign}#{digits}".to_i(base)
   end
 
   def to_f
@@ -54,8 +59,10 @@ class String
 
   def dump = __quote(true)
 
-  ESCAPED_CHARACTERS = { "\"" => "\\\"", "\\" => "\\\\", "#" => "\\#", "\n" => "\\n", "\t" => "\\t", "\r" => "\\r",
-                         "\f" => "\\f", "\v" => "\\v", "\b" => "\\b", "\a" => "\\a", "\e" => "\\e" }.freeze
+  ESCAPED_CHARACTERS = {
+    "\"" => "\\\"", "\\" => "\\\\", "#" => "\\#", "\n" => "\\n", "\t" => "\\t", "\r" => "\\r",
+    "\f" => "\\f", "\v" => "\\v", "\b" => "\\b", "\a" => "\\a", "\e" => "\\e"
+  }.freeze
 
   def __quote(ascii)
     parts = chars
@@ -69,10 +76,10 @@ class String
 
   def __quote_character(char, ascii)
     code = char.ord
-    return format("\\x%02X", code) if char.bytesize == 1 && (ascii || __binary? || code >= 0x7F)
+    return "\\x%02X" % code if char.bytesize == 1 && (ascii || __binary? || code >= 0x7F)
     return char if !ascii && code >= 0xA0 && code != 0x2028 && code != 0x2029
 
-    format(code > 0xFFFF ? "\\u{%X}" : "\\u%04X", code)
+    (code > 0xFFFF ? "\\u{%X}" : "\\u%04X") % code
   end
 
   alias __dup dup
@@ -85,7 +92,8 @@ class String
   def force_encoding(encoding)
     raise FrozenError, "can't modify frozen String" if frozen?
 
-    __mark_binary(encoding != "UTF-8" && ![Encoding::UTF_8, Encoding::ASCII].include?(Encoding.find(encoding)))
+    text = encoding == "UTF-8" || [Encoding::UTF_8, Encoding::ASCII].include?(Encoding.find(encoding))
+    __mark_binary(!text)
   end
 
   def encode(to = "UTF-8", from = encoding, **options)
@@ -100,7 +108,9 @@ class String
   end
 
   def scrub(replacement = "\uFFFD")
-    valid_encoding? ? dup : chars.map { |char| char.__utf8? ? char : block_given? ? yield(char) : replacement }.join
+    return dup if valid_encoding?
+
+    chars.map { |char| char.__utf8? ? char : (yield(char) if block_given?) || replacement }.join
   end
 
   def scrub!(*replacement, &block) = replace(scrub(*replacement, &block))

@@ -1,5 +1,5 @@
 class String
-  %i[reverse chop upcase downcase capitalize swapcase tr tr_s delete squeeze count concat +].each do |name|
+  %i[reverse chop upcase downcase capitalize tr delete concat +].each do |name|
     alias_method :"__ascii_#{name == :+ ? "plus" : name}", name
   end
 
@@ -52,19 +52,35 @@ class String
     count.positive? ? (padding * count)[0, count] : ""
   end
 
-  def upcase(option = nil) = __bytewise? || option == :ascii ? __ascii_upcase : __change_case(true).gsub("ß", "SS")
+  def upcase(option = nil)
+    __bytewise? || option == :ascii ? __ascii_upcase : __change_case(true).gsub("ß", "SS")
+  end
+
   def downcase(option = nil) = __bytewise? || option == :ascii ? __ascii_downcase : __change_case(false)
-  def capitalize(option = nil) = __bytewise? || option == :ascii ? __ascii_capitalize : chr.upcase + self[1..].downcase
-  def swapcase = __bytewise? ? __ascii_swapcase : chars.map { |char| char == char.upcase ? char.downcase : char.upcase }.join
+
+  def capitalize(option = nil)
+    __bytewise? || option == :ascii ? __ascii_capitalize : chr.upcase + self[1..].downcase
+  end
+
+  def swapcase = chars.map { |char| char == char.upcase ? char.downcase : char.upcase }.join
   def casecmp?(other) = other.is_a?(String) ? downcase == other.downcase : nil
 
   def __change_case(upper)
     chars.map { |char| char.__utf8? ? [Vprov::Native.change_case(char.ord, upper)].pack("U") : char }.join
   end
 
-  def tr(from, to) = __simple_sets?([from, to]) ? __ascii_tr(from, to) : Vprov::CharacterSet.translate(self, from, to, false)
+  def tr(from, to)
+    __simple_sets?([from, to]) ? __ascii_tr(from, to) : Vprov::CharacterSet.translate(self, from, to, false)
+  end
+
   def tr_s(from, to) = Vprov::CharacterSet.translate(self, from, to, true)
-  def delete(*sets) = __simple_sets?(sets) && sets.size == 1 ? __ascii_delete(sets.first) : chars.reject(&Vprov::CharacterSet.test(sets)).join
+
+  def delete(*sets)
+    return __ascii_delete(sets.first) if sets.size == 1 && __simple_sets?(sets)
+
+    chars.reject(&Vprov::CharacterSet.test(sets)).join
+  end
+
   def count(*sets) = chars.count(&Vprov::CharacterSet.test(sets))
 
   def squeeze(*sets)
@@ -74,12 +90,19 @@ class String
 
   # Whether mruby's own reading of these sets is right.
   def __simple_sets?(sets)
-    __bytewise? && sets.all? { |set| set.ascii_only? && !set.empty? && !set.include?("\\") && !set.chop.index("-", 1) }
+    __bytewise? && sets.all? do |set|
+      set.ascii_only? && !set.empty? && !set.include?("\\") && !set.chop.index("-", 1)
+    end
   end
 
   def succ = Vprov::Successor.of(self)
   alias next succ
-  def upto(last, exclusive = false, &block) = block ? tap { Vprov::Successor.each(self, last, exclusive, &block) } : to_enum(:upto, last, exclusive)
+
+  def upto(last, exclusive = false, &block)
+    return to_enum(:upto, last, exclusive) unless block
+
+    tap { Vprov::Successor.each(self, last, exclusive, &block) }
+  end
 
   def reverse! = replace(reverse)
   def succ! = replace(succ)

@@ -1,8 +1,9 @@
 module Vprov
   # Kernel#format.
   class Format
-    DIRECTIVE = /%(?<flags>[-+ 0#]*)(?:(?<position>\d+)\$|<(?<name>\w+)>)?(?<more_flags>[-+ 0#]*)(?<width>\d+|\*)?
-                 (?:\.(?<precision>\*|\d*))?(?:<(?<late_name>\w+)>)?(?:\{(?<text_name>\w+)\}|(?<type>.|\z))/mx
+    DIRECTIVE = /%(?<flags>[-+ 0#]*)(?:(?<position>\d+)\$|<(?<name>\w+)>)?(?<more_flags>[-+ 0#]*)
+                 (?<width>\d+|\*)?(?:\.(?<precision>\*|\d*))?(?:<(?<late_name>\w+)>)?
+                 (?:\{(?<text_name>\w+)\}|(?<type>.|\z))/mx
     BASES = { "d" => 10, "i" => 10, "u" => 10, "x" => 16, "o" => 8, "b" => 2 }.freeze
     PREFIXES = { 16 => "0x", 8 => "0", 2 => "0b" }.freeze
 
@@ -12,7 +13,9 @@ module Vprov
       @used = 0
     end
 
-    def to_s = @template.__replace_matches(DIRECTIVE) { |directive| expand(*directive.captures) } || @template.dup
+    def to_s
+      @template.__replace_matches(DIRECTIVE) { |directive| expand(*directive.captures) } || @template.dup
+    end
 
     private
 
@@ -44,7 +47,8 @@ module Vprov
 
     def convert(value, type)
       case type
-      when "s", "p" then (type == "s" ? value.to_s : value.inspect).then { |text| pad(text[0, @precision || text.size]) }
+      when "s" then value.to_s.then { |text| pad(text[0, @precision || text.size]) }
+      when "p" then convert(value.inspect, "s")
       when "c" then pad(value.is_a?(String) ? value.chr : value.chr("UTF-8"))
       when "d", "i", "u", "x", "o", "b" then integer(Integer(value), BASES[type])
       when "X", "B" then convert(value, type.downcase).upcase

@@ -3,7 +3,12 @@ class String
   alias __split split
   alias __start_with? start_with?
 
-  def =~(other) = other.is_a?(String) ? raise(TypeError, "wrong argument type String (expected Regexp)") : other =~ self
+  def =~(other)
+    raise TypeError, "wrong argument type String (expected Regexp)" if other.is_a?(String)
+
+    other =~ self
+  end
+
   def match(pattern, position = 0, &block) = __regexp(pattern).match(self, position, &block)
   def match?(pattern, position = 0) = __regexp(pattern).match?(self, position)
 
@@ -27,7 +32,8 @@ class String
   end
 
   def split(pattern = nil, limit = 0, &block)
-    return __list(__split(pattern || " ", limit), block) if pattern.nil? || (pattern.is_a?(String) && !pattern.empty?)
+    pattern ||= " "
+    return __list(__split(pattern, limit), block) if pattern.is_a?(String) && !pattern.empty?
 
     fields = empty? ? [] : __split_at_matches(__literal_regexp(pattern), limit)
     fields.pop while limit.zero? && fields.last == ""
@@ -46,7 +52,8 @@ class String
   def gsub!(pattern, *replacement, &block) = __replace_with(__substitute(pattern, replacement, block, true))
 
   def __regexp(pattern) = pattern.is_a?(Regexp) ? pattern : Regexp.compile(Vprov::Coerce.string(pattern))
-  def __literal_regexp(pattern) = pattern.is_a?(Regexp) ? pattern : Regexp.compile(Regexp.escape(Vprov::Coerce.string(pattern)))
+  def __literal_regexp(pattern) = pattern.is_a?(Regexp) ? pattern : Regexp.compile(__escaped(pattern))
+  def __escaped(text) = Regexp.escape(Vprov::Coerce.string(text))
   def __replace_with(text) = text || frozen? ? replace(text || self) : nil
 
   # The offset and count of the bytes that match, searching from a byte offset.

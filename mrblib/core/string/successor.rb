@@ -23,7 +23,8 @@ module Vprov
         if first.size == 1 && last.size == 1
           Range.new(first.ord, last.ord, exclusive).each { |code| yield code.chr("UTF-8") }
         elsif number?(first) && number?(last)
-          Range.new(first.to_i, last.to_i, exclusive).each { |number| yield number.to_s.rjust(first.size, "0") }
+          numbers = Range.new(first.to_i, last.to_i, exclusive)
+          numbers.each { |number| yield number.to_s.rjust(first.size, "0") }
         elsif first <= last
           walk(first, last, exclusive, &block)
         end

@@ -48,11 +48,14 @@ mrb_value run_embedded(mrb_state* mrb, mrb_value) {
 }
 
 // The code, or else the line, message and hint of its syntax error. It shares the variables around `block`.
-mrb_value compile_source(mrb_state* mrb, const std::string& text, const std::string& path, int line, mrb_value block) {
-  const RProc* sibling = mrb_proc_p(block) && MRB_PROC_ENV_P(mrb_proc_ptr(block)) ? mrb_proc_ptr(block) : nullptr;
+mrb_value compile_source(mrb_state* mrb, const std::string& text, const std::string& path, int line,
+                         mrb_value block) {
+  const RProc* sibling =
+      mrb_proc_p(block) && MRB_PROC_ENV_P(mrb_proc_ptr(block)) ? mrb_proc_ptr(block) : nullptr;
   if (sibling != nullptr && MRB_PROC_CFUNC_P(sibling)) sibling = nullptr;
   try {
-    RProc* const code = syntax::compile(mrb, {text, path, line, true, sibling == nullptr ? nullptr : sibling->upper});
+    RProc* const code =
+        syntax::compile(mrb, {text, path, line, true, sibling == nullptr ? nullptr : sibling->upper});
     if (sibling != nullptr) {
       code->upper = sibling->upper;
       code->e.env = sibling->e.env;

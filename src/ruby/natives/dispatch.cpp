@@ -36,8 +36,9 @@ void redirect_to_method_missing(mrb_state* mrb, mrb_sym name) {
   mrb_callinfo* const call = mrb->c->ci;
   const bool packed = call->n == packed_arguments;
   const int count = packed ? 1 : call->n;
-  const mrb_value arguments = packed ? mrb_ary_new_from_values(mrb, RARRAY_LEN(call->stack[1]), RARRAY_PTR(call->stack[1]))
-                                     : mrb_ary_new_from_values(mrb, count, call->stack + 1);
+  const mrb_value arguments =
+      packed ? mrb_ary_new_from_values(mrb, RARRAY_LEN(call->stack[1]), RARRAY_PTR(call->stack[1]))
+             : mrb_ary_new_from_values(mrb, count, call->stack + 1);
   mrb_ary_set(mrb, arguments, 0, mrb_symbol_value(name));
   mrb_ary_unshift(mrb, arguments, mrb_symbol_value(mrb_intern_lit(mrb, "method_missing")));
   call->stack[1] = arguments;
@@ -56,14 +57,16 @@ mrb_value send_method(mrb_state* mrb, mrb_value self) {
   const mrb_value first = call->n == packed_arguments ? mrb_ary_entry(call->stack[1], 0) : call->stack[1];
   const mrb_sym name = mrb_obj_to_sym(mrb, first);
   const Access access = access_to(mrb, mrb_class(mrb, self), name);
-  if (access == Access::missing || (OnlyPublic && access == Access::hidden)) redirect_to_method_missing(mrb, name);
+  if (access == Access::missing || (OnlyPublic && access == Access::hidden))
+    redirect_to_method_missing(mrb, name);
   return Runtime::of(mrb).builtin_send(mrb, self);
 }
 
 mrb_value access_name(mrb_state* mrb, RClass* start, mrb_sym name) {
   const Access access = access_to(mrb, start, name);
   if (access == Access::missing) return mrb_nil_value();
-  return mrb_symbol_value(access == Access::open ? mrb_intern_lit(mrb, "public") : mrb_intern_lit(mrb, "private"));
+  return mrb_symbol_value(access == Access::open ? mrb_intern_lit(mrb, "public")
+                                                 : mrb_intern_lit(mrb, "private"));
 }
 
 // :public, :private or nil, for an object's method, and for that of a module's instances.
@@ -98,7 +101,8 @@ mrb_value responds_to(mrb_state* mrb, mrb_value self) {
   mrb_get_args(mrb, "n|b", &name, &with_private);
   const Access access = access_to(mrb, mrb_class(mrb, self), name);
   if (access == Access::open || (access == Access::hidden && with_private)) return mrb_true_value();
-  const mrb_value answer = mrb_funcall(mrb, self, "respond_to_missing?", 2, mrb_symbol_value(name), mrb_bool_value(with_private));
+  const mrb_value answer =
+      mrb_funcall(mrb, self, "respond_to_missing?", 2, mrb_symbol_value(name), mrb_bool_value(with_private));
   return mrb_bool_value(mrb_test(answer));
 }
 

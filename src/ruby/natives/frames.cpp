@@ -61,7 +61,8 @@ bool is_core_file(std::string_view file) {
 
 // What the other files of the core match is their own affair.
 bool matches_for_caller(std::string_view file) {
-  constexpr std::string_view files[] = {"/regexp.rb", "/patterns.rb", "/characters.rb", "/symbol.rb", "/enumerable.rb", "/range.rb"};
+  constexpr std::string_view files[] = {"/regexp.rb", "/patterns.rb",   "/characters.rb",
+                                        "/symbol.rb", "/enumerable.rb", "/range.rb"};
   return is_core_file(file) && std::ranges::any_of(files, [&](auto name) { return file.ends_with(name); });
 }
 
@@ -85,7 +86,8 @@ Variable last_match_of_caller(mrb_state* mrb) {
   REnv* holder = nullptr;
   for (const RProc* proc = frame->proc; source_of(proc) != 0; proc = proc->upper) {
     const mrb_irep* irep = proc->body.irep;
-    const mrb_int count = holder == nullptr ? irep->nlocals : std::min<mrb_int>(irep->nlocals, MRB_ENV_LEN(holder));
+    const mrb_int count =
+        holder == nullptr ? irep->nlocals : std::min<mrb_int>(irep->nlocals, MRB_ENV_LEN(holder));
     for (int i = 1; i < count && irep->lv != nullptr; ++i) {
       if (irep->lv[i - 1] == name) return {(holder == nullptr ? frame->stack : holder->stack) + i, holder};
     }
@@ -126,7 +128,8 @@ void add_user_file(mrb_state* mrb, std::string_view path) {
 void set_root(mrb_state* mrb, const std::string& folder) {
   Runtime& runtime = Runtime::of(mrb);
   runtime.root = folder.ends_with('/') ? folder : folder + '/';
-  for (auto& [path, name] : runtime.user_files) name = name_from_root(runtime, mrb_sym_name_len(mrb, path, nullptr));
+  for (auto& [path, name] : runtime.user_files)
+    name = name_from_root(runtime, mrb_sym_name_len(mrb, path, nullptr));
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ namespace {
 
 using Groups = std::vector<int>;
 
-const mrb_data_type pattern_type{"Pattern", [](mrb_state*, void* pattern) { onig_free(static_cast<OnigRegex>(pattern)); }};
+const mrb_data_type pattern_type{
+    "Pattern", [](mrb_state*, void* pattern) { onig_free(static_cast<OnigRegex>(pattern)); }};
 
 const OnigUChar* onig_bytes(std::string_view text, std::size_t offset = 0) {
   return reinterpret_cast<const OnigUChar*>(text.data() + offset);
@@ -25,7 +26,8 @@ const OnigUChar* onig_bytes(std::string_view text, std::size_t offset = 0) {
 [[noreturn]] void throw_onig_error(int code, OnigErrorInfo* details, std::string_view source) {
   std::array<OnigUChar, ONIG_MAX_ERROR_MESSAGE_LEN> buffer{};
   const int length = onig_error_code_to_str(buffer.data(), code, details);
-  throw RubyError("RegexpError", std::string(buffer.begin(), buffer.begin() + length) + ": /" + std::string(source) + "/");
+  throw RubyError("RegexpError",
+                  std::string(buffer.begin(), buffer.begin() + length) + ": /" + std::string(source) + "/");
 }
 
 // `options` are Ruby's, which are also Oniguruma's.
@@ -52,7 +54,8 @@ OnigRegex pattern_in(mrb_state* mrb, mrb_value value) {
 }
 
 // Where each group starts and ends, with -1 for one that took no part.
-std::optional<Groups> search_pattern(mrb_state* mrb, mrb_value pattern, std::string_view text, std::size_t start, bool backwards) {
+std::optional<Groups> search_pattern(mrb_state* mrb, mrb_value pattern, std::string_view text,
+                                     std::size_t start, bool backwards) {
   if (start > text.size()) return std::nullopt;
   const auto free_region = [](OnigRegion* region) { onig_region_free(region, 1); };
   const std::unique_ptr<OnigRegion, decltype(free_region)> region(onig_region_new());
@@ -68,7 +71,8 @@ std::optional<Groups> search_pattern(mrb_state* mrb, mrb_value pattern, std::str
 
 std::vector<std::pair<std::string, Groups>> pattern_names(mrb_state* mrb, mrb_value pattern) {
   std::vector<std::pair<std::string, Groups>> names;
-  const auto collect = [](const OnigUChar* name, const OnigUChar* end, int count, int* groups, OnigRegex, void* list) {
+  const auto collect = [](const OnigUChar* name, const OnigUChar* end, int count, int* groups, OnigRegex,
+                          void* list) {
     static_cast<decltype(names)*>(list)->emplace_back(std::string(name, end), Groups(groups, groups + count));
     return 0;
   };

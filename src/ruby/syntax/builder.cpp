@@ -65,7 +65,8 @@ Node* Builder::call(Node* receiver, std::string_view method, Nodes arguments, No
 }
 
 Node* Builder::helper(std::string_view method, Nodes arguments, Node* block) {
-  Node* const helpers = node(Kind::scoped_constant, {named(Kind::top_constant, "Vprov")}, as_field(intern("Syntax")));
+  Node* const helpers =
+      node(Kind::scoped_constant, {named(Kind::top_constant, "Vprov")}, as_field(intern("Syntax")));
   return call(helpers, method, arguments, block);
 }
 

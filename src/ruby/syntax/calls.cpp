@@ -131,6 +131,23 @@ Node* Rewriter::rewrite_pairs(Node* hash) {
   return hash;
 }
 
+// A method's block follows its parameters. mruby 3.3 leaves that register nameless, and `def f = 1` has none.
+void Rewriter::name_block_register(Node* method) {
+  Node* const name = as_field(build_.intern("&"));
+  Node*& locals = *locals_of(method);
+  Node* const parameters = parameters_of(method);
+  if (parameters == nullptr) {
+    if (locals == nullptr || locals->car != name) locals = build_.cell(name, locals);
+    return;
+  }
+  Node* const tail = after(parameters, 4);
+  const bool has_keywords = tail != nullptr && (item(tail, 1) != nullptr || item(tail, 2) != nullptr);
+  const int position = length_of(item(parameters, 0)) + length_of(item(parameters, 1)) +
+                       (item(parameters, 2) == nullptr ? 0 : 1) + length_of(item(parameters, 3)) +
+                       (has_keywords ? 1 : 0);
+  if (position < length_of(locals) && item(locals, position) == nullptr) item(locals, position) = name;
+}
+
 // The current method's block. Its variable may be hidden inside another block, so those get a copy.
 Node* Rewriter::given_block() {
   Scope& method = method_scope();

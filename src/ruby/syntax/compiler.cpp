@@ -14,9 +14,12 @@ namespace {
 // Bison's names for tokens mean nothing to a user.
 std::string in_plain_words(std::string message) {
   constexpr std::pair<std::string_view, std::string_view> words[] = {
-      {"$end", "end of file"}, {"'\\n'", "end of line"}, {"tASSOC", "'=>'"},      {"tSTRING_BEG", "string"},
-      {"tSTRING", "string"},   {"tSYMBEG", "symbol"},    {"tIDENTIFIER", "name"}, {"tCONSTANT", "constant"},
-      {"tLABEL_TAG", "':'"},   {"\"", ""},               {"keyword_", ""},        {"modifier_", ""}};
+      {"$end", "end of file"}, {"'\\n'", "end of line"},
+      {"tASSOC", "'=>'"},      {"tSTRING_BEG", "string"},
+      {"tSTRING", "string"},   {"tSYMBEG", "symbol"},
+      {"tIDENTIFIER", "name"}, {"tCONSTANT", "constant"},
+      {"tLABEL_TAG", "':'"},   {"\"", ""},
+      {"keyword_", ""},        {"modifier_", ""}};
   for (const auto& [token, word] : words) {
     for (auto at = message.find(token); at != std::string::npos; at = message.find(token, at)) {
       message.replace(at, token.size(), word);
@@ -26,7 +29,9 @@ std::string in_plain_words(std::string message) {
 }
 
 std::string hint_for(std::string_view message, std::string_view line) {
-  const auto mentions = [](std::string_view text, std::string_view part) { return text.find(part) != text.npos; };
+  const auto mentions = [](std::string_view text, std::string_view part) {
+    return text.find(part) != text.npos;
+  };
   if (mentions(message, "unexpected 'in'") || mentions(message, "unexpected in")) {
     return "vprov's Ruby has no pattern matching. Use `case ... when`, or `if` with `dig` and `is_a?`.";
   }
@@ -36,13 +41,15 @@ std::string hint_for(std::string_view message, std::string_view line) {
     }
   }
   if (mentions(line, "defined? ")) return "Write `defined?(name)`, with parentheses.";
-  if (mentions(message, "unexpected end of file")) return "Look for a missing `end` or closing bracket above.";
+  if (mentions(message, "unexpected end of file"))
+    return "Look for a missing `end` or closing bracket above.";
   return {};
 }
 
 [[noreturn]] void throw_first_error(const mrb_parser_state& parser, const Source& source) {
   const auto& error = parser.error_buffer[0];
-  const std::string message = in_plain_words(parser.nerr > 0 && error.message != nullptr ? error.message : "syntax error");
+  const std::string message =
+      in_plain_words(parser.nerr > 0 && error.message != nullptr ? error.message : "syntax error");
   const auto lines = lines_of(source.text);
   const int index = std::clamp(error.lineno - source.first_line, 0, static_cast<int>(lines.size()) - 1);
   throw SyntaxError(index + source.first_line, message, hint_for(message, lines[index]));
@@ -60,7 +67,8 @@ RProc* compile(mrb_state* mrb, Source source) {
   RProc* const code = mrb_generate_code(mrb, &parser.state());
   if (code == nullptr) {
     if (parser.failed()) throw_first_error(parser.state(), source);
-    throw SyntaxError(0, "mruby cannot compile this file", "Split its largest method or literal into smaller ones.");
+    throw SyntaxError(0, "mruby cannot compile this file",
+                      "Split its largest method or literal into smaller ones.");
   }
   code->c = mrb->proc_class;
   code->upper = nullptr;

@@ -21,7 +21,8 @@ Parser::Parser(mrb_state* mrb, const Source& source) : state_(nullptr, mrb_parse
 NestingGuard::NestingGuard(int& depth, const Node* node) : depth_(depth) {
   constexpr int deepest = 900;
   if (++depth_ > deepest) {
-    throw SyntaxError(node->lineno, "this expression is nested too deeply", "Split it into several statements.");
+    throw SyntaxError(node->lineno, "this expression is nested too deeply",
+                      "Split it into several statements.");
   }
 }
 

@@ -64,12 +64,7 @@ void Rewriter::visit_scope(Node* node) {
   const auto visit_child = [this](Node*& child) { visit(child); };
   for_each_outer_child(node, visit_child);
   scopes_.push_back({node});
-  // mruby keeps no register for the block of `def name = value`.
-  if (scopes_.back().is_method() && parameters_of(node) == nullptr) {
-    Node*& locals = *locals_of(node);
-    Node* const block = as_field(build_.intern("&"));
-    if (locals == nullptr || locals->car != block) locals = build_.cell(block, locals);
-  }
+  if (scopes_.back().is_method()) name_block_register(node);
   // One keyword's default may name another.
   Node* const tail = parameters_of(node) == nullptr ? nullptr : after(parameters_of(node), 4);
   for (Node* next = tail == nullptr ? nullptr : item(tail, 1); next != nullptr; next = next->cdr) {

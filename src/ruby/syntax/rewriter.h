@@ -64,6 +64,7 @@ class Rewriter {
   Node* rewrite_yield(Node* yield);
   Node* rewrite_bare_super(Node* node);
   Node* rewrite_assignment(Node* assignment);
+  void name_block_register(Node* method);
   Node* given_block();
   Node* is_block_given();
   Node* current_binding();

@@ -29,7 +29,9 @@ std::size_t variable_length(std::string_view text) {
   const std::string_view name = text.substr(start);
   if (text[0] == '$' && std::string_view("!?$&~").find(name[0]) != std::string_view::npos) return 2;
   const bool numbered = ISDIGIT(name[0]);
-  const auto length = std::ranges::find_if_not(name, [&](char c) { return numbered ? ISDIGIT(c) : is_name_character(c); }) - name.begin();
+  const auto length =
+      std::ranges::find_if_not(name, [&](char c) { return numbered ? ISDIGIT(c) : is_name_character(c); }) -
+      name.begin();
   return length == 0 || (numbered && text[0] == '@') ? 0 : start + length;
 }
 
@@ -41,7 +43,8 @@ std::string brace_variables(std::string_view text, const auto& code) {
     result += text[at];
     const std::size_t length = text[at] == '#' ? variable_length(text.substr(at + 1)) : 0;
     if (length == 0) continue;
-    const std::string inside = code(std::string(probe_prefix) + std::to_string(count++), text.substr(at + 1, length));
+    const std::string inside =
+        code(std::string(probe_prefix) + std::to_string(count++), text.substr(at + 1, length));
     if (inside.empty()) continue;
     result += '{' + inside + '}';
     at += length;
@@ -79,7 +82,8 @@ class Survey {
       const auto& info = heredoc_info(node);
       // The lexer has counted the last line of the body by the time it makes that line's node.
       const int closing_line = info.doc == nullptr ? node->lineno : last_cell(info.doc)->car->lineno;
-      heredocs.push_back({node->lineno, closing_line, (info.type & STR_FUNC_EXPAND) == 0, info.remove_indent, info.term});
+      heredocs.push_back(
+          {node->lineno, closing_line, (info.type & STR_FUNC_EXPAND) == 0, info.remove_indent, info.term});
     }
     for_each_child(node, [this](Node*& child) { visit(child); });
   }
@@ -114,7 +118,8 @@ void remove_indentation(std::span<std::string> body) {
 // mruby takes a backslash for an escape even in <<'EOS'.
 void escape_backslashes(std::span<std::string> body) {
   for (auto& line : body) {
-    for (auto at = line.find('\\'); at != std::string::npos; at = line.find('\\', at + 2)) line.insert(at, 1, '\\');
+    for (auto at = line.find('\\'); at != std::string::npos; at = line.find('\\', at + 2))
+      line.insert(at, 1, '\\');
   }
 }
 
@@ -124,7 +129,9 @@ std::string with_terminators_exposed(const std::string& text) {
   for (const auto& line : lines_of(text)) {
     if (result.ends_with("\\\n")) {
       const std::string quoted = '\'' + std::string(without_indent(line)) + '\'';
-      const auto opens = [&](const char* opening) { return result.find(opening + quoted) != std::string::npos; };
+      const auto opens = [&](const char* opening) {
+        return result.find(opening + quoted) != std::string::npos;
+      };
       if (opens("<<") || opens("<<-") || opens("<<~")) result.insert(result.size() - 1, 1, ' ');
     }
     result += line + '\n';
@@ -160,7 +167,8 @@ void clean_text(std::string& text) {
   if (wide) throw SyntaxError(0, "the file is saved as UTF-16, which Ruby cannot read", "Save it as UTF-8.");
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string clean;
-  for (const char c : std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0)) {
+  for (const char c :
+       std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0)) {
     if (c == '\n' && clean.ends_with('\r')) clean.pop_back();
     clean += c;
   }
@@ -172,7 +180,8 @@ void respell_literals(mrb_state* mrb, Source& source) {
   if (!has("#$") && !has("#@") && !(has("<<") && has("\\"))) return;
 
   Source probed = source;
-  probed.text = brace_variables(with_terminators_exposed(source.text), [](const std::string& probe, std::string_view) { return probe; });
+  probed.text = brace_variables(with_terminators_exposed(source.text),
+                                [](const std::string& probe, std::string_view) { return probe; });
   const Parser trial(mrb, probed);
   if (trial.failed()) return;
   const Survey survey(trial.state());

@@ -104,7 +104,8 @@ Node** locals_of(Node* node) {
 
 Node* parameters_of(Node* node) {
   const Kind kind = kind_of(node);
-  const bool has_any = kind == Kind::block || kind == Kind::lambda || kind == Kind::def || kind == Kind::singleton_def;
+  const bool has_any =
+      kind == Kind::block || kind == Kind::lambda || kind == Kind::def || kind == Kind::singleton_def;
   return has_any ? item(node, length_of(node) - 2) : nullptr;
 }
 
@@ -112,7 +113,8 @@ Node*& body_of(Node* node) {
   const Kind kind = kind_of(node);
   if (kind == Kind::scope) return after(node, 2);
   Node*& last = last_cell(node)->car;
-  return kind == Kind::class_def || kind == Kind::module_def || kind == Kind::singleton_class ? last->cdr : last;
+  return kind == Kind::class_def || kind == Kind::module_def || kind == Kind::singleton_class ? last->cdr
+                                                                                              : last;
 }
 
 void for_each_inner_child(Node* node, const Visitor& visit) {

@@ -24,11 +24,13 @@ int main(int argc, char** argv) {
     std::ostringstream text;
     text << std::ifstream(argv[1]).rdbuf();
     mrb_state* const mrb = mrb_open_core(mrb_default_allocf, nullptr);
-    const RProc* code = vprov::ruby::syntax::compile(mrb, {.text = text.str(), .path = argv[1], .is_users = false});
+    const RProc* code =
+        vprov::ruby::syntax::compile(mrb, {.text = text.str(), .path = argv[1], .is_users = false});
     FILE* const output = std::fopen(argv[3], "w");
-    const bool written = output != nullptr &&
-                         mrb_dump_irep_cfunc(mrb, code->body.irep, MRB_DUMP_DEBUG_INFO, output, argv[2]) == MRB_DUMP_OK &&
-                         std::fclose(output) == 0;
+    const bool written =
+        output != nullptr &&
+        mrb_dump_irep_cfunc(mrb, code->body.irep, MRB_DUMP_DEBUG_INFO, output, argv[2]) == MRB_DUMP_OK &&
+        std::fclose(output) == 0;
     if (!written) std::perror(argv[3]);
     mrb_close(mrb);
     return written ? 0 : 1;
