@@ -9,6 +9,7 @@ module Vprov
     # Other names for a library, such as "digest/sha1" for "digest".
     ALIASES = {}
     @loaded = {}
+    @compiled = [] # mruby 3.3 crashes on a backtrace through code that has been collected.
 
     class << self
       def require(name)
@@ -47,7 +48,7 @@ module Vprov
       def run_source(source, path, line, block = nil)
         Native.add_user_file(path) unless path.start_with?("(")
         code = Native.compile(source, path, line, block)
-        return Native.run_compiled(code) if code.is_a?(Proc)
+        return Native.run_compiled(@compiled.push(code).last) if code.is_a?(Proc)
 
         line, message, hint = code
         name = Native.user_file_name(path)

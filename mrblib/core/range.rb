@@ -31,6 +31,11 @@ class Range
   end
   alias % step
 
+  alias __to_a to_a
+
+  def to_a = self.begin.is_a?(Integer) && self.end.is_a?(Integer) && self.begin > self.end ? [] : __to_a
+  alias entries to_a
+
   def bsearch(&block) = to_a.bsearch(&block)
 
   def __covers?(value)

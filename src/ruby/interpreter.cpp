@@ -13,11 +13,12 @@
 #include "ruby/runtime.h"
 
 namespace vprov::ruby {
-namespace {
 
-struct CloseMruby {
-  void operator()(mrb_state* mrb) const { mrb_close(mrb); }
+struct HostedRuntime : Runtime {
+  std::deque<Interpreter::HostFunction> host_functions;
 };
+
+namespace {
 
 // Lets the collector have the objects that C++ made during a scope.
 class ArenaScope {
@@ -70,10 +71,6 @@ mrb_value send_message(mrb_state* mrb, const char* module, const char* method, c
   return result;
 }
 
-struct HostedRuntime : Runtime {
-  std::deque<Interpreter::HostFunction> host_functions;
-};
-
 Json call_host(mrb_state* mrb, std::size_t index, const Json& arguments) {
   return static_cast<HostedRuntime&>(Runtime::of(mrb)).host_functions.at(index)(arguments);
 }
@@ -83,7 +80,7 @@ Json call_host(mrb_state* mrb, std::size_t index, const Json& arguments) {
 struct Interpreter::State {
   std::recursive_mutex turn;  // A host function may call back in.
   HostedRuntime runtime;
-  std::unique_ptr<mrb_state, CloseMruby> mrb{mrb_open()};
+  std::unique_ptr<mrb_state, decltype(&mrb_close)> mrb{mrb_open(), mrb_close};
 };
 
 Interpreter::Interpreter() : state_(std::make_unique<State>()) {
