@@ -74,8 +74,8 @@ class ClusterTest < LibvirtTest
 
   def assert_folders_work
     token = rand.to_s
-    said = on("web", "cat /vagrant/from-host; echo; cat /srv/copied/note; echo #{token} | sudo dd of=/vagrant/from-guest status=none")
-    assert_equal "hello\nby rsync", said
+    assert_equal "hello\nby rsync", on("web", "cat /vagrant/from-host; echo; cat /srv/copied/note")
+    on("web", "echo #{token} | sudo tee /vagrant/from-guest")
     assert_equal token, File.read("#{dir}/from-guest").chomp
   end
 

@@ -85,9 +85,10 @@ class ResourcesTest < LibvirtTest
   end
 
   def test_two_folders_with_one_name_start_together_and_end_apart
-    machine 'config.vm.network "private_network", ip: "10.44.0.#{ENV["HOST"] || 9}"'
+    machine 'config.vm.network "private_network", ip: "10.44.0." + ENV.fetch("HOST", "9")'
     twin = twin_project
-    { dir => "2", twin => "3" }.map { |folder, host| Thread.new { start(chdir: folder, env: { "HOST" => host }) } }.each(&:join)
+    hosts = { dir => "2", twin => "3" }
+    hosts.map { |folder, host| Thread.new { start(chdir: folder, env: { "HOST" => host }) } }.each(&:join)
     assert_equal 2, domains.size
     assert_equal 3, networks.size
 
@@ -174,7 +175,8 @@ class ResourcesTest < LibvirtTest
 
   # Each test's box has a disk of its own size, so that the pool has never seen it.
   def make_blank_box
-    folder = File.dirname(write("../blank/metadata.json", '{"provider": "libvirt", "format": "qcow2", "virtual_size": 1}'))
+    metadata = { provider: "libvirt", format: "qcow2", virtual_size: 1 }
+    folder = File.dirname(write("../blank/metadata.json", metadata.to_json))
     run_program("qemu-img", "create", "-f", "qcow2", "box.img", "#{1000 + name.sum}K", chdir: folder)
     run_program("tar", "-cf", "../blank.box", "metadata.json", "box.img", chdir: folder)
     @box = %(config.vm.box = "blank"; config.vm.box_url = "#{folder}.box")
@@ -190,7 +192,8 @@ class ResourcesTest < LibvirtTest
   def box_disks = volumes.grep(/\Avprov-box-.*qcow2/)
 
   def with_foreign_network
-    virsh("net-create", write("theirs.xml", "<network><name>theirs</name><ip address='10.55.0.1' prefix='24'/></network>"))
+    xml = "<network><name>theirs</name><ip address='10.55.0.1' prefix='24'/></network>"
+    virsh("net-create", write("theirs.xml", xml))
     yield
   ensure
     virsh("net-destroy", "theirs")

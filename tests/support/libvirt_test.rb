@@ -41,7 +41,8 @@ class LibvirtTest < ProjectTest
 
   # The lab has its own process table, and its SSH clients are all vprov's.
   def machine_processes
-    run_program("ps", "-eo", "stat=,args=").out.lines.grep(/^[^Z]\S* +\S*(ssh|qemu-system|virtiofsd|dnsmasq.*vprov|sh -c .*forward)/)
+    processes = run_program("ps", "-eo", "stat=,args=").out.lines
+    processes.grep(/^[^Z]\S* +\S*(ssh|qemu-system|virtiofsd|dnsmasq.*vprov|sh -c .*forward)/)
   end
 
   def assert_nothing_left(except: [])

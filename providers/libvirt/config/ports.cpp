@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "base/text.h"
 #include "config/sections.h"
 
 namespace vprov::libvirt {
@@ -35,22 +34,6 @@ std::optional<Forward> read_forward(Reader& options) {
   return std::nullopt;
 }
 
-// A Ruby range arrives as "2200..2250" or "2200...2251".
-void read_spare_ports(const Setting& range, Config& config) {
-  const auto ends = range.value.is_array() ? range.texts() : split(range.text(), '.');
-  const auto number = [&](const std::string& text) {
-    return Setting{range.name, text, range.where}.integer();
-  };
-  const bool open_ended = !range.value.is_array() && ends.size() == 4;
-  const auto first = ends.empty() ? 0 : number(ends.front());
-  const auto last = ends.empty() ? 0 : number(ends.back()) - (open_ended ? 1 : 0);
-  if (first < 1 || last < first || last > highest_port) {
-    throw Error(range.where, "'usable_port_range' is not a range of ports", "Write it like 2200..2250.");
-  }
-  config.first_spare_port = static_cast<int>(first);
-  config.last_spare_port = static_cast<int>(last);
-}
-
 }  // namespace
 
 void read_forwards(const MachineSpec& spec, Reader& libvirt, Config& config) {
@@ -64,8 +47,9 @@ void read_forwards(const MachineSpec& spec, Reader& libvirt, Config& config) {
   if (libvirt.flag("forward_ssh_port") && !has_ssh) {
     config.forwards.push_back({"127.0.0.1", 2222, "", 22, true, libvirt.where("forward_ssh_port")});
   }
-  if (const auto* range = spec.vm.find("usable_port_range")) {
-    libvirt.findings().attempt([&] { read_spare_ports(*range, config); });
+  if (const auto* range = spec.vm.find("usable_port_range"); range != nullptr && range->value.is_array()) {
+    config.first_spare_port = range->value.at(0);
+    config.last_spare_port = range->value.at(1);
   }
 }
 

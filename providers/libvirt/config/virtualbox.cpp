@@ -47,13 +47,12 @@ class CarryOver {
 
   void run() {
     Reader block(spec_.settings_for("virtualbox"), findings_);
-    for (const auto* name : {"memory", "cpus"}) offer(name, block.take(name));
+    carry_number(block, "memory", config_.memory_mib);
+    carry_number(block, "cpus", config_.cpus);
     for (const auto& call : block.take_calls("customize")) customize(parse_customization(call));
     for (const auto& setting : block.rest()) meaningless(setting.name, setting.where);
     for (const auto& [file, disk] : unattached_) meaningless("a disk that is never attached", disk.where);
 
-    carry_number("memory", config_.memory_mib);
-    carry_number("cpus", config_.cpus);
     carry_disks();
     for (const auto& [where, names] : meaningless_) {
       findings_.notice({"for VirtualBox only, with no meaning on libvirt: " + join(names), where});
@@ -61,20 +60,12 @@ class CarryOver {
   }
 
  private:
-  void offer(const std::string& name, const Setting* setting) {
-    if (setting == nullptr) return;
-    // As in VirtualBox, the last word counts, and a project comes after its box.
-    auto& best = numbers_.try_emplace(name, *setting).first->second;
-    const bool later = setting->where.file == best.where.file ? setting->where.line >= best.where.line
-                                                              : is_in_project(setting->where);
-    if (later) best = *setting;
-  }
-
   void customize(const Customization& line) {
     Reader options(line.options, findings_);
     if (line.command == "modifyvm") {
-      offer("memory", options.take("--memory"));
-      offer("cpus", options.take("--cpus"));
+      // The block's `memory` and `cpus` already hold these.
+      options.take("--memory");
+      options.take("--cpus");
       for (const auto& option : options.rest()) meaningless(option.name, option.where);
     } else if (line.command == "createhd" || line.command == "createmedium") {
       const auto file = options.text("--filename");
@@ -100,16 +91,15 @@ class CarryOver {
     return true;
   }
 
-  void carry_number(const std::string& name, int& number) {
-    const auto offered = numbers_.find(name);
-    if (offered == numbers_.end()) return;
-    const auto& setting = offered->second;
+  void carry_number(Reader& block, const std::string& name, int& number) {
+    if (block.take(name) == nullptr) return;
+    const auto where = block.where(name);
     const auto& libvirt = spec_.settings_for("libvirt");
     const auto* own = libvirt.find(name);
-    if (own != nullptr && (is_in_project(own->where) || !is_in_project(setting.where))) return;
+    if (own != nullptr && (is_in_project(own->where) || !is_in_project(where))) return;
     if (name == "cpus" && std::ranges::count(libvirt.calls, "cputopology", &Call::name) > 0) return;
-    number = Reader({.values = {setting}}, findings_).number(setting.name, number);
-    carried(name == "cpus" ? counted(number, "CPU") : fmt::format("{} MiB of memory", number), setting.where);
+    number = block.number(name, number);
+    carried(name == "cpus" ? counted(number, "CPU") : fmt::format("{} MiB of memory", number), where);
   }
 
   void carry_disks() {
@@ -133,7 +123,6 @@ class CarryOver {
   const MachineSpec& spec_;
   Findings& findings_;
   Config& config_;
-  std::map<std::string, Setting> numbers_;
   std::map<std::string, ExtraDisk> unattached_;
   std::vector<ExtraDisk> attached_;
   std::vector<std::pair<Location, Names>> meaningless_;

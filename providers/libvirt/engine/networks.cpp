@@ -176,8 +176,9 @@ void Networks::require_unused(const Claim& rival, const Card& card) const {
               "Halt that machine, or choose another address.");
 }
 
-HostLock Networks::enter(const Member& member) const {
-  auto held = lock();
+std::optional<HostLock> Networks::enter(const Member& member) const {
+  std::optional held = lock();
+  bool contested = false;
   for (const auto& attachment : member.attachments) {
     if (attachment.network.empty()) continue;
     const auto handle = find(attachment.network);
@@ -192,9 +193,12 @@ HostLock Networks::enter(const Member& member) const {
     if (!card.address || !card.auto_config) continue;
     for (const auto& claim : network->claims) {
       const bool is_own = claim.project == project_ && claim.machine == member.machine;
-      if (!is_own && claim.address == attachment.address) require_unused(claim, card);
+      if (is_own || claim.address != attachment.address) continue;
+      contested = true;
+      require_unused(claim, card);
     }
   }
+  if (!contested) held.reset();
   return held;
 }
 

@@ -22,8 +22,8 @@ class Networks {
   void release(const std::set<std::string>& machines) const;
 
   // Starts the networks of a machine that is about to boot, and throws if a running one has its address.
-  // Hold the result until it runs.
-  [[nodiscard]] HostLock enter(const Member& member) const;
+  // Hold the result until it runs: it is a lock if another machine could take that address meanwhile.
+  [[nodiscard]] std::optional<HostLock> enter(const Member& member) const;
 
  private:
   HostLock lock() const;

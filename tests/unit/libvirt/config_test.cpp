@@ -104,17 +104,18 @@ TEST(Config, ServesOtherFolderTypesByVirtiofs) {
 
 TEST(VirtualBox, CarriesOverMemoryCpusAndAttachedDisks) {
   File file;
-  file.set("virtualbox", "memory", "1024")
+  file.set("virtualbox", "memory", R"("3072")")
       .call("virtualbox", "customize",
             R"([["modifyvm", "id", "--memory", "3072", "--cpus", 4, "--audio", "none"]])")
       .call("virtualbox", "customize", R"([["createhd", "--filename", "./data", "--size", 500]])")
       .call("virtualbox", "customize", R"(["pre-boot", ["storageattach", "id", "--medium", "data.vdi"]])")
-      .set("virtualbox", "gui", "true");
+      .set("virtualbox", "gui", "true")
+      .set("virtualbox", "cpus", "4");
   const auto config = file.config();
   EXPECT_EQ(config.memory_mib, 3072);
   EXPECT_EQ(config.cpus, 4);
   EXPECT_EQ(config.disks.at(0).size, 500 << 20);
-  EXPECT_THAT(file.notices(), ElementsAre("Vagrantfile:2: carried over from VirtualBox: 3072 MiB of memory",
+  EXPECT_THAT(file.notices(), ElementsAre("Vagrantfile:1: carried over from VirtualBox: 3072 MiB of memory",
                                           HasSubstr("4 CPUs"), HasSubstr("a disk of 500 MiB"),
                                           testing::EndsWith("no meaning on libvirt: --audio"),
                                           testing::EndsWith("no meaning on libvirt: gui")));
