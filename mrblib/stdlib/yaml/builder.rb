@@ -115,9 +115,11 @@ module Psych
     def collection(event, depth)
       result = ordinary(event).kind == "sequence" ? [] : {}
       @anchors[event.anchor] = [result, 1]
-      event.kind == "sequence" ? result.push(value(depth)) : add_pair(result, depth) while more?
+      add(result, depth) while more?
       result
     end
+
+    def add(result, depth) = result.is_a?(Array) ? result.push(value(depth)) : add_pair(result, depth)
 
     def add_pair(hash, depth)
       literal = @events.last.tag == "#{STANDARD_TAG}str"
