@@ -49,9 +49,22 @@ module Vagrant
       Result = Struct.new(:exit_code, :stdout, :stderr)
 
       def self.execute(*command)
-        require "open3"
         options = command.last.is_a?(Hash) ? command.pop : {}
-        out, err, status = Open3.capture3(options[:env] || {}, *command, chdir: options[:workdir] || Dir.pwd)
+        env = options[:env] || {}
+        folder = options[:workdir] || Dir.pwd
+        return while_evaluating(command, env, folder) unless Vprov::Runtime::Task.running?
+
+        said = { stdout: +"", stderr: +"" }
+        status = Vprov::Runtime::Task.current.run_program(command, env: env, folder: folder) do |stream, bytes|
+          said[stream] << bytes
+          yield stream, bytes if block_given? && Array(options[:notify]).include?(stream)
+        end
+        Result.new(status, *said.values)
+      end
+
+      private_class_method def self.while_evaluating(command, env, folder)
+        require "open3"
+        out, err, status = Open3.capture3(env, *command, chdir: folder)
         Result.new(status.exitstatus, out, err)
       end
     end

@@ -3,3 +3,4 @@
 autoload :Vagrant, "vagrant/vagrant"
 Vprov.autoload :Loader, "vprov/loader"
 Vprov.autoload :Pattern, "vprov/pattern"
+Vprov.autoload :Runtime, "vprov/runtime"

@@ -40,6 +40,7 @@ class Parser {
       fmt::print("{}", app_.help());
       return nullptr;
     }
+    arguments_.command = app_.get_subcommands().front()->get_name();
     if (!command->takes_rest)
       arguments_.words.insert(arguments_.words.end(), arguments_.rest.begin(), arguments_.rest.end());
     if (arguments_.words.size() < command->least_words || arguments_.words.size() > command->most_words) {
@@ -146,6 +147,8 @@ int dispatch(const std::vector<Command>& commands, const std::vector<std::string
     if (command == nullptr) return 0;
     if (parser.arguments().flag("debug")) enable_debug_log();
     return command->run(parser.arguments());
+  } catch (const Exit& exit) {
+    return exit.status;
   } catch (const Error& error) {
     for (const auto& problem : error.problems()) fmt::print(stderr, "error: {}\n", problem.str());
   } catch (const std::exception& error) {

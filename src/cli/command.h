@@ -10,6 +10,7 @@ namespace vprov::cli {
 
 // What the user typed for one command.
 struct Arguments {
+  std::string command;                                      // Its first word, for one with subcommands.
   std::vector<std::string> words;                           // Positional.
   std::vector<std::string> rest;                            // After `--`.
   std::map<std::string, std::vector<std::string>> options;  // By long name. A switch is "true" or "false".
@@ -40,6 +41,11 @@ struct Command {
   std::vector<Option> options;
   std::function<int(const Arguments&)> run;  // Returns the exit status.
   std::vector<Command> subcommands;
+};
+
+// Ends the command with a status. What went wrong has been said.
+struct Exit {
+  int status;
 };
 
 // Parses `argv`, runs the command that it names, and reports errors. Returns the exit status.

@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "cli/preparation.h"
 #include "cli/removal.h"
+#include "cli/triggers.h"
 #include "cli/validation.h"
+#include "run/performance.h"
 #include "run/runner.h"
 #include "run/teardown.h"
 #include "ui/plan_text.h"
@@ -17,13 +19,13 @@ namespace vprov::cli {
 namespace {
 
 void check_provisioner_names(const std::vector<std::string>& words, const Project& project) {
-  std::set<std::string> known;
+  std::set<std::string> known{"shell", "file"};
   for (const auto& machine : project.machines) {
     for (const auto& step : machine.steps)
       known.insert({step.name.empty() ? step.type : step.name, step.type});
   }
   for (const auto& word : words) {
-    if (known.contains(word) || std::ranges::count(run::step_types(), word) > 0) continue;
+    if (known.contains(word)) continue;
     const std::vector names(known.begin(), known.end());
     throw Error(fmt::format("no provisioner has the name or the type '{}'", word),
                 suggest(word, names, "There are: " + join(names)));
@@ -95,6 +97,11 @@ Launch::Launch(Session& session) : session_(session), cluster_(session.cluster()
   run::drop_unread_legacies(cluster_, &outline);
 }
 
+std::string Launch::action() const {
+  const auto& command = session_.arguments().command;
+  return command == "sync" ? "up" : command;
+}
+
 std::vector<std::string> Launch::targets() {
   auto names = select_in_file(session_, session_.arguments().words);
   const auto wanted = session_.arguments().value("provider");
@@ -127,6 +134,11 @@ plan::Request Launch::request(plan::Mode mode, const std::vector<std::string>& m
     if (cluster_.is_running(name) && cluster_.find(name)->phase == MachineState::Phase::ready)
       request.running.insert(name);
   }
+  for (const auto& machine : project.machines) {
+    const bool has_finale = run::has_triggers(machine.triggers, "after " + action());
+    if (has_finale && request.targets.contains(machine.spec.name))
+      request.with_finale.insert(machine.spec.name);
+  }
   if (const auto jobs = arguments.value("jobs")) request.jobs = job_limit(*jobs);
   if (arguments.flag("provision") || !request.provisioners.empty()) request.mode = plan::Mode::provision;
   if (arguments.choice("provision") == false) request.mode = plan::Mode::boot;
@@ -142,9 +154,11 @@ int Launch::run(const plan::Request& request, const std::vector<std::string>& re
   if (request.mode == plan::Mode::sync && !is_approved(session_, *planning)) return 1;
   align_columns(session_, *planning);
   session_.listen_for_interrupts();
+  if (action() != "reload")
+    fire_triggers(session_, "before " + action(), {request.targets.begin(), request.targets.end()});
   prepare_machines(session_, planning);
 
-  run::Runner runner(planning->request, planning->graph, planning->situation, cluster_);
+  run::Runner runner(*planning, cluster_, "after " + action());
   const auto summary = runner.run();
   if (summary.succeeded()) {
     fmt::print("{}", ui::summary_text(summary, session_.style()));
@@ -152,13 +166,10 @@ int Launch::run(const plan::Request& request, const std::vector<std::string>& re
     cluster_.store().sweep();
     return 0;
   }
-  std::fflush(stdout);
-  fmt::print(stderr, "{}",
-             ui::failure_text(summary, "vprov " + shell_join(resume),
-                              ui::Style(stderr, session_.arguments().choice("color"))));
+  const int status = session_.report_failure(summary, "vprov " + shell_join(resume));
   if (!summary.interrupted && session_.arguments().flag("destroy-on-error")) roll_back(session_, *planning);
   if (cluster_.existing().empty()) cluster_.tidy();
-  return summary.interrupted ? 130 : 1;
+  return status;
 }
 
 std::vector<std::string> select_in_file(Session& session, const std::vector<std::string>& words) {

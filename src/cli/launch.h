@@ -22,6 +22,9 @@ class Launch {
   int run(const plan::Request& request, const std::vector<std::string>& resume);
 
  private:
+  // What triggers call this command.
+  std::string action() const;
+
   Session& session_;
   run::Cluster& cluster_;
 };

@@ -19,7 +19,7 @@ Change change_for(run::Cluster& cluster, const MachineSpec& wanted) {
 
 // As in Vagrant, a stopped machine takes its new settings when it starts.
 bool takes_changes_now(run::Cluster& cluster, const run::Planning& planning, const std::string& machine) {
-  return planning.request.may_boot && cluster.observed(machine).power == Power::stopped;
+  return planning.request.may_boot(machine) && cluster.observed(machine).power == Power::stopped;
 }
 
 std::map<std::string, BoxImage> obtain_boxes(Session& session, std::unique_ptr<run::Planning>& planning) {
@@ -28,7 +28,7 @@ std::map<std::string, BoxImage> obtain_boxes(Session& session, std::unique_ptr<r
   std::map<std::string, BoxImage> boxes;
   bool new_settings = false;
   for (const auto* spec : planning->machines()) {
-    if (!planning->request.may_boot || cluster.exists(spec->name) ||
+    if (!planning->request.may_boot(spec->name) || cluster.exists(spec->name) ||
         !cluster.provider(spec->provider).needs_box())
       continue;
     const auto known = box::vagrantfile_of(spec->vm, root);

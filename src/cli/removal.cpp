@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cli/triggers.h"
 #include "run/situation.h"
 #include "run/teardown.h"
 #include "run/workers.h"
-#include "ui/summary_text.h"
 
 namespace vprov::cli {
 
@@ -19,11 +19,11 @@ void remove_machines(Session& session, const std::vector<std::string>& machines,
     run::problems_of([&] { outline.emplace(*project, cluster.existing()); });
   }
 
+  fire_triggers(session, "before destroy", machines);
   if (how.hooks) {
     if (outline) run::Situation(*outline, cluster).save_histories();
     if (const auto summary = run::run_destroy_hooks(cluster, machines); !summary.succeeded()) {
-      fmt::print(stderr, "{}",
-                 ui::failure_text(summary, {}, ui::Style(stderr, session.arguments().choice("color"))));
+      session.report_failure(summary, {});
       throw Error(
           "an on_destroy step did not succeed, so nothing has been destroyed",
           fmt::format("Mend it and try again, or go on without the steps: vprov destroy --no-hooks {}",
@@ -31,6 +31,7 @@ void remove_machines(Session& session, const std::vector<std::string>& machines,
     }
   }
   run::destroy_machines(cluster, machines, how, outline ? &*outline : nullptr);
+  fire_triggers(session, "after destroy", machines);
 }
 
 }  // namespace vprov::cli

@@ -49,7 +49,7 @@ std::vector<std::string> Session::matching(const std::string& word, const std::v
   }
   if (word.size() > 2 && word.starts_with('/') && word.ends_with('/')) {
     const auto pattern = word.substr(1, word.size() - 2);
-    auto found = ruby::Interpreter().call("Vprov::Pattern", "grep", Json::array({pattern, known}));
+    auto found = ruby().call("Vprov::Pattern", "grep", Json::array({pattern, known}));
     if (found.empty())
       throw Error(fmt::format("no machine matches {}", word), "The machines are: " + join(known));
     return found;

@@ -13,6 +13,7 @@
 #include "box/download.h"
 #include "provider/modules.h"
 #include "ui/interrupts.h"
+#include "ui/summary_text.h"
 
 namespace vprov::cli {
 namespace {
@@ -70,11 +71,20 @@ Session::Session(const Arguments& arguments, Chatter chatter)
         outside.derive = [this](std::size_t reference, const Json& source) {
           return vagrantfile_->derive(reference, source);
         };
+        outside.runtime = [this](const std::string& method, const Json& values) {
+          return ruby().call("Vprov::Runtime", method, values);
+        };
         return outside;
       }()) {}
 
 void Session::warn(const Problem& problem) {
   printer_.on({.kind = Event::Kind::warning, .text = problem.str()});
+}
+
+int Session::report_failure(const Summary& summary, const std::string& resume) const {
+  std::fflush(stdout);
+  fmt::print(stderr, "{}", ui::failure_text(summary, resume, ui::Style(stderr, arguments_.choice("color"))));
+  return summary.interrupted ? 130 : summary.failures.front().exit_status;
 }
 
 void Session::begin_changes() {
@@ -83,7 +93,7 @@ void Session::begin_changes() {
 
 void Session::claim() {
   if (std::exchange(claimed_, true)) return;
-  cluster_.claim(arguments_.argv.front());
+  cluster_.claim(arguments_.command);
   if (project_) cluster_.follow(*project_);
 }
 
@@ -92,7 +102,24 @@ void Session::listen_for_interrupts() {
 }
 
 const Project& Session::project() {
-  if (project_) return *project_;
+  if (!project_ && !fault_) {
+    try {
+      evaluate();
+    } catch (const Error& error) {
+      fault_ = error;
+    }
+  }
+  if (fault_) throw Error(*fault_);
+  return *project_;
+}
+
+// Without a file, patterns and stored hooks still need Ruby.
+ruby::Interpreter& Session::ruby() {
+  if (vagrantfile_) return vagrantfile_->interpreter();
+  return bare_ruby_ ? *bare_ruby_ : bare_ruby_.emplace();
+}
+
+void Session::evaluate() {
   if (!file_) {
     throw Error(fmt::format("there is no Vagrantfile in {}", store_.root().string()),
                 "Change to a project's folder, or write one with 'vprov init'.");
@@ -107,7 +134,6 @@ const Project& Session::project() {
   };
   vagrantfile_.emplace(*file_, std::move(surroundings));
   reevaluate();
-  return *project_;
 }
 
 const Project* Session::project_if_readable() {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "events/summary.h"
 #include "ruby/vagrantfile.h"
 #include "run/cluster.h"
 #include "ui/line_printer.h"
@@ -27,6 +28,8 @@ class Session {
   ui::LinePrinter& printer() { return printer_; }
   ui::Style style() const { return ui::Style(stdout, arguments_.choice("color")); }
   void warn(const Problem& problem);
+  // Returns the exit status. `resume` is the command that goes on.
+  int report_failure(const Summary& summary, const std::string& resume) const;
 
   // For a command that changes something: takes the lock.
   // A project that has never created anything has nothing to lock until claim() gives it an id.
@@ -53,6 +56,8 @@ class Session {
   const Instance& running(const std::string& machine);
 
  private:
+  void evaluate();
+  ruby::Interpreter& ruby();
   std::vector<std::string> matching(const std::string& word, const std::vector<std::string>& known);
 
   const Arguments& arguments_;
@@ -66,6 +71,8 @@ class Session {
   bool unreadable_ = false;
   std::optional<ruby::Vagrantfile> vagrantfile_;
   std::optional<Project> project_;
+  std::optional<Error> fault_;  // Why the file cannot be read.
+  std::optional<ruby::Interpreter> bare_ruby_;
 };
 
 // What `global-status` calls a machine.

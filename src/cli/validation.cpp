@@ -10,7 +10,6 @@
 #include "plan/graph.h"
 #include "provider/modules.h"
 #include "run/host_files.h"
-#include "run/performance.h"
 
 namespace vprov::cli {
 namespace {
@@ -20,10 +19,6 @@ class StepChecker {
   StepChecker(const fs::path& root, Findings& findings) : files_(root), findings_(findings) {}
 
   void check(const Step& step) {
-    if (std::ranges::count(run::step_types(), step.type) == 0) {
-      findings_.error({fmt::format("vprov cannot run the provisioner '{}'", step.type), step.where,
-                       suggest(step.type, run::step_types(), "Do its work in a shell step.")});
-    }
     check(step.watch, step.where);
     const auto path = step.options.value("path", Json());
     // That it exists is the language's check.

@@ -16,6 +16,7 @@ struct Failure {
   std::vector<Problem> causes;
   std::vector<std::string> last_lines;
   std::string log_file;
+  int exit_status = 1;  // A trigger's `abort` chooses its own.
 };
 
 // A piece of work that ran, in seconds since the run began.

@@ -12,15 +12,21 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Step::Run, {{Step::Run::once, "once"},
                                          {Step::Run::always, "always"},
                                          {Step::Run::never, "never"}})
 
+NLOHMANN_JSON_SERIALIZE_ENUM(Step::Sharing, {{Step::Sharing::none, "none"},
+                                             {Step::Sharing::one_run_for_all, "one_run_for_all"},
+                                             {Step::Sharing::one_machine_runs, "one_machine_runs"}})
+
 VPROV_JSON_MEMBERS(Mention, name, where)
 VPROV_JSON_MEMBERS(Watch, paths, stages)
-VPROV_JSON_MEMBERS(Step, type, name, stage, run, written, options, retries, timeout, watch, where)
+VPROV_JSON_MEMBERS(Step, type, name, stage, run, written, options, retries, timeout, watch, sharing, handle,
+                   where)
+VPROV_JSON_READER(Trigger, events, step)
 VPROV_JSON_READER(Hook, stage, run_on, recover, steps, where)
 VPROV_JSON_READER(Problem, what, where, hint)
 VPROV_JSON_READER(Reference, kind, stage, file, machine, selection, derived, text, where)
 VPROV_JSON_READER(Stage, name, after, batch, quorum, retries, timeout, rerun, keep, watch, where)
 VPROV_JSON_READER(Machine, spec, primary, autostart, after, links, stages, steps, on_error, on_destroy,
-                  post_up_message)
+                  triggers, post_up_message)
 
 void from_json(const Json& json, Project& project) {
   read_member(json, "machines", project.machines);
@@ -30,6 +36,7 @@ void from_json(const Json& json, Project& project) {
   read_member(json, "references", project.references);
   read_member(json, "selections", project.selections);
   read_member(json, "parallel", project.parallel);
+  read_member(json, "triggers", project.triggers);
   project.root = json.value("root", "");
   for (const auto& problem : json.value("errors", Json::array()))
     project.findings.error(problem.get<Problem>());

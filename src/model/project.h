@@ -46,6 +46,8 @@ struct Watch {
 // One provisioner on one machine.
 struct Step {
   enum class Run { once, always, never };
+  // What becomes of equal steps on the machines of one stage.
+  enum class Sharing { none, one_run_for_all, one_machine_runs };
 
   std::string type;   // "shell", "file", "wait"...
   std::string name;   // The provisioner's name, or else a shell step's `name:`.
@@ -57,7 +59,16 @@ struct Step {
   std::optional<int> retries;
   std::optional<double> timeout;
   Watch watch;
+  Sharing sharing = Sharing::none;
+  // Set if Ruby runs the step, which finds its objects by it. Its options are then under "settings".
+  std::string handle;
   Location where;
+};
+
+// One `config.trigger` block.
+struct Trigger {
+  std::vector<std::string> events;  // "before up", "after destroy"...
+  Step step;
 };
 
 // An `on_error` or `on_destroy` block, as it applies to one machine.
@@ -92,6 +103,7 @@ struct Machine {
   std::vector<Step> steps;      // In Vagrant's order, less those that `on:` keeps off this machine.
   std::vector<Hook> on_error;
   std::vector<Hook> on_destroy;
+  std::vector<Trigger> triggers;
   std::string post_up_message;
 };
 
@@ -105,6 +117,7 @@ struct Project {
   std::vector<Reference> references;
   std::vector<std::vector<std::string>> selections;  // Equal selectors share one, in definition order.
   bool parallel = false;                             // Whether Vagrant would provision side by side.
+  std::vector<Trigger> triggers;                     // Those around a whole command.
   fs::path root;
   Findings findings;
 };

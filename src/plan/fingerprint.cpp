@@ -36,7 +36,7 @@ Fingerprint fingerprint_of(const Slot& slot, const Project& project, const Names
   auto options = portable_options(step, project);
   if (options.erase("inline") + options.erase("path") > 0) parts["script"] = world.script_digest(step);
   if (step.type == "file") parts["files"] = world.tree_digest(step.options.value("source", ""));
-  for (const auto* map : {"env", "inputs"}) {
+  for (const auto* map : {"env", "inputs", "settings"}) {
     if (!options.contains(map) || !options[map].is_object() || reference_in(options[map])) continue;
     for (const auto& item : options[map].items()) {
       parts[fmt::format("{}:{}", map, item.key())] = digest_with_values(item.value(), values);

@@ -3,6 +3,20 @@
 #include "plan/schedule.h"
 
 namespace vprov::plan {
+namespace {
+
+// Records a step as if it had run and written what it wrote before.
+void rehearse(StepId step, Logbook& logbook, Fingerprint fingerprint, Unknowns unknowns) {
+  const auto before = logbook.record(step.position);
+  for (auto& [part, digest] : fingerprint) {
+    const bool assumed_same = unknowns == Unknowns::unchanged && digest == unknown_part;
+    if (assumed_same && before.fingerprint.contains(part)) digest = before.fingerprint.at(part);
+  }
+  logbook.begin(step.position, fingerprint, "rehearsal", {});
+  logbook.succeed(step.position, {.outputs = before.outputs});
+}
+
+}  // namespace
 
 // Rehearses the run twice, with the scheduler that the real run uses. If every value that is not known yet
 // changes, all that can run does; if none does, only what must.
@@ -11,34 +25,25 @@ std::vector<Prospect> forecast(const Request& request, const Outline& outline, c
   std::vector<Prospect> prospects(graph.nodes.size());
   std::vector<StepId> writers;
   for (const auto unknowns : {Unknowns::changed, Unknowns::unchanged}) {
+    const auto runs = unknowns == Unknowns::changed ? Prospect::Runs::possibly : Prospect::Runs::certainly;
     auto rehearsal = ledger;
     Values values(outline, rehearsal, world);
     for (const auto writer : writers) values.doubt(writer);
     Judge judge(request, outline, graph, rehearsal, values, world, unknowns);
     Schedule schedule(graph, outline, judge, 1);
 
-    while (auto job = schedule.take()) {
-      const auto& node = graph.nodes[job->node];
-      const bool first_round = unknowns == Unknowns::changed;
-      prospects[job->node] = {first_round ? Prospect::Runs::possibly : Prospect::Runs::certainly,
-                              std::move(job->reason)};
-      if (node.kind == Node::Kind::step) {
-        auto& logbook = rehearsal[node.at.machine];
-        const auto before = logbook.record(node.at.position);
-        auto fingerprint = judge.fingerprint(node.at);
-        for (auto& [part, digest] : fingerprint) {
-          const bool assumed_same =
-              !first_round && digest == unknown_part && before.fingerprint.contains(part);
-          if (assumed_same) digest = before.fingerprint.at(part);
+    while (const auto job = schedule.take()) {
+      for (const auto id : *job) {
+        const auto& node = graph.nodes[id];
+        if (node.kind != Node::Kind::finale) prospects[id] = {runs, schedule.reason_for(id)};
+        if (node.kind == Node::Kind::step) {
+          rehearse(node.at, rehearsal[node.at.machine], judge.fingerprint(node.at), unknowns);
+          if (node.stage != nullptr) values.forget(*node.stage);
+          values.doubt(writers.emplace_back(node.at));
         }
-        logbook.begin(node.at.position, fingerprint, "rehearsal", {});
-        logbook.succeed(node.at.position, {.outputs = before.outputs});
-        if (node.stage != nullptr) values.forget(*node.stage);
-        values.doubt(node.at);
-        if (first_round) writers.push_back(node.at);
+        schedule.release(node.at.machine);
+        schedule.succeeded(id);
       }
-      schedule.release(node.at.machine);
-      schedule.succeeded(job->node);
     }
   }
   return prospects;

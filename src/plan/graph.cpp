@@ -21,6 +21,7 @@ class GraphBuilder {
     for (MachineIndex machine = 0; machine < outline.machine_count(); ++machine) {
       if (outline.is_active(machine)) connect_machine(machine);
     }
+    for (NodeId node = 0; node < graph_.nodes.size(); ++node) hand_over(node);
   }
 
   Graph take() { return std::move(graph_); }
@@ -106,6 +107,14 @@ class GraphBuilder {
     }
   }
 
+  // The step that runs in another's place takes over its waits.
+  void hand_over(NodeId id) {
+    auto& node = graph_.nodes[id];
+    if (node.kind != Node::Kind::step || !outline_.slot(node.at).left_to) return;
+    const auto carrier = graph_.node_of(*outline_.slot(node.at).left_to);
+    for (const auto other : std::exchange(node.waits, {carrier})) wait(carrier, other);
+  }
+
   NodeId node_for(const Source& source, const Slot& reader) const {
     if (!source.machine.empty())
       return last_written_.at({source.stage, outline_.names().machine(source.machine)});
@@ -169,6 +178,12 @@ std::optional<Mention> mention_of(const Node& node, const Outline& outline) {
 
 }  // namespace
 
+NodeId Graph::node_of(StepId step) const {
+  auto id = boots[step.machine] + 1 + step.position;
+  while (nodes[id].kind != Node::Kind::step || nodes[id].at != step) ++id;
+  return id;
+}
+
 Graph build_graph(const Outline& outline) {
   auto graph = GraphBuilder(outline).take();
   sorted_nodes(graph, outline);
@@ -180,7 +195,7 @@ std::vector<NodeId> sorted_nodes(const Graph& graph, const Outline& outline) {
   waits.reserve(graph.nodes.size());
   for (const auto& node : graph.nodes) {
     waits.push_back(node.waits);
-    if (node.follows) waits.back().push_back(*node.follows);
+    waits.back().insert(waits.back().end(), node.follows.begin(), node.follows.end());
   }
   auto sorted = sort_by_waits(waits);
   if (!sorted.loop.empty()) throw_loop(sorted.loop, graph, outline);

@@ -13,8 +13,9 @@ struct Node {
   enum class Kind {
     boot,
     step,
-    entry,  // A machine takes its place in a stage with `batch:`.
-    gate,   // Joins many waits into one, so that edges grow with steps and not with their square.
+    entry,   // A machine takes its place in a stage with `batch:`.
+    finale,  // A machine is through, and its `after` triggers run.
+    gate,    // Joins many waits into one, so that edges grow with steps and not with their square.
   };
 
   Kind kind = Kind::gate;
@@ -22,8 +23,9 @@ struct Node {
   const Stage* stage = nullptr;  // Null outside the stages.
   std::vector<NodeId> waits;
   std::optional<std::size_t> quorum;  // So many of `waits` are enough.
-  // Only keeps an order: it brings no machine up, and repeats no wait.
-  std::optional<NodeId> follows;
+  // These only keep an order: they bring no machine up, and repeat no wait.
+  std::vector<NodeId> follows;
+  std::optional<NodeId> crew;  // Steps with the same one run as one job.
   bool leaves_batch = false;
   bool included = true;  // False for what a run does not need. Waits for such a node do not count.
 };
@@ -33,6 +35,8 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<NodeId> boots;  // By machine.
   std::vector<NodeId> ends;   // By machine: its last step, or else its boot.
+
+  NodeId node_of(StepId step) const;
 };
 
 // Leaves out inactive machines' steps. Throws an Error that prints the loop, if there is one.

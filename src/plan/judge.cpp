@@ -41,16 +41,17 @@ Judge::Judge(const Request& request, const Outline& outline, const Graph& graph,
       world_(world),
       unknowns_(unknowns) {
   find_prerequisites();
-  if (!request.may_boot && !is_narrowed()) refuse_unreachable_steps();
+  if (request.mode != Mode::boot && !is_narrowed()) refuse_unreachable_steps();
 }
 
 std::optional<std::string> Judge::reason_to_run(NodeId id) {
   const auto& node = graph_.nodes[id];
   if (node.kind == Node::Kind::boot) {
     const auto& name = outline_.name(node.at.machine);
-    if (!request_.may_boot || request_.running.contains(name)) return std::nullopt;
+    if (!request_.may_boot(name) || request_.running.contains(name)) return std::nullopt;
     return request_.created.contains(name) ? "not running" : "new machine";
   }
+  if (node.kind == Node::Kind::finale) return "has triggers";
   if (node.kind != Node::Kind::step || is_barred(node.at)) return std::nullopt;
   auto reason = reason_for_step(id);
   if (reason) entered_.emplace(node.at.machine, node.stage);
@@ -69,7 +70,7 @@ std::optional<std::string> Judge::reason_for_step(NodeId id) {
   } else if (needed_[id] && !is_narrowed()) {
     if (auto reason = why_unfinished(at)) return reason;
   }
-  if (slot.step->run == Step::Run::always && request_.mode != Mode::provision) return "run: always";
+  if (slot.step->run == Step::Run::always && request_.mode != Mode::provision) return "it always does";
   if (slot.is_wait() && entered_.contains({at.machine, slot.stage})) return "follows a step that runs";
   return std::nullopt;
 }
@@ -85,8 +86,7 @@ bool Judge::is_repeatable_wait(NodeId id) const {
 
 std::optional<std::string> Judge::change_of(StepId step) {
   const auto& logbook = ledger_[step.machine];
-  if (logbook.is_closed(step.position) || outline_.slot(step).step->run == Step::Run::never)
-    return std::nullopt;
+  if (logbook.is_closed(step.position) || outline_.slot(step).run() == Step::Run::never) return std::nullopt;
   if (auto reason = why_unfinished(step)) return reason;
   const auto& record = logbook.record(step.position);
   if (auto reason = difference(record.fingerprint, fingerprint(step), unknowns_)) return reason;
@@ -105,7 +105,7 @@ void Judge::excuse_stage(StepId failed) {
 bool Judge::is_barred(StepId step) const {
   const auto& slot = outline_.slot(step);
   const bool reopened = request_.force && is_target(step.machine) && slot.step->stage == request_.stage;
-  return request_.mode == Mode::boot || !is_reachable(step.machine) ||
+  return request_.mode == Mode::boot || slot.left_to || !is_reachable(step.machine) ||
          (ledger_[step.machine].is_closed(step.position) && !reopened) ||
          (slot.staged() && excused_.contains({step.machine, slot.stage}));
 }
@@ -115,7 +115,7 @@ bool Judge::is_target(MachineIndex machine) const {
 }
 
 bool Judge::is_reachable(MachineIndex machine) const {
-  return request_.may_boot || request_.running.contains(outline_.name(machine));
+  return request_.may_boot(outline_.name(machine)) || request_.running.contains(outline_.name(machine));
 }
 
 bool Judge::is_selected(const Step& step) const {
@@ -150,6 +150,7 @@ void Judge::find_prerequisites() {
     const auto& node = graph_.nodes[id];
     if (!node.included || node.kind == Node::Kind::gate || ledger_[node.at.machine].is_provisioned())
       continue;
+    if (!is_reachable(node.at.machine)) continue;
     if (node.kind != Node::Kind::step || !ledger_[node.at.machine].is_finished(node.at.position))
       pending.push_back(id);
   }
@@ -163,8 +164,10 @@ void Judge::find_prerequisites() {
 }
 
 void Judge::refuse_unreachable_steps() const {
-  for (const auto& node : graph_.nodes) {
-    if (!node.included || node.kind != Node::Kind::step || is_reachable(node.at.machine)) continue;
+  for (NodeId id = 0; id < graph_.nodes.size(); ++id) {
+    const auto& node = graph_.nodes[id];
+    if (!node.included || !needed_[id] || node.kind != Node::Kind::step || is_reachable(node.at.machine))
+      continue;
     if (ledger_[node.at.machine].is_finished(node.at.position)) continue;
     const auto& name = outline_.name(node.at.machine);
     throw Error(outline_.slot(node.at).step->where,

@@ -29,7 +29,7 @@ bool Logbook::is_closed(std::size_t position) const {
 }
 
 bool Logbook::is_finished(std::size_t position) const {
-  return records_[position].done() || slots()[position].step->run == Step::Run::never || is_closed(position);
+  return records_[position].done() || slots()[position].run() == Step::Run::never || is_closed(position);
 }
 
 void Logbook::begin(std::size_t position, const Fingerprint& fingerprint, std::string attempt,

@@ -61,7 +61,10 @@ class Matcher {
 }  // namespace
 
 std::string key_of(const Step& step, const Project& project) {
-  if (!step.name.empty()) return step.type + " " + step.name;
+  return step.name.empty() ? content_key_of(step, project) : step.type + " " + step.name;
+}
+
+std::string content_key_of(const Step& step, const Project& project) {
   const auto written = replace_references(portable_options(step, project), [&](std::size_t index) -> Json {
     return project.references[index].text;
   });

@@ -11,6 +11,8 @@ namespace vprov::plan {
 // The step's name if it has one, and else a digest of what was written.
 std::string key_of(const Step& step, const Project& project);
 
+std::string content_key_of(const Step& step, const Project& project);
+
 bool is_sensitive(const Step& step);
 
 // For each of one machine's steps, the index of its record.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "plan/matching.h"
 #include "plan/stage_order.h"
 
 namespace vprov::plan {
@@ -23,9 +24,10 @@ const Stage* stage_followed(const Step& step, const std::vector<Slot>& earlier) 
 
 std::string label_of(const Step& step) {
   if (!step.name.empty()) return step.name;
+  const auto& options = step.handle.empty() ? step.options : step.options.at("settings");
   for (const auto* option : {"path", "playbook", "destination"}) {
-    const auto found = step.options.find(option);
-    if (found == step.options.end() || !found->is_string()) continue;
+    const auto found = options.find(option);
+    if (found == options.end() || !found->is_string()) continue;
     // A URL may hold a password or a token.
     const auto& path = found->get_ref<const std::string&>();
     if (path.find("://") == std::string::npos) return fmt::format("{} {}", step.type, path);
@@ -43,6 +45,7 @@ Outline::Outline(const Project& project, const std::set<std::string>& present)
     order_stages();
     activate(present);
     gather_members(findings);
+    leave_steps_to_one_machine(findings);
   });
   findings.throw_errors();
 }
@@ -62,6 +65,39 @@ std::vector<Source> Outline::sources_of(MachineIndex machine, const Slot& slot) 
   std::ranges::copy_if(for_hooks, std::back_inserter(sources),
                        [&](const Source& s) { return s.stage != slot.stage; });
   return sources;
+}
+
+std::vector<std::vector<StepId>> Outline::equal_steps(Step::Sharing sharing) const {
+  using Kind = std::pair<StageIndex, std::string>;
+  std::map<std::pair<Kind, int>, std::vector<StepId>> sets;
+  for (MachineIndex machine = 0; machine < slots_.size(); ++machine) {
+    std::map<Kind, int> occurrences;
+    for (std::size_t position = 0; active_[machine] && position < slots_[machine].size(); ++position) {
+      const auto& slot = slots_[machine][position];
+      if (!slot.staged() || slot.step->sharing != sharing) continue;
+      const Kind kind{index_of(*slot.stage), slot.step->name + content_key_of(*slot.step, project_)};
+      sets[{kind, occurrences[kind]++}].push_back({machine, position});
+    }
+  }
+  std::vector<std::vector<StepId>> all;
+  for (auto& [kind, steps] : sets) {
+    if (steps.size() > 1) all.push_back(std::move(steps));
+  }
+  return all;
+}
+
+void Outline::leave_steps_to_one_machine(Findings& findings) {
+  for (const auto& steps : equal_steps(Step::Sharing::one_machine_runs)) {
+    const auto& first = slot(steps.front());
+    if (first.stage->batch) {
+      findings.error(
+          {fmt::format("a {} step runs once for all machines, which batch: keeps apart", first.step->type),
+           first.step->where, "Give it a stage of its own."});
+    }
+    for (const auto other : steps) {
+      if (other != steps.front()) slots_[other.machine][other.position].left_to = steps.front();
+    }
+  }
 }
 
 void Outline::add_sources(const Step& step, std::vector<Source>& sources) const {

@@ -10,20 +10,22 @@ namespace vprov::plan {
 
 using StageIndex = std::size_t;  // Into Outline::stages().
 
-// A step, with the stage whose waits it shares.
-struct Slot {
-  const Step* step = nullptr;
-  const Stage* stage = nullptr;  // Null for a leading step.
-
-  // False for a leading step, and for one that only follows a stage from outside its block.
-  bool staged() const { return !step->stage.empty(); }
-  bool is_wait() const { return step->type == "wait"; }
-};
-
 struct StepId {
   MachineIndex machine = 0;
   std::size_t position = 0;  // Into Outline::slots(machine).
   auto operator<=>(const StepId&) const = default;
+};
+
+// A step, with the stage whose waits it shares.
+struct Slot {
+  const Step* step = nullptr;
+  const Stage* stage = nullptr;   // Null for a leading step.
+  std::optional<StepId> left_to;  // The equal step that runs in its place.
+
+  // False for a leading step, and for one that only follows a stage from outside its block.
+  bool staged() const { return !step->stage.empty(); }
+  Step::Run run() const { return left_to ? Step::Run::never : step->run; }
+  bool is_wait() const { return step->type == "wait"; }
 };
 
 // What a step is called in front of users. Never its script, which may hold secrets.
@@ -59,6 +61,9 @@ class Outline {
   // The active machines that have steps in `stage`, in definition order.
   const std::vector<MachineIndex>& members(const Stage& stage) const { return members_[index_of(stage)]; }
 
+  // The staged steps with this kind of sharing that are equal, each set in definition order.
+  std::vector<std::vector<StepId>> equal_steps(Step::Sharing sharing) const;
+
   // What must be there before a step starts: its own sources, and those of its stage's `on_error` steps.
   std::vector<Source> sources_of(MachineIndex machine, const Slot& slot) const;
 
@@ -67,6 +72,7 @@ class Outline {
   void order_stages();
   void activate(const std::set<std::string>& present);
   void gather_members(Findings& findings);
+  void leave_steps_to_one_machine(Findings& findings);
   void add_sources(const Step& step, std::vector<Source>& sources) const;
 
   const Project& project_;

@@ -14,13 +14,17 @@ enum class Mode {
   provision,  // All.
 };
 
+// Which machines a command starts.
+enum class Boots { none, targets, all_needed };
+
 // What the user asked for, and the machines as they were found.
 struct Request {
   Mode mode = Mode::up;
   std::set<std::string> targets;
   std::set<std::string> created;
   std::set<std::string> running;  // And set up.
-  bool may_boot = true;
+  Boots boots = Boots::all_needed;
+  std::set<std::string> with_finale;  // Targets that have triggers to run once they are through.
 
   // These narrow Mode::provision.
   std::vector<std::string> provisioners;  // Names or types.
@@ -29,6 +33,10 @@ struct Request {
 
   bool parallel = true;  // For leading steps.
   std::size_t jobs = 64;
+
+  bool may_boot(const std::string& machine) const {
+    return boots == Boots::all_needed || (boots == Boots::targets && targets.contains(machine));
+  }
 };
 
 }  // namespace vprov::plan

@@ -20,23 +20,38 @@ Schedule::Schedule(const Graph& graph, const Outline& outline, Judge& judge, std
       states_[other].waiters.push_back(id);
       ++waits;
     }
-    if (node.follows) states_[*node.follows].followers.push_back(id);
+    for (const auto other : node.follows) states_[other].followers.push_back(id);
     states_[id].unconfirmed = static_cast<std::ptrdiff_t>(node.quorum.value_or(waits));
-    states_[id].unsettled = states_[id].unconfirmed + (node.follows ? 1 : 0);
+    states_[id].unsettled = states_[id].unconfirmed + std::ssize(node.follows);
     if (states_[id].unsettled == 0) moves_.emplace_back(Move::judge, id);
   }
 }
 
 std::optional<Job> Schedule::take() {
   propagate();
+  const auto is_free = [&](NodeId id) { return !busy_[graph_.nodes[id].at.machine]; };
   const auto found = std::ranges::find_if(ready_, [&](NodeId id) {
-    return !busy_[graph_.nodes[id].at.machine] && (free_slots_ > 0 || !takes_slot(id));
+    return (free_slots_ > 0 || !takes_slot(id)) && std::ranges::all_of(ready_crew(id), is_free);
   });
   if (found == ready_.end()) return std::nullopt;
-  const auto id = ready_.extract(found).value();
-  occupy(graph_.nodes[id].at.machine);
-  if (takes_slot(id)) --free_slots_;
-  return Job{id, states_[id].reason.value_or("a step that depends on it runs")};
+
+  auto job = ready_crew(*found);
+  for (const auto id : job) {
+    ready_.erase(id);
+    occupy(graph_.nodes[id].at.machine);
+  }
+  states_[job.front()].holds_slot = takes_slot(job.front());
+  if (states_[job.front()].holds_slot) --free_slots_;
+  return job;
+}
+
+// A crew shares its waits, so its steps become ready together.
+std::vector<NodeId> Schedule::ready_crew(NodeId id) const {
+  const auto crew = graph_.nodes[id].crew;
+  if (!crew) return {id};
+  auto nodes = states_[*crew].waiters;
+  std::erase_if(nodes, [&](NodeId other) { return !ready_.contains(other); });
+  return nodes;
 }
 
 void Schedule::succeeded(NodeId id) {
@@ -55,7 +70,8 @@ std::size_t Schedule::blocked_steps() const {
   std::size_t count = 0;
   for (NodeId id = 0; id < states_.size(); ++id) {
     const auto& node = graph_.nodes[id];
-    if (node.included && node.kind == Node::Kind::step && !states_[id].settled && !states_[id].failed)
+    if (node.included && node.kind == Node::Kind::step && !states_[id].settled && !states_[id].failed &&
+        !outline_.slot(node.at).left_to)
       ++count;
   }
   return count;
@@ -135,13 +151,13 @@ void Schedule::admit(const Stage& stage) {
 void Schedule::end_job(NodeId id) {
   propagate();
   last_job_ = id;
-  if (takes_slot(id)) ++free_slots_;
+  if (std::exchange(states_[id].holds_slot, false)) ++free_slots_;
 }
 
 // A wait takes none, so that it cannot starve the peer that it waits for.
 bool Schedule::takes_slot(NodeId id) const {
   const auto& node = graph_.nodes[id];
-  return node.kind == Node::Kind::boot || !outline_.slot(node.at).is_wait();
+  return node.kind != Node::Kind::step || !outline_.slot(node.at).is_wait();
 }
 
 }  // namespace vprov::plan

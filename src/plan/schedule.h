@@ -9,10 +9,8 @@
 
 namespace vprov::plan {
 
-struct Job {
-  NodeId node = 0;
-  std::string reason;
-};
+// One node, or the steps of one crew.
+using Job = std::vector<NodeId>;
 
 // Answers "what is ready?". It starts nothing itself.
 //
@@ -22,6 +20,11 @@ struct Job {
 class Schedule {
  public:
   Schedule(const Graph& graph, const Outline& outline, Judge& judge, std::size_t jobs);
+
+  // Why a node that has been taken runs.
+  std::string reason_for(NodeId node) const {
+    return states_[node].reason.value_or("a step that depends on it runs");
+  }
 
   // A job whose waits are over, whose machine is free, and for which there is a slot.
   std::optional<Job> take();
@@ -51,6 +54,7 @@ class Schedule {
     bool demanded = false;
     bool queued = false;
     bool failed = false;
+    bool holds_slot = false;
   };
 
   struct Batch {
@@ -61,6 +65,7 @@ class Schedule {
 
   enum class Move { judge, demand, advance };
 
+  std::vector<NodeId> ready_crew(NodeId node) const;
   void propagate();
   void judge(NodeId node);
   void demand(NodeId node);

@@ -6,6 +6,10 @@
 namespace vprov::plan {
 namespace {
 
+NodeId last_node(const Graph& graph, const Request& request, MachineIndex machine) {
+  return request.mode == Mode::boot ? graph.boots[machine] : graph.ends[machine];
+}
+
 class Narrowing {
  public:
   Narrowing(Graph& graph, const Request& request, const Outline& outline, const Ledger& ledger)
@@ -14,8 +18,7 @@ class Narrowing {
   void include_what_targets_need() {
     for (auto& node : graph_.nodes) node.included = false;
     for (const auto& name : request_.targets) {
-      const auto machine = outline_.names().machine(name);
-      include(request_.mode == Mode::boot ? graph_.boots[machine] : graph_.ends[machine]);
+      include(last_node(graph_, request_, outline_.names().machine(name)));
     }
     while (!pending_.empty()) {
       auto& node = graph_.nodes[pending_.back()];
@@ -66,26 +69,77 @@ class Narrowing {
   std::vector<NodeId> pending_;
 };
 
-void line_up_batches(Graph& graph) {
-  std::map<const Stage*, std::optional<NodeId>> last_entry;
-  for (NodeId id = 0; id < graph.nodes.size(); ++id) {
-    auto& node = graph.nodes[id];
-    if (node.included && node.kind == Node::Kind::entry)
-      node.follows = std::exchange(last_entry[node.stage], id);
+NodeId add_node(Graph& graph, Node node) {
+  graph.nodes.push_back(std::move(node));
+  return graph.nodes.size() - 1;
+}
+
+// Equal steps that run as one job share all of their waits.
+void form_crews(Graph& graph, const Outline& outline) {
+  for (const auto& steps : outline.equal_steps(Step::Sharing::one_run_for_all)) {
+    const auto* stage = outline.slot(steps.front()).stage;
+    if (stage->batch) continue;
+    const auto gate = add_node(graph, {.stage = stage});
+    for (const auto step : steps) {
+      auto& node = graph.nodes[graph.node_of(step)];
+      if (!node.included) continue;
+      std::ranges::copy(std::exchange(node.waits, {gate}), std::back_inserter(graph.nodes[gate].waits));
+      node.crew = gate;
+    }
   }
 }
 
-// Definition order, but for machines whose boot is held until later ones are done.
-void line_up_leading_steps(Graph& graph, const Outline& outline) {
+// Outside a stage, such a step may reach for the other machines unannounced, as with Ansible's `limit =
+// "all"`.
+void await_all_boots(Graph& graph, const Outline& outline) {
+  Node booted;
+  std::ranges::copy_if(graph.boots, std::back_inserter(booted.follows), [&](NodeId boot) {
+    return graph.nodes[boot].included && graph.nodes[boot].waits.empty();
+  });
+  const auto gate = add_node(graph, std::move(booted));
+  for (auto& node : graph.nodes) {
+    if (node.kind != Node::Kind::step || outline.slot(node.at).staged()) continue;
+    if (outline.slot(node.at).step->sharing == Step::Sharing::one_run_for_all) node.follows.push_back(gate);
+  }
+}
+
+std::map<MachineIndex, NodeId> add_finales(Graph& graph, const Request& request, const Outline& outline) {
+  std::map<MachineIndex, NodeId> finales;
+  for (const auto& name : request.with_finale) {
+    const auto machine = outline.names().machine(name);
+    finales[machine] = add_node(
+        graph,
+        {.kind = Node::Kind::finale, .at = {machine}, .follows = {last_node(graph, request, machine)}});
+  }
+  return finales;
+}
+
+void line_up_batches(Graph& graph) {
+  std::map<const Stage*, std::vector<NodeId>> last_entry;
+  for (NodeId id = 0; id < graph.nodes.size(); ++id) {
+    auto& node = graph.nodes[id];
+    if (node.included && node.kind == Node::Kind::entry)
+      node.follows = std::exchange(last_entry[node.stage], {id});
+  }
+}
+
+// Each machine's leading steps find the machines before it up and provisioned, as under Vagrant.
+// A machine whose boot is held goes where that allows.
+void line_up_leading_steps(Graph& graph, const Outline& outline,
+                           const std::map<MachineIndex, NodeId>& finales) {
   const auto is_leading = [&](NodeId id) {
     const auto& node = graph.nodes[id];
     return node.included && node.kind == Node::Kind::step && node.stage == nullptr;
   };
-  std::optional<NodeId> last;
+  std::vector<NodeId> earlier;
   for (const auto id : sorted_nodes(graph, outline)) {
-    if (!is_leading(id) || graph.nodes[id].at.position != 0) continue;
-    graph.nodes[id].follows = std::exchange(last, id);
-    while (*last < graph.ends[graph.nodes[id].at.machine] && is_leading(*last + 1)) ++*last;
+    if (!graph.nodes[id].included || graph.nodes[id].kind != Node::Kind::boot) continue;
+    const auto machine = graph.nodes[id].at.machine;
+    auto last = id;
+    while (last < graph.ends[machine] && is_leading(last + 1)) ++last;
+    if (last != id)
+      std::ranges::copy(std::exchange(earlier, {}), std::back_inserter(graph.nodes[id + 1].follows));
+    earlier.push_back(last == graph.ends[machine] && finales.contains(machine) ? finales.at(machine) : last);
   }
 }
 
@@ -94,8 +148,11 @@ void line_up_leading_steps(Graph& graph, const Outline& outline) {
 Graph graph_for(const Request& request, const Outline& outline, const Ledger& ledger) {
   auto graph = build_graph(outline);
   Narrowing(graph, request, outline, ledger).include_what_targets_need();
+  form_crews(graph, outline);
   line_up_batches(graph);
-  if (!request.parallel) line_up_leading_steps(graph, outline);
+  const auto finales = add_finales(graph, request, outline);
+  if (!request.parallel) line_up_leading_steps(graph, outline, finales);
+  await_all_boots(graph, outline);
   sorted_nodes(graph, outline);
   return graph;
 }

@@ -43,6 +43,8 @@ class Vagrantfile {
   // Throws an Error with the line, and without the value, if a key is missing or a block raises.
   std::vector<Json> derive(std::size_t reference, const Json& source);
 
+  Interpreter& interpreter() { return interpreter_; }
+
  private:
   Interpreter interpreter_;
 };

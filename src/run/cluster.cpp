@@ -40,11 +40,12 @@ void Cluster::follow(const Project& project) {
     found->second.state.order = order;
     auto& spec = found->second.state.instance.spec;
     spec.ssh = machine.spec.ssh;
-    for (const auto* name : {"boot_timeout", "graceful_halt_timeout"}) {
+    for (const auto* name : {"boot_timeout", "graceful_halt_timeout", "aliases"}) {
       std::erase_if(spec.vm.values, [&](const Setting& setting) { return setting.name == name; });
       if (const auto* setting = machine.spec.vm.find(name)) spec.vm.values.push_back(*setting);
     }
   }
+  hosts_ = HostsTable(machines());
 }
 
 std::vector<const MachineState*> Cluster::machines() const {
@@ -86,8 +87,27 @@ void Cluster::observe() {
     std::vector<const Instance*> instances;
     for (const auto* entry : entries) instances.push_back(&entry->state.instance);
     const auto states = provider(name).observe(instances);
-    for (std::size_t i = 0; i < entries.size(); ++i) entries[i]->observed = states.at(i);
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      entries[i]->observed = states.at(i);
+      note_power(*entries[i], states[i].power);
+    }
   }
+}
+
+void Cluster::note_power(Entry& entry, Power power) {
+  entry.observed.power = power;
+  const std::lock_guard lock(reachable_mutex_);
+  reachable_.erase(entry.state.name());
+  if (power == Power::running) reachable_.emplace(entry.state.name(), entry.state);
+}
+
+std::vector<Instance> Cluster::reachable() {
+  const std::lock_guard lock(reachable_mutex_);
+  std::multimap<std::size_t, const Instance*> in_order;
+  for (const auto& [name, state] : reachable_) in_order.emplace(state.order, &state.instance);
+  std::vector<Instance> instances;
+  for (const auto& [order, instance] : in_order) instances.push_back(*instance);
+  return instances;
 }
 
 Observed Cluster::observed(const std::string& name) const {

@@ -62,6 +62,8 @@ class Cluster {
   // Only its `keep: true` stages and its logs stay.
   void destroy(const std::string& name);
   Guest& guest(const std::string& name);
+  // The machines that are running at this moment. Any thread may ask.
+  std::vector<Instance> reachable();
 
  private:
   struct Entry {
@@ -71,6 +73,7 @@ class Cluster {
   };
 
   void load();
+  void note_power(Entry& entry, Power power);
   Provider& provider_of(const Entry& entry) { return provider(entry.state.instance.spec.provider); }
   std::map<std::string, std::vector<Entry*>> by_provider();
   void assign(const std::string& provider_name, const std::vector<Entry*>& entries);
@@ -88,6 +91,8 @@ class Cluster {
   std::map<std::string, std::unique_ptr<Provider>> providers_;
   std::map<std::string, Entry> entries_;
   HostsTable hosts_;
+  std::mutex reachable_mutex_;
+  MachineStates reachable_;  // Copies, since workers change the entries.
 };
 
 }  // namespace vprov::run

@@ -21,6 +21,7 @@ std::string unpacking_code(const GuestScript& script, const std::string& shell) 
   auto code = fmt::format(
       "script={} shell={} &&\n", shell_quote(script.path),
       shell.empty() ? "sh && { ! command -v bash >/dev/null || shell=bash; }" : shell_quote(shell));
+  code += fmt::format("stdout={} &&\n", script.keeps_streams_apart ? 1 : 2);
   // Removed first, since the path is well known and what is there may be another user's link.
   code += R"({ [ ! -e "$script" ] && [ ! -L "$script" ] || rm -f "$script"; } &&)"
           "\n";
@@ -47,8 +48,8 @@ std::string work_folder(const std::string& attempt) {
   return "/tmp/vprov-" + attempt;
 }
 
-ScriptResult run_script(Guest& guest, const GuestScript& script,
-                        const std::function<void(std::string_view)>& print, const std::stop_token& stop) {
+ScriptResult run_script(Guest& guest, const GuestScript& script, const OutputSink& print,
+                        const std::stop_token& stop) {
   ResultReader reader(work_folder(script.attempt), print);
   // A daemon that the script has started may hold the streams open, so vprov hangs up once it has all.
   std::stop_source hang_up;

@@ -4,17 +4,17 @@
 #include <string>
 
 #include "provider/guest.h"
+#include "run/action.h"
 
 namespace vprov::run {
-
-using Files = std::map<std::string, std::string>;  // Name to content.
 
 struct GuestScript {
   std::string attempt;  // Unique; it names the folder in the guest.
   As who = As::root;
   std::string text;
-  std::string path;     // Where `text` goes.
-  std::string command;  // Shell code that runs it.
+  std::string path;                  // Where `text` goes.
+  std::string command;               // Shell code that runs it.
+  bool keeps_streams_apart = false;  // Otherwise all arrives, in order, as Stream::err.
   Files inputs;
   Files outputs;  // What $VPROV_OUT starts with.
 };
@@ -28,8 +28,8 @@ struct ScriptResult {
 std::string work_folder(const std::string& attempt);
 
 // Delivers, runs and collects in one round trip. When `stop` fires, ends the script in the guest too.
-ScriptResult run_script(Guest& guest, const GuestScript& script,
-                        const std::function<void(std::string_view)>& print, const std::stop_token& stop);
+ScriptResult run_script(Guest& guest, const GuestScript& script, const OutputSink& print,
+                        const std::stop_token& stop);
 
 // Ends an attempt that may still be running.
 void end_script(Guest& guest, const std::string& attempt, As who = As::root);

@@ -14,8 +14,10 @@ namespace {
 // The full name comes first, because `hostname -f` reports the first.
 std::vector<std::string> names_of(const MachineSpec& spec) {
   const auto hostname = spec.vm.text("hostname");
+  auto wanted = spec.vm.texts("aliases");
+  wanted.insert(wanted.begin(), {hostname, hostname.substr(0, hostname.find('.')), spec.name});
   std::vector<std::string> names;
-  for (const auto& name : {hostname, hostname.substr(0, hostname.find('.')), spec.name}) {
+  for (const auto& name : wanted) {
     const bool usable =
         !name.empty() && name != "localhost" && name.find_first_of(" \t\r\n#") == std::string::npos;
     if (usable && std::ranges::count(names, name) == 0) names.push_back(name);

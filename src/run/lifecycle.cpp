@@ -44,7 +44,7 @@ void Cluster::bring_up(Entry& entry, const std::function<Power()>& start) {
   entry.guest.reset();
   advance(entry, MachineState::Phase::starting);
   then_save(entry, [&] {
-    entry.observed.power = start();
+    note_power(entry, start());
     if (entry.observed.power == Power::running) write_names(entry);
     entry.state.phase = MachineState::Phase::ready;
   });
@@ -59,6 +59,12 @@ void Cluster::write_names(Entry& entry) {
   try {
     hosts_.write_to(guest(name), name, outside_.stop);
   } catch (const Error& error) {
+    if (provider_of(entry).observe({&entry.state.instance}).front().power != Power::running) {
+      note_power(entry, Power::stopped);
+      const auto& spec = entry.state.instance.spec;
+      if (spec.settings_for(spec.provider).flag("remains_running", true)) throw;
+      return;
+    }
     // An image without a shell can still serve, and one with steps will fail at the first.
     task(name).warn(
         fmt::format("{}; it may not know the other machines' names", error.problems().front().what));
@@ -72,7 +78,7 @@ void Cluster::halt(const std::string& name, Halt how) {
   auto progress = task(name);
   entry.guest.reset();
   provider_of(entry).halt(entry.state.instance, how, progress);
-  entry.observed.power = Power::stopped;
+  note_power(entry, Power::stopped);
 }
 
 void Cluster::suspend(const std::string& name) {
@@ -80,7 +86,7 @@ void Cluster::suspend(const std::string& name) {
   auto progress = task(name);
   entry.guest.reset();
   provider_of(entry).suspend(entry.state.instance, progress);
-  entry.observed.power = Power::paused;
+  note_power(entry, Power::paused);
 }
 
 void Cluster::reconfigure(const MachineSpec& wanted) {
@@ -111,6 +117,7 @@ void Cluster::destroy(const std::string& name) {
 
 // The entry stays, without an address, until tidy() has had its provider release the networks.
 void Cluster::forget(Entry& entry) {
+  note_power(entry, Power::not_created);
   const auto spec = entry.state.instance.spec;
   store_.save(spec.name, store_.history(spec.name).legacy());
   store_.dotfolder().unlink_private_key(spec.name, spec.provider);

@@ -17,6 +17,8 @@ struct Outside {
   std::function<std::unique_ptr<Provider>(const std::string& name, const Owner&)> load_provider;
   // Ruby's `[]` and `apply`.
   std::function<std::vector<Json>(std::size_t reference, const Json& source)> derive;
+  // Calls a method of mrblib/vprov/runtime.rb, which runs plugins and triggers. Any thread may.
+  std::function<Json(const std::string& method, const Json& arguments)> runtime;
   std::function<std::string(const std::string& url, Task&)> download;
 };
 

@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/deadline.h"
 #include "base/digest.h"
 #include "base/text.h"
 #include "plan/matching.h"
-#include "run/shell_command.h"
-#include "run/step_log.h"
+#include "run/attempt.h"
 #include "run/upload.h"
 #include "run/workers.h"
 
@@ -15,138 +16,62 @@ namespace vprov::run {
 namespace {
 
 constexpr double default_wait_timeout = 60;
-constexpr double default_wait_interval = 0.25;
 constexpr Seconds pause_before_retry(1);
 
-class Performance {
- public:
-  Performance(const Step& step, const Assignment& assignment, Cluster& cluster, Masker& masker, StepLog& log)
-      : step_(step), assignment_(assignment), cluster_(cluster), masker_(masker), log_(log) {}
+Verdict attempt_by_type(const Attempt& attempt) {
+  const auto& step = attempt.step;
+  if (!step.handle.empty()) return attempt_in_ruby(attempt);
+  if (step.type == "wait") return attempt_wait(attempt);
+  if (step.type != "file") return attempt_script(attempt);
+  upload(attempt.guest(), step.options.at("source"), step.options.at("destination"), attempt.stop);
+  return {};
+}
 
-  Files run() {
-    for (int retries = step_.retries.value_or(0);; --retries) {
-      try {
-        return attempt();
-      } catch (const Error& error) {
-        log_.flush();
-        if (retries == 0) throw;
-        log_.note(fmt::format("{}; trying again ({} left)", error.problems().front().what, retries));
-        pause_for(pause_before_retry, cluster_.outside().stop);
-      }
-    }
+// What a sensitive step prints may hold the secrets that it is about to write, so it is shown afterwards.
+bool may_write_secrets(const Step& step, const Assignment& assignment) {
+  return plan::is_sensitive(step) && step.type != "wait" &&
+         (!assignment.stage.empty() ||
+          step.options.value("inline", "").find("VPROV_OUT") != std::string::npos);
+}
+
+Verdict attempt_once(const Step& step, const Assignment& assignment, Cluster& cluster, Masker& masker,
+                     StepLog& log) {
+  const auto limit = step.type == "wait"
+                         ? step.options.value("timeout", step.timeout.value_or(default_wait_timeout))
+                         : step.timeout;
+  const Deadline deadline(limit ? std::optional(Seconds(*limit)) : std::nullopt, cluster.outside().stop);
+  const bool secretive = may_write_secrets(step, assignment);
+  if (secretive) log.hold();
+
+  Verdict verdict;
+  auto problems = problems_of([&] {
+    verdict = attempt_by_type({step, assignment, cluster, log, deadline.token()});
+  });
+  if (!problems.empty() && deadline.has_passed()) {
+    problems = {
+        {fmt::format("timed out after {} s", *limit), {}, "If it only needs longer, raise timeout:."}};
   }
-
- private:
-  bool is_set(const char* option) const { return step_.options.value(option, Json()) == true; }
-  Guest& guest() const { return cluster_.guest(assignment_.machine); }
-
-  Files attempt() {
-    const bool waiting = step_.type == "wait";
-    const auto limit = waiting ? step_.options.value("timeout", step_.timeout.value_or(default_wait_timeout))
-                               : step_.timeout;
-    const Deadline deadline(limit ? std::optional(Seconds(*limit)) : std::nullopt, cluster_.outside().stop);
-    try {
-      if (waiting) return wait(deadline.token());
-      if (step_.type == "shell") return shell(deadline.token());
-      upload(guest(), step_.options.at("source"), step_.options.at("destination"), deadline.token());
-      return {};
-    } catch (const Cancelled&) {
-      if (!deadline.has_passed()) throw;
-      throw Error(fmt::format("timed out after {} s", *limit), "If it only needs longer, raise timeout:.");
-    }
+  if (!problems.empty() && secretive) {
+    log.discard();
+    log.note("its output is withheld, because the secrets in it are not known");
   }
-
-  Files shell(const std::stop_token& stop) {
-    ScriptResult result;
-    if (step_.options.contains("inline") || step_.options.contains("path"))
-      result = run_and_mask(script(), stop);
-    log_.flush();
-    if (is_set("reboot")) {
-      log_.note("rebooting");
-      cluster_.reboot(assignment_.machine);
-    } else if (is_set("reset")) {
-      guest().reconnect(stop);
-    }
-    if (result.status != 0) throw Error(fmt::format("the script exited with status {}", result.status));
-    return std::move(result.outputs);
+  if (plan::is_sensitive(step)) {
+    for (const auto& [name, bytes] : verdict.outputs) masker.add(bytes);
   }
+  log.flush();
+  return problems.empty() ? verdict : Verdict{.problems = std::move(problems)};
+}
 
-  // What a sensitive step prints may hold the secrets that it is about to write, so it is shown afterwards.
-  ScriptResult run_and_mask(const GuestScript& script, const std::stop_token& stop) {
-    const auto print = [&](std::string_view bytes) { log_.write(bytes); };
-    const bool writes = !assignment_.stage.empty() || script.text.find("VPROV_OUT") != std::string::npos;
-    if (!plan::is_sensitive(step_) || !writes) return run_script(guest(), script, print, stop);
-    log_.hold();
-    try {
-      auto result = run_script(guest(), script, print, stop);
-      for (const auto& [name, bytes] : result.outputs) masker_.add(bytes);
-      return result;
-    } catch (...) {
-      log_.discard();
-      log_.note("its output is withheld, because the secrets in it are not known");
-      throw;
-    }
+Verdict attempt_with_retries(const Step& step, const Assignment& assignment, Cluster& cluster, Masker& masker,
+                             StepLog& log) {
+  const auto& stop = cluster.outside().stop;
+  for (int retries = step.retries.value_or(0);; --retries) {
+    auto verdict = attempt_once(step, assignment, cluster, masker, log);
+    if (verdict.problems.empty() || retries == 0 || stop.stop_requested()) return verdict;
+    log.note(fmt::format("{}; trying again ({} left)", verdict.problems.front().what, retries));
+    pause_for(pause_before_retry, stop);
   }
-
-  Files wait(const std::stop_token& stop) {
-    const auto probe = script();
-    const Seconds interval(step_.options.value("interval", default_wait_interval));
-    log_.hold();
-    while (true) {
-      // The last attempt's output stays until the next one has something to say.
-      bool fresh = true;
-      const auto print = [&](std::string_view bytes) {
-        if (!bytes.empty() && std::exchange(fresh, false)) log_.discard();
-        log_.write(bytes);
-      };
-      const auto status = run_script(guest(), probe, print, stop).status;
-      if (fresh) log_.discard();
-      if (status == 0) return {};
-      pause_for(interval, stop);
-    }
-  }
-
-  GuestScript script() const {
-    const auto& options = step_.options;
-    const auto work = work_folder(assignment_.attempt);
-    GuestScript script{
-        .attempt = assignment_.attempt,
-        .who = options.value("privileged", Json()) == false ? As::user : As::root,
-        .text = options.contains("inline") ? options.at("inline").get<std::string>() : download(),
-        .path = options.value("upload_path", "/tmp/vagrant-shell"),
-        .outputs = assignment_.outputs};
-    const auto inputs = options.value("inputs", Json::object());
-    for (const auto& input : inputs.items()) script.inputs[input.key()] = plan::text_of(input.value());
-
-    std::map<std::string, std::string> variables{{"VPROV_MACHINE", assignment_.machine},
-                                                 {"VPROV_STAGE", assignment_.stage},
-                                                 {"VPROV_IN", work + "/in"},
-                                                 {"VPROV_OUT", work + "/out"}};
-    if (!assignment_.subject.empty()) variables["VPROV_SUBJECT"] = assignment_.subject;
-    script.command = shell_command(step_, script.text, script.path, variables);
-    return script;
-  }
-
-  std::string download() const {
-    auto task = cluster_.task(assignment_.machine);
-    auto text = cluster_.outside().download(step_.options.at("path"), task);
-    for (const auto* algorithm : {"md5", "sha1", "sha256", "sha384", "sha512"}) {
-      if (!step_.options.contains(algorithm)) continue;
-      const auto actual = hex_digest(text, algorithm);
-      if (::strcasecmp(actual.c_str(), step_.options.at(algorithm).get<std::string>().c_str()) == 0) continue;
-      throw Error(fmt::format("the downloaded script has the {} checksum {}, not the one in the file",
-                              algorithm, actual),
-                  "Check the script, and then correct the checksum.");
-    }
-    return clean_script(std::move(text), step_);
-  }
-
-  const Step& step_;
-  const Assignment& assignment_;
-  Cluster& cluster_;
-  Masker& masker_;
-  StepLog& log_;
-};
+}
 
 }  // namespace
 
@@ -160,13 +85,13 @@ Outcome perform(const Action& action, const Assignment& assignment, Cluster& clu
   Failure failure{assignment.machine, assignment.stage, assignment.label, action.step.where};
   failure.causes = problems_of([&] {
     for (const auto& secret : action.secrets) masker.add(secret);
-    failure.log_file = cluster.store().folder() / assignment.log;
+    if (!assignment.log.empty()) failure.log_file = cluster.store().folder() / assignment.log;
     StepLog log(listener, masker, event, failure.log_file);
-    const auto problems = problems_of(
-        [&] { outcome.outputs = Performance(action.step, assignment, cluster, masker, log).run(); });
-    log.flush();
+    auto verdict = attempt_with_retries(action.step, assignment, cluster, masker, log);
+    outcome = {.outputs = std::move(verdict.outputs), .spared = std::move(verdict.spared)};
     failure.last_lines = log.last_lines();
-    if (!problems.empty()) throw Error(problems);
+    failure.exit_status = verdict.exit_status;
+    if (!verdict.problems.empty()) throw Error(verdict.problems);
   });
   for (auto& cause : failure.causes) cause.what = masker.mask(cause.what);
 
@@ -192,9 +117,26 @@ Outcome perform_hook(const std::vector<Action>& actions, const std::string& kind
     assignment.outputs = outcome.outputs;
     outcome = perform(action, assignment, cluster, masker);
     if (!outcome.succeeded()) break;
-    if (action.step.type != "shell") outcome.outputs = assignment.outputs;
+    if (action.step.type == "file" || action.step.type == "wait") outcome.outputs = assignment.outputs;
   }
   return outcome;
+}
+
+Outcome perform_triggers(const std::vector<Trigger>& triggers, const std::string& event,
+                         const std::string& machine, Cluster& cluster, Masker& masker) {
+  for (const auto& [events, step] : triggers) {
+    if (std::ranges::count(events, event) == 0) continue;
+    const Assignment assignment{.machine = machine,
+                                .label = fmt::format("{}: {}", event, plan::label_of(step)),
+                                .attempt = random_hex(8)};
+    if (auto outcome = perform({step}, assignment, cluster, masker); !outcome.succeeded()) return outcome;
+  }
+  return {};
+}
+
+bool has_triggers(const std::vector<Trigger>& triggers, const std::string& event) {
+  return std::ranges::any_of(
+      triggers, [&](const Trigger& trigger) { return std::ranges::count(trigger.events, event) > 0; });
 }
 
 void recall_secrets(const Store& store, Masker& masker) {
@@ -208,11 +150,6 @@ void recall_secrets(const Store& store, Masker& masker) {
     }
   }
   for (const auto& blob : secrets) masker.add(store.blob(blob));
-}
-
-const std::vector<std::string>& step_types() {
-  static const std::vector<std::string> types{"shell", "file", "wait"};
-  return types;
 }
 
 }  // namespace vprov::run

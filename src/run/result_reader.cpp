@@ -21,7 +21,14 @@ constexpr std::size_t longest_field = 64 << 10;
 }  // namespace
 
 void ResultReader::take(Stream stream, std::string_view bytes) {
-  if (stream == Stream::err) return take_printed(bytes);
+  if (stream == Stream::err) {
+    if (!err_.ended) take_printed(stream, err_, bytes);
+  } else {
+    take_result(out_.ended ? bytes : take_printed(stream, out_, bytes));
+  }
+}
+
+void ResultReader::take_result(std::string_view bytes) {
   while (!bytes.empty() && expected_ != Part::nothing) {
     if (expected_ == Part::content) {
       const auto piece = bytes.substr(0, missing_);
@@ -40,30 +47,29 @@ void ResultReader::take(Stream stream, std::string_view bytes) {
 }
 
 void ResultReader::give_up() {
-  // Docker reports on standard output that it could not start the shell.
-  print_(held_ + (expected_ == Part::marker ? field_ : ""));
+  print_(Stream::out, out_.held);
+  print_(Stream::err, err_.held);
 }
 
-// The end is the marker and a NUL byte. The marker alone shows whenever a script prints $VPROV_OUT.
-void ResultReader::take_printed(std::string_view bytes) {
-  if (printing_ended_) return;
+// Returns what follows the end, which is the marker and a NUL byte. The marker alone shows whenever a script
+// prints $VPROV_OUT.
+std::string ResultReader::take_printed(Stream stream, Printing& printing, std::string_view bytes) {
   const auto ending = marker_ + '\0';
-  held_ += bytes;
-  auto end = held_.find(ending);
-  printing_ended_ = end != std::string::npos;
-  if (!printing_ended_) {
-    end = held_.size() - std::min(held_.size(), marker_.size());
-    while (!ending.starts_with(std::string_view(held_).substr(end))) ++end;
+  auto& held = printing.held;
+  held += bytes;
+  auto end = held.find(ending);
+  printing.ended = end != std::string::npos;
+  if (!printing.ended) {
+    end = held.size() - std::min(held.size(), marker_.size());
+    while (!ending.starts_with(std::string_view(held).substr(end))) ++end;
   }
-  print_(std::string_view(held_).substr(0, end));
-  held_.erase(0, printing_ended_ ? held_.size() : end);
+  if (end > 0) print_(stream, std::string_view(held).substr(0, end));
+  held.erase(0, end);
+  return printing.ended ? std::exchange(held, {}).substr(ending.size()) : "";
 }
 
 void ResultReader::take_field(const std::string& field) {
   switch (expected_) {
-    case Part::marker:  // A login script may have printed something first.
-      if (field.ends_with(marker_)) expected_ = Part::name;
-      break;
     case Part::name:
       expected_ = field.empty() ? Part::status : Part::size;
       if (field.empty()) break;

@@ -12,28 +12,33 @@ class ResultReader {
   static constexpr std::size_t most_outputs = 1000;
   static constexpr std::size_t most_bytes = 256 << 20;  // Of all outputs of one step.
 
-  ResultReader(std::string marker, std::function<void(std::string_view)> print)
-      : marker_(std::move(marker)), print_(std::move(print)) {}
+  ResultReader(std::string marker, OutputSink print) : marker_(std::move(marker)), print_(std::move(print)) {}
 
   void take(Stream stream, std::string_view bytes);
-  bool is_complete() const { return expected_ == Part::nothing && printing_ended_; }
+  bool is_complete() const { return expected_ == Part::nothing && err_.ended; }
   ScriptResult result() { return std::move(result_); }
   // Prints what was held back in case it was the marker.
   void give_up();
 
  private:
-  enum class Part { marker, name, size, content, status, nothing };
+  enum class Part { name, size, content, status, nothing };
+  // One stream, up to the marker.
+  struct Printing {
+    std::string held;
+    bool ended = false;
+  };
 
-  void take_printed(std::string_view bytes);
+  std::string take_printed(Stream stream, Printing& printing, std::string_view bytes);
+  void take_result(std::string_view bytes);
   void take_field(const std::string& field);
   static std::size_t number_in(std::string_view field);
 
   std::string marker_;
-  std::function<void(std::string_view)> print_;
-  std::string held_;
-  bool printing_ended_ = false;
+  OutputSink print_;
+  Printing out_;
+  Printing err_;
 
-  Part expected_ = Part::marker;
+  Part expected_ = Part::name;
   std::string field_;
   std::string* content_ = nullptr;
   std::size_t missing_ = 0;

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "run/situation.h"
+#include "plan/values.h"
+#include "run/action.h"
 
 namespace vprov::run {
 namespace {
@@ -82,10 +83,14 @@ std::string shell_command(const Step& action, const std::string& text, const std
     line += " " + plan::text_of(args);
   }
 
+  return words.assignments() + plain_command(line, variables);
+}
+
+std::string plain_command(const std::string& command, const std::map<std::string, std::string>& variables) {
   std::string exports;
   for (const auto& [name, value] : variables)
     exports += fmt::format("export {}={}\n", name, shell_quote(value));
-  return fmt::format("{}{}{{ {}\n}} </dev/null\n", exports, words.assignments(), line);
+  return fmt::format("{}{{ :\n{}\n}} </dev/null\n", exports, command);
 }
 
 }  // namespace vprov::run

@@ -13,4 +13,7 @@ namespace vprov::run {
 std::string shell_command(const Step& action, const std::string& text, const std::string& path,
                           const std::map<std::string, std::string>& variables);
 
+// The same for a plugin's command, which the guest's login shell reads itself.
+std::string plain_command(const std::string& command, const std::map<std::string, std::string>& variables);
+
 }  // namespace vprov::run

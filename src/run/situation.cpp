@@ -8,15 +8,6 @@
 #include "run/workers.h"
 
 namespace vprov::run {
-namespace {
-
-const std::string value_marker("\0value", 6);
-
-}  // namespace
-
-const Json* referenced_value(const Json& entry) {
-  return entry.is_object() && entry.contains(value_marker) ? &entry.front() : nullptr;
-}
 
 Situation::Situation(const plan::Outline& outline, Cluster& cluster)
     : outline_(outline),
@@ -51,7 +42,7 @@ Action Situation::action_for(const Step& step) {
       const bool literal = references_in(entry).empty();
       entry = fill_in(entry, action);
       if (option.key() == "env" && plan::is_sensitive(step)) action.secrets.push_back(plan::text_of(entry));
-      if (!literal) entry = Json::object({{value_marker, entry}});
+      if (!literal) entry = as_referenced(entry);
     }
   }
   if (options.contains("inline") || (options.contains("path") && !is_url(options["path"]))) {

@@ -1,21 +1,11 @@
 #pragma once
 
 #include "plan/values.h"
+#include "run/action.h"
 #include "run/cluster.h"
 #include "run/host_files.h"
 
 namespace vprov::run {
-
-// A step with its script and its values filled in, so that it needs neither the project nor Ruby any more.
-// Each entry of `env:` and `args:` that held a reference is now {"\0value": value}.
-struct Action {
-  Step step;
-  std::vector<std::string> secrets;
-  std::vector<std::string> reads;
-};
-
-// The value, if `entry` came from a reference.
-const Json* referenced_value(const Json& entry);
 
 // Today's file, set against what has run. For the thread that decides.
 class Situation : public plan::World {
@@ -23,6 +13,7 @@ class Situation : public plan::World {
   Situation(const plan::Outline& outline, Cluster& cluster);
 
   const plan::Outline& outline() const { return outline_; }
+  const Store& store() const { return cluster_.store(); }
   plan::Ledger& ledger() { return ledger_; }
   plan::Values& values() { return values_; }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "run/situation.h"
+#include "run/action.h"
 
 namespace vprov::run {
 

@@ -45,7 +45,8 @@ Outcome run_stored_hook(const StoredHook& hook, const Undoing& undoing, Cluster&
                   Failure{host, undoing.stage, "boot for on_destroy", hook.where, std::move(problems)}};
     }
   }
-  return perform_hook(hook.actions, "on_destroy", {host, undoing.stage, undoing.machine}, cluster, masker);
+  return perform_hook(hook.actions, "on_destroy",
+                      {.machine = host, .stage = undoing.stage, .subject = undoing.machine}, cluster, masker);
 }
 
 // Should `destroy` stop later, the hook does not run twice, and `sync` can make the stage again.

@@ -46,17 +46,23 @@ struct Edges {
 
   explicit Edges(const PlanView& view) : waits(view.graph.nodes.size()) {
     std::vector<bool> drawn(waits.size());
+    std::vector<bool> awaited(waits.size());
+    for (const auto& node : view.graph.nodes) {
+      for (const auto* others : {&node.waits, &node.follows}) {
+        for (const auto other : *others) awaited[other] = awaited[other] || node.included;
+      }
+    }
     for (const auto id : plan::sorted_nodes(view.graph, view.outline)) {
       const auto& node = view.graph.nodes[id];
       if (!node.included) continue;
       auto others = node.waits;
-      if (node.follows) others.push_back(*node.follows);
+      others.insert(others.end(), node.follows.begin(), node.follows.end());
       for (const auto other : others) {
         drawn[other] ? static_cast<void>(waits[id].insert(other))
                      : waits[id].insert(waits[other].begin(), waits[other].end());
       }
-      const bool is_work = node.kind == plan::Node::Kind::boot || node.kind == plan::Node::Kind::step;
-      drawn[id] = is_work || waits[id].size() > 1;
+      const bool is_work = node.kind == plan::Node::Kind::boot || view.shows_step(id);
+      drawn[id] = is_work || (waits[id].size() > 1 && awaited[id]);
       if (drawn[id] && !is_work) joints.push_back(id);
     }
   }

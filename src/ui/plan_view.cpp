@@ -15,10 +15,15 @@ std::vector<PlanView::Section> PlanView::steps() const {
   for (const auto* stage : outline.stages()) sections.push_back({stage});
   for (plan::NodeId id = 0; id < graph.nodes.size(); ++id) {
     const auto& node = graph.nodes[id];
-    if (!node.included || node.kind != plan::Node::Kind::step) continue;
+    if (!shows_step(id)) continue;
     sections[node.stage == nullptr ? 0 : outline.index_of(*node.stage) + 1].nodes.push_back(id);
   }
   return sections;
+}
+
+bool PlanView::shows_step(plan::NodeId id) const {
+  const auto& node = graph.nodes[id];
+  return node.included && node.kind == plan::Node::Kind::step && !outline.slot(node.at).left_to;
 }
 
 std::string PlanView::label(plan::NodeId node) const {

@@ -21,6 +21,7 @@ struct PlanView {
   Section boots() const;
   std::vector<Section> steps() const;
 
+  bool shows_step(plan::NodeId node) const;
   const std::string& machine(plan::NodeId node) const { return outline.name(graph.nodes[node].at.machine); }
   const Step& step(plan::NodeId node) const { return *outline.slot(graph.nodes[node].at).step; }
   std::string label(plan::NodeId node) const;

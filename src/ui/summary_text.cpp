@@ -20,9 +20,10 @@ std::vector<Span> main_links(std::vector<Span> chain) {
 }
 
 std::string failure_entry(const Failure& failure, const Style& style) {
+  const auto machine = failure.machine.empty() ? "" : fmt::format(" on '{}'", failure.machine);
   const auto stage = failure.stage.empty() ? "" : fmt::format(" in the stage '{}'", failure.stage);
   auto text = style.paint(Colour::red, "Failed: ") +
-              style.harmless(fmt::format("{} on '{}'{}\n", failure.work, failure.machine, stage));
+              style.harmless(fmt::format("{}{}{}\n", failure.work, machine, stage));
   for (auto cause : failure.causes) {
     if (cause.where.file.empty()) cause.where = failure.where;
     for (const auto& line : split(cause.str(), '\n')) text += "  " + style.harmless(line) + '\n';

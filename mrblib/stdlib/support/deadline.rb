@@ -17,6 +17,16 @@ module Vprov
         @limits.pop
       end
 
+      # Runs the block with limits of its own, and with `pause` in place of a sleep that would hold up everything.
+      def apart(limits, pause)
+        outer = [@limits, @pause]
+        @limits = limits
+        @pause = pause
+        yield
+      ensure
+        @limits, @pause = outer
+      end
+
       def remaining = [Native.seconds_left, *@limits.map { |limit| limit.time - now }].min
 
       def check
@@ -38,7 +48,8 @@ module Vprov
         raise TypeError, "#{seconds.inspect} is not a time interval" if seconds && !seconds.is_a?(Numeric)
         raise ArgumentError, "time interval must not be negative" if seconds&.negative?
 
-        poll([], [], seconds)
+        @pause ? @pause.call([seconds || 1e9, remaining].min.to_f) : poll([], [], seconds)
+        check
         seconds.round
       end
 

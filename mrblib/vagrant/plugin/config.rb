@@ -47,6 +47,10 @@ module Vagrant
           Vagrant::Config::Record.new(__record.where, own.transform_keys(&:to_sym)).merge(__record)
         end
 
+        # For a provisioner: the host paths whose change makes its step changed, and whether machines share one run.
+        def __watched_paths(_root) = []
+        def __sharing = :none
+
         def __unknown_names = __record.names
         def __known_names = instance_variables_hash.keys
 

@@ -3,7 +3,7 @@ module Vagrant
     # The types that come with vprov register as any plugin's do. A type's file is loaded on first use.
     class BuiltIn < Plugin::V2::Plugin
       {
-        shell: %w[shell Shell], wait: %w[shell Wait], file: %w[file Upload],
+        shell: %w[shell Shell], wait: %w[shell Wait], file: %w[file Upload], host: %w[host Host],
         ansible: %w[ansible Ansible], ansible_local: %w[ansible AnsibleLocal],
         puppet: %w[puppet Puppet], docker: %w[docker Containers]
       }.each do |type, (file, namespace)|

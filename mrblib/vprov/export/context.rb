@@ -16,6 +16,12 @@ module Vprov
         @kinds = {}
       end
 
+      # Only files with plugins or triggers pay for loading it.
+      def start_runtime
+        Runtime.begin_export(@layout, @root) unless @runtime_started
+        @runtime_started = true
+      end
+
       def error(what, where, hint) = @findings.error(what, where, hint)
 
       # The user cannot change a box's own Vagrantfile, so hears nothing of what it sets in vain.

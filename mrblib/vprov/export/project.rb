@@ -5,6 +5,10 @@ end
 module Vprov
   # Checks the evaluated file, and puts it in the shape that src/model reads.
   module Export
+    autoload :PluginCheck, "vprov/export/plugin_check"
+    autoload :PluginSteps, "vprov/export/plugin_steps"
+    autoload :Triggers, "vprov/export/triggers"
+
     class Project
       def initialize(layout, root, choice, box_files)
         @layout = layout
@@ -24,7 +28,7 @@ module Vprov
           machines: @layout.entries.map { |entry| machine(entry) },
           top_level_stages: listing(nil), groups: groups.merge(@pattern_groups),
           references: @context.references.rows, selections: @context.references.selections,
-          parallel: parallel?, root: @context.root,
+          triggers: @triggers&.around_commands, parallel: parallel?, root: @context.root,
           errors: @layout.findings.errors, notices: @layout.findings.notices }
       end
 
@@ -32,11 +36,19 @@ module Vprov
 
       def machine(entry)
         machine = entry.machine
+        @steps.configure(entry)
         { spec: @spec.of(entry), primary: @layout.primary?(machine), autostart: machine.autostart?,
           after: machine.definition.after.flat_map { |mention| targets(mention.selector, mention.where) },
           links: links(entry), stages: listing(machine), steps: @steps.of(entry.steps, entry),
           on_error: hooks(entry, :on_error), on_destroy: hooks(entry, :on_destroy),
+          triggers: triggers(entry) + @steps.cleanups(entry),
           post_up_message: post_up_message(entry.config.vm.__settings) }
+      end
+
+      def triggers(entry)
+        return [] unless entry.config.__sections.key?(:trigger)
+
+        (@triggers ||= Triggers.new(@context.tap(&:start_runtime))).of(entry)
       end
 
       def post_up_message(settings)

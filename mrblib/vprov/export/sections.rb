@@ -1,7 +1,5 @@
 module Vprov
   module Export
-    autoload :PluginCheck, "vprov/export/plugin_check"
-
     # Reports what a machine's config objects hold that is unknown, or that nothing in vprov acts on.
     class Sections
       # Each with the values that ask for nothing but what vprov does anyway.
@@ -23,10 +21,9 @@ module Vprov
           @context.report_unknown(section, "config.#{key} setting")
           case key
           when :vm then check_vm(section.__settings)
-          when :ssh then nil
+          when :ssh, :trigger then nil
           when :vagrant then check_program(section.__settings)
-          when :trigger then section.__entries.each { |trigger| check_trigger(trigger) }
-          else PluginCheck.run(section, entry, @context)
+          else PluginCheck.run(section, entry, @context.tap(&:start_runtime))
           end
         end
       end
@@ -48,12 +45,6 @@ module Vprov
           @context.notice("the plugin '#{name}' is not part of vprov", record.place(:plugins),
                           "The file is run without it.")
         end
-      end
-
-      def check_trigger(trigger)
-        @context.report_unknown(trigger.config, "trigger option")
-        @context.notice("the trigger #{trigger.timing} #{trigger.events.join(", ")} is not run", trigger.where,
-                        "Put its commands in a stage, or run them yourself.")
       end
 
       def report_idle_section(key, section)

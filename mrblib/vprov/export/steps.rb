@@ -3,6 +3,7 @@ module Vprov
     class Steps
       # vprov's options for a provisioner of any type.
       COMMON = %i[retries timeout watch].freeze
+      NATIVE = %i[shell wait host file].freeze
       RUNS = %w[once always never].freeze
 
       def initialize(context)
@@ -16,6 +17,9 @@ module Vprov
         @context.layout.order.placed(steps).map { |step| @rows[step] ||= row(step, entry) }
       end
 
+      def configure(entry) = of_plugins(entry).then { |steps| plugins.configure(steps, entry) unless steps.empty? }
+      def cleanups(entry) = of_plugins(entry).then { |steps| steps.empty? ? [] : plugins.cleanups(steps) }
+
       private
 
       def row(step, entry)
@@ -27,7 +31,7 @@ module Vprov
                 run: run(step), written: step.number, where: step.where }
         common = COMMON - own
         common.each { |name| add_common(row, name, settings, step) if settings[name] }
-        row[:options] = options(step, settings, settings.values.except(*common).compact, entry)
+        fill(row, step, settings, settings.values.except(*common).compact, entry)
         row
       end
 
@@ -52,15 +56,21 @@ module Vprov
         row[name] = name == :watch ? @context.watch([value].flatten, where) : value unless value.nil?
       end
 
-      def options(step, settings, values, entry)
-        case step.type
-        when :shell, :wait then @scripts.options(step, settings, values)
-        when :file then upload_options(step, settings)
-        else
-          PluginCheck.run(step.config, entry, @context) unless step.config.is_a?(Vagrant::Config::Section)
-          @context.with_references(values)
-        end
+      def fill(row, step, settings, values, entry)
+        return plugins.fill(row, step, values, entry) unless NATIVE.include?(step.type)
+
+        row[:options] = step.type == :file ? upload_options(step, settings) : @scripts.options(step, settings, values)
+        return unless step.type == :host
+
+        row[:sharing] = :one_machine_runs
+        return unless Array(values[:args]).any?(Reference)
+
+        @context.error("a reference in a host step's args: would show in the list of processes", settings.place(:args),
+                       "Pass it through env: or inputs:.")
       end
+
+      def plugins = (@plugins ||= PluginSteps.new(@context.tap(&:start_runtime)))
+      def of_plugins(entry) = entry.steps.reject { |step| NATIVE.include?(step.type) }
 
       def upload_options(step, settings)
         source, destination = %i[source destination].map do |name|

@@ -2,12 +2,13 @@
 
 #include "cli/commands.h"
 #include "cli/removal.h"
+#include "cli/triggers.h"
 
 namespace vprov::cli {
 namespace {
 
-int run_destroy(const Arguments& arguments) {
-  Session session(arguments);
+int run_destroy(Session& session) {
+  const auto& arguments = session.arguments();
   session.begin_changes();
   const auto selected = session.select(arguments.words);
   auto& cluster = session.cluster();
@@ -50,7 +51,7 @@ Command destroy_command() {
                       {"-g,--graceful", "Shut the machines down first"},
                       {"--no-hooks", "Leave out the on_destroy steps"},
                       {"--parallel,!--no-parallel", "Remove them side by side (the default), or one by one"}},
-          .run = run_destroy};
+          .run = in_session(run_destroy)};
 }
 
 }  // namespace vprov::cli

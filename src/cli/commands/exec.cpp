@@ -3,7 +3,8 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/triggers.h"
+#include "run/guest_script.h"
 #include "run/performance.h"
 #include "run/shell_command.h"
 #include "run/step_log.h"
@@ -21,19 +22,19 @@ int execute_on(const std::string& machine, const std::string& command, Session& 
   script.path = run::work_folder(script.attempt) + "/script";
   script.command = run::shell_command({}, command, script.path, {{"VPROV_MACHINE", machine}});
   run::StepLog log(session.printer(), masker, {.machine = machine}, {});
-  const auto print = [&](std::string_view bytes) { log.write(bytes); };
+  const auto print = [&](Stream, std::string_view bytes) { log.write(bytes); };
   const auto result =
       run::run_script(session.cluster().guest(machine), script, print, session.cluster().outside().stop);
   log.flush();
   return result.status;
 }
 
-int run_exec(const Arguments& arguments) {
+int run_exec(Session& session) {
+  const auto& arguments = session.arguments();
   if (arguments.rest.empty())
     throw Error("there is no command to run", "Put it after --, as in: vprov exec web -- uptime");
   // One word is a shell command, as for ssh. Several keep their quoting.
   const auto command = arguments.rest.size() == 1 ? arguments.rest.front() : shell_join(arguments.rest);
-  Session session(arguments);
   auto machines = session.select(arguments.words);
   if (arguments.words.empty())
     std::erase_if(machines, [&](const auto& name) { return !session.cluster().exists(name); });
@@ -61,7 +62,7 @@ Command exec_command() {
           .words = "[machines] -- command",
           .takes_rest = true,
           .options = {{"--root", "Run it as root"}},
-          .run = run_exec};
+          .run = in_session(run_exec)};
 }
 
 }  // namespace vprov::cli

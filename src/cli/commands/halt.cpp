@@ -1,39 +1,41 @@
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/triggers.h"
 #include "run/workers.h"
 
 namespace vprov::cli {
 namespace {
 
 // Does `act` side by side to the machines that `applies` to, and says `word` of each.
-int change_power(const Arguments& arguments, const std::function<bool(Power)>& applies,
-                 const std::string& word, const std::function<void(run::Cluster&, const std::string&)>& act) {
-  Session session(arguments);
+int change_power(Session& session, const std::function<bool(Power)>& applies, const std::string& word,
+                 const std::function<void(run::Cluster&, const std::string&)>& act) {
+  const auto& arguments = session.arguments();
   session.begin_changes();
   const auto machines = session.select(arguments.words);
   auto& cluster = session.cluster();
   cluster.observe();
   session.printer().align(machines, {});
   session.listen_for_interrupts();
+  fire_triggers(session, "before " + arguments.command, machines);
   run::for_each_machine(machines, [&](const std::string& name) {
     const auto observed = cluster.observed(name);
     if (applies(observed.power)) act(cluster, name);
     cluster.task(name).say(applies(observed.power) ? word : replace_all(observed.word, "_", " "));
   });
+  fire_triggers(session, "after " + arguments.command, machines);
   return 0;
 }
 
-int run_halt(const Arguments& arguments) {
-  const auto how = arguments.flag("force") ? Halt::forced : Halt::graceful;
+int run_halt(Session& session) {
+  const auto how = session.arguments().flag("force") ? Halt::forced : Halt::graceful;
   return change_power(
-      arguments, [](Power power) { return power == Power::running || power == Power::paused; }, "halted",
+      session, [](Power power) { return power == Power::running || power == Power::paused; }, "halted",
       [&](run::Cluster& cluster, const std::string& name) { cluster.halt(name, how); });
 }
 
-int run_suspend(const Arguments& arguments) {
+int run_suspend(Session& session) {
   return change_power(
-      arguments, [](Power power) { return power == Power::running; }, "suspended", &run::Cluster::suspend);
+      session, [](Power power) { return power == Power::running; }, "suspended", &run::Cluster::suspend);
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ Command halt_command() {
           .example = "vprov halt web db",
           .words = "[machines]",
           .options = {{"-f,--force", "Cut the power instead of shutting down"}},
-          .run = run_halt};
+          .run = in_session(run_halt)};
 }
 
 Command suspend_command() {
@@ -52,7 +54,7 @@ Command suspend_command() {
           .summary = "Pause machines",
           .example = "vprov suspend",
           .words = "[machines]",
-          .run = run_suspend};
+          .run = in_session(run_suspend)};
 }
 
 }  // namespace vprov::cli

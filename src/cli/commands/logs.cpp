@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/triggers.h"
 
 namespace vprov::cli {
 namespace {
@@ -36,10 +36,9 @@ bool is_of_stage(const LogFile& log, const std::string& stage) {
   return log.stage == stage || (log.stage.empty() && log.label.starts_with(file_name_for(stage) + "-"));
 }
 
-int run_logs(const Arguments& arguments) {
-  Session session(arguments);
-  auto words = arguments.words;
-  auto stage = arguments.value("stage");
+int run_logs(Session& session) {
+  auto words = session.arguments().words;
+  auto stage = session.arguments().value("stage");
   // `logs web install`, as well as `logs web --stage install`.
   const auto* project = session.project_if_readable();
   if (!stage && !words.empty() && project != nullptr &&
@@ -76,7 +75,7 @@ Command logs_command() {
           .example = "vprov logs web --stage install",
           .words = "[machines] [stage]",
           .options = {{"--stage", "Only this stage", "NAME"}},
-          .run = run_logs};
+          .run = in_session(run_logs)};
 }
 
 }  // namespace vprov::cli

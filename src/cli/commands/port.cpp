@@ -1,18 +1,17 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/triggers.h"
 
 namespace vprov::cli {
 namespace {
 
-int run_port(const Arguments& arguments) {
-  Session session(arguments, Chatter::on_stderr);
-  const auto name = session.select_one(arguments.words);
+int run_port(Session& session) {
+  const auto name = session.select_one(session.arguments().words);
   session.cluster().observe();
   const auto& machine = session.running(name);
   const auto ports = session.cluster().provider(machine.spec.provider).ports(machine);
-  const auto wanted = arguments.value("guest");
+  const auto wanted = session.arguments().value("guest");
   for (const auto& port : ports) {
     if (!wanted)
       fmt::print("{:>6} (guest) => {} (host) {} on {}\n", port.guest, port.host, port.protocol,
@@ -37,7 +36,7 @@ Command port_command() {
           .words = "[machine]",
           .most_words = 1,
           .options = {{"--guest", "Print only the host port that leads to this one", "PORT"}},
-          .run = run_port};
+          .run = in_session(run_port, Chatter::on_stderr)};
 }
 
 }  // namespace vprov::cli

@@ -1,14 +1,15 @@
 #include "cli/commands.h"
 #include "cli/launch.h"
+#include "cli/triggers.h"
 
 namespace vprov::cli {
 namespace {
 
-int run_provision(const Arguments& arguments) {
+int run_provision(Session& session) {
+  const auto& arguments = session.arguments();
   if (arguments.flag("force") && !arguments.value("stage")) {
     throw Error("--force reopens one stage", "Name it: vprov provision --stage NAME --force");
   }
-  Session session(arguments);
   Launch launch(session);
   auto& cluster = session.cluster();
   auto machines = launch.targets();
@@ -20,7 +21,7 @@ int run_provision(const Arguments& arguments) {
   if (machines.empty()) return 0;
 
   auto request = launch.request(plan::Mode::provision, machines);
-  request.may_boot = false;
+  request.boots = plan::Boots::none;
   request.force = arguments.flag("force");
   request.running.insert(machines.begin(), machines.end());
   return launch.run(request, arguments.argv);
@@ -37,7 +38,7 @@ Command provision_command() {
               run_options({{"--provision-with", "Run only the provisioners with these names or types", "A,B"},
                            {"--stage", "Run only this stage", "NAME"},
                            {"--force", "With --stage: run it although rerun: false has closed it"}}),
-          .run = run_provision};
+          .run = in_session(run_provision)};
 }
 
 }  // namespace vprov::cli

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/launch.h"
 #include "cli/removal.h"
+#include "cli/triggers.h"
 #include "run/workers.h"
 
 namespace vprov::cli {
@@ -27,8 +28,7 @@ std::vector<std::string> machines_to_rebuild(Session& session, const std::set<st
   return names;
 }
 
-int run_reload(const Arguments& arguments) {
-  Session session(arguments);
+int run_reload(Session& session) {
   Launch launch(session);
   auto& cluster = session.cluster();
   auto machines = launch.targets();
@@ -41,16 +41,19 @@ int run_reload(const Arguments& arguments) {
   // Options are checked before anything stops.
   const auto afresh = machines_to_rebuild(session, launch.request(plan::Mode::up, machines).targets);
   session.listen_for_interrupts();
+  fire_triggers(session, "before reload", machines);
   if (!afresh.empty()) remove_machines(session, afresh);
   run::for_each_machine(machines, [&](const std::string& name) {
     if (cluster.exists(name) && cluster.observed(name).power != Power::stopped) {
-      cluster.halt(name, arguments.flag("force") ? Halt::forced : Halt::graceful);
+      cluster.halt(name, session.arguments().flag("force") ? Halt::forced : Halt::graceful);
     }
   });
 
-  auto resume = arguments.words;
+  auto resume = session.arguments().words;
   resume.insert(resume.begin(), "up");
-  return launch.run(launch.request(plan::Mode::up, machines), resume);
+  auto request = launch.request(plan::Mode::up, machines);
+  request.boots = plan::Boots::targets;
+  return launch.run(request, resume);
 }
 
 }  // namespace
@@ -62,7 +65,7 @@ Command reload_command() {
           .words = "[machines]",
           .options = boot_options({{"-f,--force", "Cut the power instead of shutting down"},
                                    {"-y,--yes", "If the image has changed, start afresh without asking"}}),
-          .run = run_reload};
+          .run = in_session(run_reload)};
 }
 
 }  // namespace vprov::cli

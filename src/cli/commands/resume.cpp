@@ -1,14 +1,14 @@
 #include "cli/commands.h"
 #include "cli/launch.h"
+#include "cli/triggers.h"
 #include "plan/names.h"
 
 namespace vprov::cli {
 namespace {
 
-int run_resume(const Arguments& arguments) {
-  Session session(arguments);
+int run_resume(Session& session) {
   Launch launch(session);
-  auto machines = session.select(arguments.words);
+  auto machines = session.select(session.arguments().words);
   const plan::Names in_file(session.project());
   std::erase_if(machines, [&](const std::string& name) {
     const auto power = session.cluster().observed(name).power;
@@ -16,7 +16,10 @@ int run_resume(const Arguments& arguments) {
       session.cluster().task(name).say("not suspended");
     return !in_file.find_machine(name) || power == Power::not_created || power == Power::stopped;
   });
-  return machines.empty() ? 0 : launch.run(launch.request(plan::Mode::up, machines), arguments.argv);
+  if (machines.empty()) return 0;
+  auto request = launch.request(plan::Mode::up, machines);
+  request.boots = plan::Boots::targets;
+  return launch.run(request, session.arguments().argv);
 }
 
 }  // namespace
@@ -27,7 +30,7 @@ Command resume_command() {
           .example = "vprov resume",
           .words = "[machines]",
           .options = boot_options({}),
-          .run = run_resume};
+          .run = in_session(run_resume)};
 }
 
 }  // namespace vprov::cli

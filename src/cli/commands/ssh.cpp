@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/triggers.h"
 
 namespace vprov::cli {
 namespace {
@@ -20,8 +20,8 @@ ssh::Target ssh_target(Session& session, const std::string& name) {
   return {machine, *access, session.store().root()};
 }
 
-int run_ssh(const Arguments& arguments) {
-  Session session(arguments, Chatter::on_stderr);
+int run_ssh(Session& session) {
+  const auto& arguments = session.arguments();
   const auto name = session.select_one(arguments.words);
   session.cluster().observe();
   session.running(name);
@@ -35,18 +35,21 @@ int run_ssh(const Arguments& arguments) {
   }
   const bool interactive = ::isatty(STDIN_FILENO) != 0 && ::isatty(STDOUT_FILENO) != 0;
   const auto terminal = arguments.choice("tty").value_or(interactive) ? Terminal::yes : Terminal::no;
-  return session.cluster().guest(name).attach(command, terminal, arguments.rest);
+  const std::string action = command ? "ssh_run" : "ssh";
+  fire_triggers(session, "before " + action, {name});
+  const int status = session.cluster().guest(name).attach(command, terminal, arguments.rest);
+  fire_triggers(session, "after " + action, {name});
+  return status;
 }
 
-int run_ssh_config(const Arguments& arguments) {
-  Session session(arguments, Chatter::on_stderr);
-  const auto names = session.select(arguments.words);
+int run_ssh_config(Session& session) {
+  const auto names = session.select(session.arguments().words);
   session.cluster().observe();
   Findings findings;
   for (const auto& name : names) {
     findings.attempt([&] {
-      fmt::print("{}\n",
-                 ssh::config_block(ssh_target(session, name), arguments.value("host").value_or(name)));
+      fmt::print("{}\n", ssh::config_block(ssh_target(session, name),
+                                           session.arguments().value("host").value_or(name)));
     });
   }
   findings.throw_errors();
@@ -65,7 +68,7 @@ Command ssh_command() {
           .options = {{"-c,--command", "Run this, and exit with its status", "COMMAND"},
                       {"-t,--tty,!--no-tty", "Give it a terminal, or none"},
                       {"-p,--plain", "Leave the user and the keys to your own SSH settings"}},
-          .run = run_ssh};
+          .run = in_session(run_ssh, Chatter::on_stderr)};
 }
 
 Command ssh_config_command() {
@@ -74,7 +77,7 @@ Command ssh_config_command() {
           .example = "vprov ssh-config >ssh.conf && ssh -F ssh.conf web",
           .words = "[machines]",
           .options = {{"--host", "The name after Host", "NAME"}},
-          .run = run_ssh_config};
+          .run = in_session(run_ssh_config, Chatter::on_stderr)};
 }
 
 }  // namespace vprov::cli

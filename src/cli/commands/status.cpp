@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/triggers.h"
 #include "plan/logbook.h"
 #include "run/workers.h"
 #include "ui/table.h"
@@ -101,8 +101,7 @@ std::string progress_text(const Standing& standing) {
   return join(parts);
 }
 
-int run_status(const Arguments& arguments) {
-  Session session(arguments, Chatter::on_stderr);
+int run_status(Session& session) {
   auto machines = Json::array();
   ui::Rows rows;
   for (const auto& standing : standings(session)) {
@@ -111,8 +110,8 @@ int run_status(const Arguments& arguments) {
                     fmt::format("{} ({})", replace_all(standing.state, "_", " "), standing.provider),
                     standing.address, progress_text(standing)});
   }
-  fmt::print("{}", arguments.flag("json") ? to_text({{"machines", machines}}, 2) + "\n"
-                                          : session.style().harmless(ui::table(rows)));
+  fmt::print("{}", session.arguments().flag("json") ? to_text({{"machines", machines}}, 2) + "\n"
+                                                    : session.style().harmless(ui::table(rows)));
   return 0;
 }
 
@@ -124,7 +123,7 @@ Command status_command() {
           .example = "vprov status --json",
           .words = "[machines]",
           .options = {{"--json", "Print JSON"}},
-          .run = run_status};
+          .run = in_session(run_status, Chatter::on_stderr)};
 }
 
 }  // namespace vprov::cli

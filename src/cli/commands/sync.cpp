@@ -1,15 +1,15 @@
 #include "cli/commands.h"
 #include "cli/launch.h"
+#include "cli/triggers.h"
 
 namespace vprov::cli {
 namespace {
 
-int run_sync(const Arguments& arguments) {
-  Session session(arguments);
+int run_sync(Session& session) {
   Launch launch(session);
   auto machines = launch.targets();
-  if (arguments.words.empty()) launch.keep_autostarting(machines);
-  return launch.run(launch.request(plan::Mode::sync, machines), arguments.argv);
+  if (session.arguments().words.empty()) launch.keep_autostarting(machines);
+  return launch.run(launch.request(plan::Mode::sync, machines), session.arguments().argv);
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ Command sync_command() {
           .words = "[machines]",
           .options = run_options({{"-y,--yes", "Do not ask first"},
                                   {"--provider", "Create new machines with this provider", "NAME"}}),
-          .run = run_sync};
+          .run = in_session(run_sync)};
 }
 
 }  // namespace vprov::cli

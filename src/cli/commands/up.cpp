@@ -1,15 +1,15 @@
 #include "cli/commands.h"
 #include "cli/launch.h"
+#include "cli/triggers.h"
 
 namespace vprov::cli {
 namespace {
 
-int run_up(const Arguments& arguments) {
-  Session session(arguments);
+int run_up(Session& session) {
   Launch launch(session);
   auto machines = launch.targets();
-  if (arguments.words.empty()) launch.keep_autostarting(machines);
-  return launch.run(launch.request(plan::Mode::up, machines), arguments.argv);
+  if (session.arguments().words.empty()) launch.keep_autostarting(machines);
+  return launch.run(launch.request(plan::Mode::up, machines), session.arguments().argv);
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ Command up_command() {
                                     "After a failure, destroy the machines that this run created"},
                                    {"--install-provider,!--no-install-provider",
                                     "For Vagrant's scripts; vprov installs nothing"}}),
-          .run = run_up};
+          .run = in_session(run_up)};
 }
 
 }  // namespace vprov::cli

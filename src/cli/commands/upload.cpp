@@ -6,14 +6,13 @@
 
 #include "base/digest.h"
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/triggers.h"
 
 namespace vprov::cli {
 namespace {
 
-int run_upload(const Arguments& arguments) {
-  Session session(arguments);
-  auto words = arguments.words;
+int run_upload(Session& session) {
+  auto words = session.arguments().words;
   std::vector<std::string> machine;
   if (words.size() == 3 ||
       (words.size() == 2 && std::ranges::count(session.all_machines(), words.back()) > 0)) {
@@ -24,7 +23,7 @@ int run_upload(const Arguments& arguments) {
   if (!fs::exists(source)) throw Error(fmt::format("there is no file or folder {}", words.front()));
   auto destination =
       words.size() > 1 ? words.back() : (source / "").lexically_normal().parent_path().filename().string();
-  if (arguments.flag("temporary")) destination = "/tmp/vprov-upload-" + random_hex(4);
+  if (session.arguments().flag("temporary")) destination = "/tmp/vprov-upload-" + random_hex(4);
 
   const auto name = session.select_one(machine);
   session.cluster().observe();
@@ -44,7 +43,7 @@ Command upload_command() {
           .least_words = 1,
           .most_words = 3,
           .options = {{"-t,--temporary", "Upload to a new path under /tmp"}},
-          .run = run_upload};
+          .run = in_session(run_upload)};
 }
 
 }  // namespace vprov::cli

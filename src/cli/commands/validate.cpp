@@ -1,14 +1,15 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/triggers.h"
 #include "cli/validation.h"
 
 namespace vprov::cli {
 namespace {
 
-int run_validate(const Arguments& arguments) {
-  Session session(arguments);
-  validated_project(session, arguments.flag("ignore-provider") ? Providers::ignored : Providers::checked);
+int run_validate(Session& session) {
+  validated_project(session,
+                    session.arguments().flag("ignore-provider") ? Providers::ignored : Providers::checked);
   fmt::print("The Vagrantfile is valid.\n");
   return 0;
 }
@@ -21,7 +22,7 @@ Command validate_command() {
           .example = "vprov validate --provider libvirt",
           .options = {{"-p,--ignore-provider", "Leave out the providers' own checks"},
                       {"--provider", "Check for this provider", "NAME"}},
-          .run = run_validate};
+          .run = in_session(run_validate)};
 }
 
 }  // namespace vprov::cli

@@ -1,9 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # Runs one step in the private folder $work. The input is a shell program that unpacks the step's files, and
-# sets $script and $shell. What the step prints goes to standard error, and ends with the folder's name
-# and a NUL byte.
-# Standard output carries, between NUL bytes: the folder's name, each output's name, size and content, and
-# then an empty name and the exit status.
+# sets $script, $shell and $stdout. On both streams, what the step prints ends with the folder's name and a NUL
+# byte. Standard output then carries, between NUL bytes: each output's name, size and content, and then an empty
+# name and the exit status.
 mkdir -m 700 "$work" "$work/in" "$work/out" || exit
 group=$$
 read -r _ _ _ _ group _ </proc/$$/stat
@@ -13,7 +12,7 @@ echo "$$ $group" >"$work/process"
 cat >"$work/unpack" && . "$work/unpack"
 status=$?
 if [ $status = 0 ]; then
-  eval "$shell" <"$work/command" >&2
+  eval "$shell" <"$work/command" >&"$stdout"
   status=$?
 fi
 

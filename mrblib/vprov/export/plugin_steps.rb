@@ -1,0 +1,55 @@
+module Vprov
+  module Export
+    # The steps that Ruby runs.
+    class PluginSteps
+      # The commands for which a plugin's `configure` may add to a machine's settings.
+      CONFIGURING = %w[up sync reload resume provision plan validate].freeze
+
+      def initialize(context)
+        @context = context
+        @jobs = {}
+      end
+
+      # Adds to a step's row.
+      def fill(row, step, values, entry)
+        job = job(step) or return report_missing(step)
+        config = step.config
+        PluginCheck.run(config, entry, @context)
+        row[:handle] = Runtime.enlist(step.type, step.where, job)
+        row[:options] = { settings: @context.with_references(values), sensitive: (true if values[:sensitive] == true) }.compact
+        row[:sharing] = config.__sharing
+        paths = config.__watched_paths(@context.root)
+        row[:watch] = (row[:watch] || {}).merge(paths: [*row.dig(:watch, :paths), *paths]) unless paths.empty?
+      end
+
+      def configure(steps, entry)
+        return unless ARGV.any? { |word| CONFIGURING.include?(word) }
+
+        steps.each { |step| job(step)&.configure(entry) }
+      end
+
+      # Triggers that call each plugin's `cleanup`.
+      def cleanups(steps)
+        steps.select { |step| job(step)&.overrides?(:cleanup) }.map do |step|
+          handle = Runtime.enlist(:cleanup, step.where, Runtime::Cleaning.new(job(step)))
+          { events: ["before destroy"],
+            step: { type: step.type, handle: handle, options: { settings: {} }, where: step.where } }
+        end
+      end
+
+      private
+
+      def job(step)
+        return unless Vagrant::Plugin.registry.names(:provisioner).include?(step.type)
+
+        @jobs[step] ||= Runtime::Provisioning.new(step.type, step.config)
+      end
+
+      def report_missing(step)
+        known = Steps::NATIVE + Vagrant::Plugin.registry.names(:provisioner)
+        @context.error("vprov has no provisioner '#{step.type}'", step.where,
+                       Findings.suggest(step.type, known, "Do its work in a shell step, or add it as a plugin: see docs/plugins.md."))
+      end
+    end
+  end
+end

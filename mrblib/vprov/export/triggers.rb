@@ -1,0 +1,82 @@
+module Vprov
+  module Export
+    # `config.trigger` blocks, checked and sorted into those of a machine and those around a command.
+    class Triggers
+      ACTIONS = %w[up halt destroy reload provision suspend resume ssh ssh_run].freeze
+      COMMANDS = (ACTIONS - ["ssh_run"] + %w[sync status validate plan exec logs port upload ssh-config]).freeze
+      SCRIPT_OPTIONS = { run: %i[inline path args env],
+                         run_remote: %i[inline path args env privileged upload_path binary keep_color] }.freeze
+
+      def initialize(context)
+        @context = context
+        @rows = {}
+        @around_commands = {}
+      end
+
+      def around_commands = @around_commands.values
+
+      def of(entry)
+        entry.config.__sections[:trigger].__entries.filter_map do |trigger|
+          row = @rows.fetch(trigger.config) { @rows[trigger.config] = row(trigger) } or next
+          settings = trigger.config.__settings
+          next row if settings[:type].to_s != "command" && applies?(settings[:only_on], entry.machine.name)
+
+          @around_commands[trigger.config] = row if settings[:type].to_s == "command"
+          nil
+        end
+      end
+
+      private
+
+      def applies?(only_on, name)
+        only_on.nil? || [only_on].flatten.any? { |term| term.is_a?(Regexp) ? term.match?(name) : term.to_s == name }
+      end
+
+      def row(trigger)
+        settings = trigger.config.__settings
+        @context.report_unknown(trigger.config, "trigger option")
+        scripts = SCRIPT_OPTIONS.keys.to_h { |name| [name, settings[name] && script(name, settings)] }
+        check_choice(settings, :on_error, %w[halt continue])
+        check_choice(settings, :type, %w[action command hook])
+        events = events(trigger, settings)
+        return if events.empty?
+
+        handle = Runtime.enlist(:trigger, trigger.where, Runtime::Triggering.new(settings.values.merge(scripts)))
+        { events: events.map { |event| "#{trigger.timing} #{event}" },
+          step: { type: "trigger", name: settings[:name]&.to_s, handle: handle, options: { settings: {} }, where: trigger.where } }
+      end
+
+      def events(trigger, settings)
+        known = { "command" => COMMANDS, "hook" => [] }.fetch(settings[:type].to_s, ACTIONS)
+        names = trigger.events.map { |event| event.to_s.delete_prefix("machine_action_") }
+        names = names.flat_map { |name| name == "all" ? known : name }
+        (names - known).each do |name|
+          @context.notice("the trigger #{trigger.timing} #{name} never runs: vprov has no such action", trigger.where,
+                          Findings.suggest(name, known, "Triggers can be set on: #{ACTIONS.join(", ")}."))
+        end
+        (names & known) - Array(settings[:ignore]).map(&:to_s)
+      end
+
+      def check_choice(settings, name, choices)
+        return if settings[name].nil? || choices.include?(settings[name].to_s)
+
+        @context.error("a trigger's #{name} cannot be #{Findings.quote(settings[name])}", settings.place(name),
+                       "Use :#{choices.join(" or :")}.")
+      end
+
+      def script(name, settings)
+        where = settings.place(name)
+        options = @context.plain(settings[name], where)
+        options = options.is_a?(Hash) ? options.transform_keys(&:to_sym) : {}
+        (options.keys - SCRIPT_OPTIONS[name]).each do |option|
+          @context.notice("#{option}: has no effect in a trigger's #{name}", where,
+                          Findings.suggest(option, SCRIPT_OPTIONS[name], "Remove it."))
+        end
+        unless options.key?(:inline) ^ options.key?(:path)
+          @context.error("a trigger's #{name} needs either inline: or path:", where, "For example: #{name} = { inline: \"date\" }")
+        end
+        options.slice(*SCRIPT_OPTIONS[name])
+      end
+    end
+  end
+end

@@ -1,0 +1,49 @@
+require "vagrant/vagrant"
+%w[task machine environment communicator download settings provisioning triggering].each do |name|
+  require "vprov/runtime/#{name}"
+end
+
+module Vprov
+  # Runs the steps that are written in Ruby: plugins and triggers. src/run/ruby_steps.cpp is the other end.
+  module Runtime
+    @tasks = {}
+    @jobs = {}
+    @counts = Hash.new(0)
+    @entries = {}
+
+    class << self
+      # The file's machines by name, as Layout::Entry. Empty if it could not be read.
+      attr_reader :entries
+      attr_accessor :root
+
+      # Forgets the jobs of an earlier export.
+      def begin_export(layout, root)
+        @root = root
+        @entries = layout.entries.to_h { |entry| [entry.machine.name, entry] }
+        [@jobs, @counts].each(&:clear)
+      end
+
+      # Returns the handle by which a step finds `job` again, also in a later run.
+      def enlist(kind, where, job)
+        title = "#{kind} #{where}"
+        "#{title} #{@counts[title] += 1}".tap { |handle| @jobs[handle] = job }
+      end
+
+      # The first message for an id starts its task. Returns the task's next request, or how it ended.
+      def resume(id, message)
+        task = (@tasks[id] ||= Task.new(message, job_for(message["step"])))
+        Vprov.without_time_limit { task.resume(message) }
+      end
+
+      def drop(id)
+        @tasks.delete(id)
+        nil
+      end
+
+      private
+
+      # A stored hook may have outlived its line.
+      def job_for(step) = @jobs[step["handle"]] || Provisioning.new(step["type"].to_sym, nil)
+    end
+  end
+end

@@ -1,0 +1,53 @@
+module Vprov
+  module Runtime
+    # Copies from a guest, which is not trusted: only files and folders arrive, and only below the target.
+    class Download
+      def initialize(communicator)
+        @communicator = communicator
+      end
+
+      def fetch(from, to)
+        source = from.start_with?("~/") ? "~/#{from[2..].shellescape}" : from.shellescape
+        to = File.join(to, File.basename(from)) if File.directory?(to) && !from.end_with?("/.")
+        return file(source, to) unless @communicator.ask("read", script: "cd; test -d #{source}").zero?
+
+        FileUtils.mkdir_p(to)
+        names(source, "d").each { |name| FileUtils.mkdir_p(below(to, name)) }
+        names(source, "f").each { |name| file("#{source}/#{name.shellescape}", below(to, name)) }
+      end
+
+      private
+
+      def names(source, type)
+        listing = +""
+        read("cd #{source} && find . -mindepth 1 -type #{type} -print0") { |bytes| listing << bytes }
+        listing.split("\0")
+      end
+
+      # A guest that shares the folder may have put a link there.
+      def below(folder, name)
+        name.split("/").reduce(folder) do |path, part|
+          File.join(path, part).tap do |inner|
+            raise Vagrant::Errors::VagrantError, "#{name} leads out of #{folder}" if part == ".." || File.symlink?(inner)
+          end
+        end
+      end
+
+      def file(source, to)
+        draft = "#{to}.#{SecureRandom.hex(4)}"
+        File.open(draft, "wb") { |target| read("cat #{source}") { |bytes| target.write(bytes) } }
+        File.rename(draft, to)
+      ensure
+        FileUtils.rm_f(draft)
+      end
+
+      def read(script)
+        complaint = +""
+        status = @communicator.ask("read", script: "cd; #{script}") do |stream, bytes|
+          stream == :stdout ? yield(bytes) : complaint << bytes
+        end
+        raise Vagrant::Errors::VagrantError, "cannot download: #{complaint.strip}" unless status.zero?
+      end
+    end
+  end
+end

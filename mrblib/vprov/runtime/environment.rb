@@ -1,0 +1,23 @@
+module Vprov
+  module Runtime
+    # The `env` of plugins and triggers: the project as a whole.
+    class Environment
+      def self.running = Task.running? ? Task.current.ask("machines") : []
+
+      def ui = Vagrant::UI::Basic.new
+      def root_path = Pathname.new(Runtime.root)
+      def cwd = Pathname.new(File.expand_path(ENV["VAGRANT_CWD"] || "."))
+      def home_path = Vagrant.user_data_path
+      def tmp_path = Pathname.new(Task.current.private_folder)
+
+      def local_data_path
+        Task.running? ? Pathname.new(Task.current.facts["dotfolder"]) : root_path.join(".vagrant")
+      end
+
+      def machine_names = Runtime.entries.keys.map(&:to_sym)
+      def active_machines = Environment.running.map { |machine| machine.values_at("name", "provider").map(&:to_sym) }
+      def machine(name, *) = Machine.new(name)
+      def inspect = "#<env #{Runtime.root}>"
+    end
+  end
+end

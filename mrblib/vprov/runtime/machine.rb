@@ -1,0 +1,75 @@
+module Vprov
+  module Runtime
+    # The `machine` of plugins and triggers.
+    class Machine
+      State = Struct.new(:id, :short_description, :long_description)
+      Box = Struct.new(:name, :version)
+
+      attr_reader :name
+
+      def initialize(name)
+        @name = name.to_sym
+        @entry = Runtime.entries[name.to_s]
+      end
+
+      def env = Environment.new
+      def ui = env.ui
+      def communicate = Communicator.new(@name)
+      def provider_name = @entry ? @entry.machine.provider : running&.fetch("provider")&.to_sym
+      def provider_config = @entry&.providers&.[](provider_name)
+      def data_dir = env.local_data_path.join("machines", @name.to_s, provider_name.to_s).tap(&:mkpath)
+      def id = running && "#{Task.current.facts["project_id"]}-#{@name}"
+      def box = config.vm.box && Box.new(config.vm.box, config.vm.box_version)
+      def inspect = "#<machine #{@name}>"
+
+      def config
+        @config ||= Vagrant::Config::Root.merged([@entry&.config].compact).tap do |copy|
+          [copy.vm, copy.ssh, *copy.__sections.values].uniq.each(&:finalize!)
+        end
+      end
+
+      def state
+        word = running ? "running" : "not_running"
+        State.new(word.to_sym, word.tr("_", " "), "The machine is #{word.tr("_", " ")}.")
+      end
+
+      # Its cluster address, or nil unless it runs.
+      def address = running&.fetch("address")
+
+      # Its block of ssh_config(5) for the host "machine", or nil unless it runs an SSH server.
+      def ssh_config = running&.[]("ssh_config")
+
+      def ssh_info
+        lines = ssh_config&.lines&.map(&:shellsplit) or return
+        values = ->(keyword) { lines.filter_map { |key, value| value.gsub("%%", "%") if key == keyword } }
+        { host: values["HostName"].first, port: values["Port"].first.to_i, username: values["User"].first,
+          private_key_path: values["IdentityFile"], password: config.ssh.password, keys_only: config.ssh.keys_only,
+          forward_agent: config.ssh.forward_agent, verify_host_key: config.ssh.verify_host_key }
+      end
+
+      # The step's outputs so far, as $VPROV_OUT holds them for its commands.
+      def outputs = Task.current.ask("outputs")
+
+      def write_output(file, value)
+        file = file.to_s
+        raise ArgumentError, "#{file.inspect} is not a plain file name" if file.match?(%r{/|\0|\A\.{0,2}\z})
+
+        Task.current.ask("output", name: file, content: value.is_a?(String) ? value : JSON.generate(value))
+      end
+
+      # Restarts it, and returns once it is set up again.
+      def reboot = communicate.ask("reboot")
+
+      def action(name, *)
+        return reboot if name.to_sym == :reload
+
+        raise Vprov::Error.new("machine.action(:#{name}) is part of Vagrant's insides, which vprov lacks",
+                               hint: "Use machine.communicate, or machine.reboot.")
+      end
+
+      private
+
+      def running = Environment.running.find { |machine| machine["name"] == @name.to_s }
+    end
+  end
+end

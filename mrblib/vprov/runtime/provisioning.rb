@@ -1,0 +1,50 @@
+module Vprov
+  module Runtime
+    # The job of a step whose type is a plugin's.
+    class Provisioning
+      # `config` is nil if the step is no longer in the file.
+      def initialize(type, config)
+        @type = type
+        @config = config
+        @provisioners = {}
+      end
+
+      def title = "the provisioner '#{@type}'"
+
+      # Before the machine exists, so that the plugin can add to its settings.
+      def configure(entry)
+        provisioner(entry.machine.name).configure(entry.config) if overrides?(:configure)
+      end
+
+      def overrides?(name) = plugin.instance_method(name).owner != Vagrant::Plugin::V2::Provisioner
+
+      def call(task)
+        provisioner = provisioner(task.facts["machine"])
+        values = task.facts["step"]["options"]["settings"]
+        provisioner.instance_variable_set(:@config, Settings.filled(config, values))
+        provisioner.provision
+      end
+
+      def clean_up(task) = provisioner(task.facts["machine"]).cleanup
+
+      private
+
+      def provisioner(machine) = (@provisioners[machine] ||= plugin.new(Machine.new(machine), Settings.filled(config, {})))
+
+      def config
+        @config ||= (Vagrant::Plugin.registry.find(:provisioner_config, @type) || Vagrant::Config::OpenSection).new
+      end
+
+      def plugin
+        Vagrant::Plugin.registry.find(:provisioner, @type) or
+          raise Vprov::Error.new("its plugin is no longer loaded", hint: "Put the plugin back into the Vagrantfile.")
+      end
+    end
+
+    # Calls a plugin's `cleanup`, as a trigger before `destroy`.
+    Cleaning = Struct.new(:provisioning) do
+      def title = provisioning.title
+      def call(task) = provisioning.clean_up(task)
+    end
+  end
+end

@@ -1,0 +1,100 @@
+module Vprov
+  module Runtime
+    # Ends a step, with words for the user. `spared` names the machines of a crew that are done all the same.
+    class Failure < Vprov::Error
+      attr_reader :spared, :exit_status
+
+      def initialize(message, hint: nil, spared: [], exit_status: 1)
+        super(message, hint: hint)
+        @spared = spared
+        @exit_status = exit_status
+      end
+    end
+
+    # One run of a step, in a Fiber. It hands everything slow to its worker, and other tasks go on meanwhile.
+    class Task
+      # Stands in for $stdout and $stderr, so that what a task prints is labelled, masked and logged.
+      class Voice < StringIO
+        def take = string.dup.tap { self.string = +"" }
+      end
+
+      class << self
+        attr_writer :current
+
+        def current
+          @current or raise Vprov::Error.new("a machine can be reached only while a step runs",
+                                             hint: "Move this into the plugin's 'provision' method.")
+        end
+
+        def running? = !@current.nil?
+      end
+
+      # From the worker: "step", "machine", "stage", "crew", "root", "dotfolder", "project_id" and "program".
+      attr_reader :facts
+
+      def initialize(facts, job)
+        @facts = facts
+        @voice = Voice.new
+        @limits = []
+        @fiber = Fiber.new { finish(job) }
+        Runtime.root ||= facts["root"]
+      end
+
+      def resume(message)
+        streams = [$stdout, $stderr]
+        $stdout = $stderr = @voice
+        Task.current = self
+        request = Deadline.apart(@limits, ->(seconds) { ask("sleep", seconds: seconds) }) { @fiber.resume(message) }
+        request.merge(said: @voice.take)
+      ensure
+        Task.current = nil
+        $stdout, $stderr = streams
+      end
+
+      # Has the worker do something, and returns its result. The block gets output as it comes.
+      def ask(kind, **details)
+        reply = Fiber.yield({ do: kind, **details })
+        fault = nil
+        while reply.key?("stream")
+          begin
+            yield reply["stream"].to_sym, reply["bytes"] if block_given? && !fault
+          rescue Exception => e # rubocop:disable Lint/RescueException -- raised below, once the worker is done
+            fault = e
+          end
+          reply = Fiber.yield({})
+        end
+        raise fault if fault
+        raise Vagrant::Errors::VagrantError, reply["error"] if reply.key?("error")
+
+        reply["result"]
+      end
+
+      # Runs a program on the workstation, without a shell. Returns its exit status.
+      def run_program(argv, env: {}, folder: Runtime.root, input: "", &output)
+        ask("program", argv: argv.map(&:to_s), env: env.to_h { |name, value| [name.to_s, value.to_s] },
+                       folder: folder.to_s, input: input, &output)
+      end
+
+      # A folder on the workstation that only the user can read, and that goes with the task.
+      def private_folder = ask("folder")
+
+      private
+
+      def finish(job)
+        job.call(self)
+        {}
+      rescue Failure => e
+        { problem: problem(e.message, e), spared: e.spared, exit_status: e.exit_status }
+      rescue SystemExit => e
+        { problem: problem("#{job.title} called exit", e), exit_status: e.status }
+      rescue Exception => e # rubocop:disable Lint/RescueException -- whatever a plugin raises only fails its step
+        known = e.is_a?(Vagrant::Errors::VagrantError) || e.is_a?(Vprov::Error)
+        { problem: problem("#{job.title} failed: #{e.message}#{" (#{e.class})" unless known}", e) }
+      end
+
+      def problem(what, error)
+        { what: what, where: Vprov.location_of(error), hint: (error.hint if error.respond_to?(:hint)).to_s }
+      end
+    end
+  end
+end

@@ -1,0 +1,71 @@
+module Vprov
+  module Runtime
+    # The job of a trigger. Its parts run in Vagrant's order, whatever the order in the file.
+    class Triggering
+      def initialize(settings)
+        @settings = settings
+      end
+
+      def title = "the trigger#{" '#{@settings[:name]}'" if @settings[:name]}"
+
+      def call(task)
+        machine = Machine.new(task.facts["machine"]) unless task.facts["machine"].empty?
+        puts @settings[:info] if @settings[:info]
+        puts "warning: #{@settings[:warn]}" if @settings[:warn]
+        abort_command if @settings[:abort]
+        guarded { run_here(task, @settings[:run]) } if @settings[:run]
+        guarded { run_remote(machine, @settings[:run_remote]) } if @settings[:run_remote]
+        guarded { @settings[:ruby].call(Environment.new, machine) } if @settings[:ruby]
+      end
+
+      private
+
+      def abort_command
+        status = @settings[:abort].is_a?(Integer) ? @settings[:abort] : 1
+        raise Failure.new("#{title} aborts the command", exit_status: status)
+      end
+
+      def guarded
+        yield
+      rescue StandardError => e
+        raise unless @settings[:on_error].to_s == "continue"
+
+        puts "warning: #{e.message}; going on, because of on_error: :continue"
+      end
+
+      # As in Vagrant, no shell reads `inline`.
+      def run_here(task, options)
+        argv = options[:inline] ? options[:inline].shellsplit : script_command(options[:path])
+        argv += options[:args].is_a?(Array) ? options[:args] : options[:args].to_s.shellsplit
+        check(task.run_program(argv, env: options[:env] || {}) { |_, bytes| print bytes })
+      end
+
+      # A copy that is executable and has Unix line ends, which the file itself need not be.
+      def script_command(path)
+        file = File.expand_path(path.to_s, Runtime.root)
+        text = File.binread(file)
+        return [file] if File.executable?(file) && (text.include?("\0") || text.match?(/\A#![^\r]*\z/n))
+
+        text = text.delete_prefix("\xEF\xBB\xBF".b).gsub("\r\n", "\n")
+        copy = File.join(Task.current.private_folder, File.basename(file))
+        File.binwrite(copy, text)
+        [*(text.start_with?("#!") ? text.lines.first[2..].strip.split(" ", 2) : "sh"), copy]
+      end
+
+      def run_remote(machine, options)
+        unless machine&.communicate&.ready?
+          return puts("warning: the machine is not running, so run_remote is skipped")
+        end
+
+        check(machine.communicate.ask("script", options: Values.new.plain(options)) { |_, bytes| print bytes })
+      end
+
+      def check(status)
+        return if Array(@settings[:exit_codes] || 0).include?(status)
+
+        raise Failure.new("the script of #{title} exited with status #{status}",
+                          hint: "Allow that with exit_codes:, or go on with on_error: :continue.")
+      end
+    end
+  end
+end
