@@ -12,6 +12,8 @@ function(vprov_unit_test name)
 endfunction()
 
 vprov_unit_test(base vprov_sdk)
+vprov_unit_test(plan vprov_plan vprov_ruby)
+vprov_unit_test(run vprov_run)
 vprov_unit_test(guest vprov_sdk)
 vprov_unit_test(ssh vprov_sdk)
 vprov_unit_test(box vprov_box)
