@@ -114,7 +114,7 @@ module Psych
 
     def collection(event, depth)
       result = ordinary(event).kind == "sequence" ? [] : {}
-      @anchors[event.anchor] = [result, 1]
+      @anchors[event.anchor] = [result, 1] # It may refer to itself.
       add(result, depth) while more?
       result
     end
@@ -130,7 +130,8 @@ module Psych
       if key == "<<" && !literal && sources.all?(Hash)
         hash.merge!(sources.reverse.reduce({}, :merge))
       else
-        hash[@symbolize_names && key.is_a?(String) ? key.to_sym : key] = item
+        key = key.to_sym if @symbolize_names && key.is_a?(String)
+        hash[key] = item
       end
     end
   end
