@@ -10,7 +10,7 @@ module Vagrant
         @opts = {}
       end
 
-      LEVELS.each { |level| define_method(level) { |message = "", options = {}| say(level, message, options) } }
+      LEVELS.each { |level| define_method(level) { |text = "", options = {}| say(level, text, options) } }
 
       def say(_level, _message, _options = {}) = nil
       def machine(*) = nil
@@ -19,7 +19,7 @@ module Vagrant
       def color? = false
 
       def ask(question, _options = {})
-        raise Vprov::Error.new("the file asks #{question.to_s.strip.inspect}, and there is no terminal to answer on",
+        raise Vprov::Error.new("the file asks #{question.to_s.strip.inspect}, and there is no terminal",
                                hint: "Run vprov in a terminal, or let the file read the answer from ENV.")
       end
     end

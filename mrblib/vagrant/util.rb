@@ -32,7 +32,7 @@ module Vagrant
 
     module DeepMerge
       def self.deep_merge(weaker, stronger)
-        weaker.merge(stronger) { |_, old, new| old.is_a?(Hash) && new.is_a?(Hash) ? deep_merge(old, new) : new }
+        weaker.merge(stronger) { |_, old, new| [old, new].all?(Hash) ? deep_merge(old, new) : new }
       end
     end
 

@@ -34,7 +34,8 @@ module Vagrant
     def require_version(*requirements)
       return if version?(*requirements)
 
-      raise Vprov::Error.new("this file asks for Vagrant #{requirements.join(", ")}, and vprov stands in for #{VERSION}",
+      wanted = requirements.join(", ")
+      raise Vprov::Error.new("this file asks for Vagrant #{wanted}, and vprov stands in for #{VERSION}",
                              hint: "Widen the requirement if the file works with that version.")
     end
 

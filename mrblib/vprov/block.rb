@@ -17,7 +17,8 @@ module Vprov
       @options[:after] = Vprov.script.selector(subject) if kind == :after
       @name = kind == :after ? "after:#{@options[:after].names.join(",")}" : subject
       unless options.is_a?(Hash)
-        raise Error.new("#{kind} takes one name, and then options", hint: "For example: #{kind} :init, on: \"web\" do")
+        raise Error.new("#{kind} takes one name, and then options",
+                        hint: "For example: #{kind} :init, on: \"web\" do")
       end
 
       options.each { |name, value| take(name.to_sym, value) }

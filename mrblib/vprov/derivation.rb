@@ -11,7 +11,8 @@ module Vprov
       @values = []
       @reference.__operations.each do |operation|
         value = operation.block ? apply(operation, value) : look_up(operation, value)
-        @values << Values.new { refuse(operation, "apply returned a reference", "Pass it separately.") }.plain(value)
+        values = Values.new { refuse(operation, "apply returned a reference", "Pass it separately.") }
+        @values << values.plain(value)
       end
       @values
     end
@@ -21,18 +22,23 @@ module Vprov
     def apply(operation, value)
       operation.block.call(value)
     rescue StandardError, ScriptError, SystemExit => e
-      raise Error.new("the apply block of #{@reference.__source.text} failed: #{without_values(e)} (#{e.class})",
-                      location: Vprov.location_of(e) || operation.where, hint: "Correct the block, and run again.")
+      raise Error.new("apply failed on #{@reference.__source.text}: #{without_values(e)} (#{e.class})",
+                      location: Vprov.location_of(e) || operation.where, hint: "Correct the block.")
     end
 
     def look_up(operation, value)
       key = operation.key
       return member(operation, value, value.key?(key) ? key : key.to_s) if value.is_a?(Hash)
 
-      found = value[key] if (value.is_a?(Array) || value.is_a?(String)) && (key.is_a?(Integer) || key.is_a?(Range))
-      return found if !found.nil? || (value.is_a?(Array) && key.is_a?(Integer) && key.between?(-value.size, value.size - 1))
+      return value[key] if indexes?(value, key)
 
       refuse(operation, "there is no key #{key.inspect}", what_it_is(value))
+    end
+
+    def indexes?(value, key)
+      return false unless value.is_a?(Array) || value.is_a?(String)
+
+      key.is_a?(Range) || (key.is_a?(Integer) && key.between?(-value.size, value.size - 1))
     end
 
     def member(operation, hash, key)

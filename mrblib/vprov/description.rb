@@ -1,7 +1,8 @@
 module Vprov
   # The evaluated file for `config --json`, with values as the file wrote them.
   class Description
-    SSH_FORWARD = { guest: 22, host: 2222, host_ip: "127.0.0.1", id: "ssh", auto_correct: true, protocol: "tcp" }.freeze
+    SSH_FORWARD = { guest: 22, host: 2222, host_ip: "127.0.0.1", id: "ssh", auto_correct: true,
+                    protocol: "tcp" }.freeze
     WINRM_FORWARDS = { "winrm" => 5985, "winrm-ssl" => 5986 }.freeze
     ALWAYS_SHOWN = { shell: %i[inline path args env privileged], wait: %i[inline path timeout interval],
                      file: %i[source destination], ansible: %i[playbook limit],
@@ -30,7 +31,8 @@ module Vprov
         hostname: settings[:hostname] && settings[:hostname].to_s, networks: networks(vm),
         synced_folders: vm.__all_folders.map { |folder| folder(folder) },
         provisioners: entry.steps.map { |step| step(step) },
-        providers: entry.providers.to_h { |name, config| [name, provider(name, config.__settings)] } }.merge(extras(entry))
+        providers: entry.providers.to_h { |name, config| [name, provider(name, config.__settings)] } }
+        .merge(extras(entry))
     end
 
     # What the file says beyond the fields that every machine has.
@@ -44,7 +46,7 @@ module Vprov
     end
 
     def networks(vm)
-      listed = vm.__networks.values.map { |network| { type: network.type, options: network_options(network) } }
+      listed = vm.__networks.values.map { |each| { type: each.type, options: network_options(each) } }
       listed.reject! { |network| network[:type] == :forwarded_port && network[:options] == SSH_FORWARD }
       return listed unless vm.__settings[:communicator].to_s == "winrm"
 
@@ -58,13 +60,13 @@ module Vprov
     def network_options(network)
       options = network.written_options
       options.delete(:protocol) unless network.type == :forwarded_port
-      options.delete(:id) if options[:id].nil? || options[:id] == options.values_at(:host_ip, :protocol, :host).join
+      options.delete(:id) if [nil, options.values_at(:host_ip, :protocol, :host).join].include?(options[:id])
       options
     end
 
     def folder(record)
-      { host: record[:hostpath], guest: record[:guestpath], type: record[:type], disabled: !!record[:disabled],
-        settings: record.values.except(:hostpath, :guestpath, :type, :disabled) }
+      { host: record[:hostpath], guest: record[:guestpath], type: record[:type],
+        disabled: !!record[:disabled], settings: record.values.except(:hostpath, :guestpath, :type, :disabled) }
     end
 
     def step(step)
@@ -72,16 +74,15 @@ module Vprov
         fields = ALWAYS_SHOWN.fetch(step.type, []).to_h { |name| [name, step.config.class.defaults[name]] }
         fields.merge!(settings(step.config.__settings))
         fields[:args] = arguments(fields[:args]) if step.type == :shell
-        placement = { stage: step.block&.name, before: step.before, after: step.after, where: step.where }.compact
-        { name: nil, type: nil }.merge(fields, { name: step.label, type: step.type, run: step.run || :once }, placement)
+        identity = { name: step.label, type: step.type, run: step.run || :once }
+        placement = { stage: step.block&.name, before: step.before, after: step.after, where: step.where }
+        identity.merge(fields.except(*identity.keys), placement.compact)
       end
     end
 
     def arguments(value)
       return value.to_s if value.is_a?(Integer)
-      return value unless value.is_a?(Array) && value.all? { |item| item.is_a?(String) || item.is_a?(Integer) }
-
-      value.map(&:to_s)
+      value.is_a?(Array) ? value.map { |item| item.is_a?(Integer) ? item.to_s : item } : value
     end
 
     def provider(name, record)
@@ -95,8 +96,7 @@ module Vprov
     def settings(record)
       return record.values if record.calls.empty?
 
-      calls = record.calls.map { |call| { name: call.name, arguments: call.arguments, keywords: call.keywords } }
-      record.values.merge(calls: calls)
+      record.values.merge(calls: record.calls.map { |call| call.to_h.except(:where) })
     end
 
     def hooks(entry, kind)
@@ -108,7 +108,7 @@ module Vprov
     end
 
     def trigger(entry)
-      { timing: entry.timing, events: entry.events, where: entry.where }.merge(settings(entry.config.__settings))
+      settings(entry.config.__settings).merge(timing: entry.timing, events: entry.events, where: entry.where)
     end
 
     def stage(stage)

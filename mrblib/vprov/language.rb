@@ -10,7 +10,7 @@ module Vprov
     def after(*targets, &body)
       options = targets.last.is_a?(Hash) ? targets.pop : {}
       if targets.empty?
-        raise Error.new("'after' does not say what to wait for", hint: "For example: config.after :install do")
+        raise Error.new("'after' does not say what to wait for", hint: "For example: config.after :init do")
       end
 
       Vprov.script.within(Block.new(:after, targets, options), self, &body)
@@ -29,6 +29,10 @@ module Vprov
     def output(stage, file, from: nil) = Reference.to_output(:output, stage, file, from)
     def outputs(stage, file) = Reference.to_output(:outputs, stage, file, nil)
     def address(machine) = Reference.to_address(:address, machine)
-    def addresses(*machines) = Reference.to_address(:addresses, machines.size > 1 ? machines : machines.fetch(0, //))
+
+    # Those of all machines, if it names none.
+    def addresses(*machines)
+      Reference.to_address(:addresses, machines.size > 1 ? machines : machines.fetch(0, Selector::EVERYBODY))
+    end
   end
 end

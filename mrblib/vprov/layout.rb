@@ -14,7 +14,7 @@ module Vprov
       @stages = Stages.new(script.blocks, @findings)
       @order = StepOrder.new(@findings)
       @entries = machines.map { |machine, merged| entry(machine, merged) }
-      @primary = machines.size == 1 ? machines.first : machines.find { |machine, _| machine.definition.options[:primary] }
+      @primary = machines.find { |machine, _| machines.size == 1 || machine.definition.options[:primary] }
     end
 
     def primary?(machine) = machine.equal?(@primary&.first)

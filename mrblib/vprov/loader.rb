@@ -8,6 +8,8 @@ module Vprov
 
   # Ruby's end of the Vagrantfile class.
   module Loader
+    BOX_SETTINGS = %i[box box_version box_architecture box_url].freeze
+
     class << self
       # Runs the files, weakest first, and then their `configure` blocks.
       def open(files, root, surroundings)
@@ -59,14 +61,15 @@ module Vprov
         settings = merged.config.vm.__settings
         return merged if !settings[:box] || settings[:ignore_box_vagrantfile]
 
-        values = Values.new.plain(settings.values.slice(:box, :box_version, :box_architecture, :box_url).compact)
+        values = Values.new.plain(settings.values.slice(*BOX_SETTINGS).compact)
         file = found.fetch([machine.provider, values].inspect) do |key|
           rows = values.map { |name, value| [name, value, settings.place(name)] }
           found[key] = Host.box_vagrantfile({ values: rows }, machine.provider.to_s)
         end
         return merged unless file
 
-        machine.merged(@boxes[file] ||= Vprov.script.load_file(file, of_box: true).map { |block| block.fill(machine) })
+        @boxes[file] ||= Vprov.script.load_file(file, of_box: true).map { |block| block.fill(machine) }
+        machine.merged(@boxes[file])
       end
     end
   end

@@ -6,8 +6,8 @@ module Vprov
 
     attr_reader :name, :definition, :provider
 
-    # Runs the define blocks. They often change the outer config by mistake, which then holds for every machine,
-    # as in Vagrant. So all machines are defined before any is merged.
+    # Runs the define blocks. They often change the outer config by mistake, which then holds for every
+    # machine, as in Vagrant. So all machines are defined before any is merged.
     def initialize(definition)
       @name = definition.name
       @definition = definition

@@ -3,18 +3,17 @@ module Vprov
   module Options
     Rule = Struct.new(:wanted, :example, :test)
 
-    COUNT = Rule.new("a whole number from 1 up", "1", ->(value) { value.is_a?(Integer) && value.between?(1, 1 << 30) })
-    FLAG = Rule.new("true or false", "true", ->(value) { value == true || value == false })
+    MOST = 1 << 30
+    COUNT = Rule.new("a whole number from 1 up", "1", ->(n) { n.is_a?(Integer) && n.between?(1, MOST) })
+    TRIES = Rule.new("a whole number from 0 up", "2", ->(n) { n.is_a?(Integer) && n.between?(0, MOST) })
     SECONDS = Rule.new("a number of seconds above 0", "30",
-                       ->(value) { value.is_a?(Numeric) && value > 0 && value < 1 << 30 })
-    RULES = {
-      batch: COUNT, quorum: COUNT, rerun: FLAG, keep: FLAG, recover: FLAG, timeout: SECONDS, interval: SECONDS,
-      retries: Rule.new("a whole number from 0 up", "2",
-                        ->(value) { value.is_a?(Integer) && value.between?(0, 1 << 30) }),
-      watch: Rule.new("paths or stages", '["conf/*.yml", :build]',
-                      lambda { |value|
-                        [value].flatten.all? { |item| item.is_a?(String) || item.is_a?(Symbol) || item.is_a?(Pathname) }
-                      })
+                       ->(n) { (n.is_a?(Integer) || n.is_a?(Float)) && n > 0 && n <= MOST })
+    FLAG = Rule.new("true or false", "true", ->(value) { [true, false].include?(value) })
+    WATCH = Rule.new("paths or stages", '["conf/*.yml", :build]', lambda do |value|
+      [value].flatten.all? { |item| item.is_a?(String) || item.is_a?(Symbol) || item.is_a?(Pathname) }
+    end)
+    RULES = { batch: COUNT, quorum: COUNT, retries: TRIES, timeout: SECONDS, interval: SECONDS, rerun: FLAG,
+              keep: FLAG, recover: FLAG, watch: WATCH }.freeze
     }.freeze
 
     # The value, or nil if it is wrong.
@@ -30,7 +29,8 @@ module Vprov
     def self.name_of(noun, value)
       return value.to_s if (value.is_a?(String) || value.is_a?(Symbol)) && !value.empty?
 
-      raise Error.new("#{Findings.quote(value)} cannot be the name of #{noun}", hint: "Use a Symbol or a String.")
+      raise Error.new("#{Findings.quote(value)} cannot be the name of #{noun}",
+                      hint: "Use a Symbol or a String.")
     end
   end
 end

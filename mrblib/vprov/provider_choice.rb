@@ -41,8 +41,8 @@ module Vprov
       usable = mentioned & @usable
       preferred = ENV["VAGRANT_PREFERRED_PROVIDERS"].to_s.split(",").map { |name| name.strip.to_sym }
       chosen = (usable & preferred).first || usable.first || (:libvirt if usable?(:libvirt))
-      chosen || @findings.error("the file configures none of the installed providers (#{@usable.join(", ")})", nil,
-                                "Add a provider block for one of them, or install vprov's libvirt provider.")
+      chosen || @findings.error("the file names none of the installed providers: #{@usable.join(", ")}", nil,
+                                "Add a block for one of them, or install vprov's libvirt provider.")
     end
   end
 end

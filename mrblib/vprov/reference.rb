@@ -13,7 +13,8 @@ module Vprov
         stage = Options.name_of("a stage", stage)
         file = Options.name_of("an output file", file)
         if file.include?("/")
-          raise Error.new("'#{file}' is not the name of an output", hint: "Name a file that is directly in $VPROV_OUT.")
+          raise Error.new("'#{file}' is not the name of an output",
+                          hint: "Name a file that is directly in $VPROV_OUT.")
         end
 
         selector = from && Vprov.script.selector(from)
@@ -37,7 +38,7 @@ module Vprov
     def dig(*keys) = keys.inject(self) { |reference, key| reference[key] }
 
     def apply(&block)
-      raise Error.new("apply needs a block", hint: "For example: reference.apply { |text| text.strip }") unless block
+      raise Error.new("apply needs a block", hint: "For example: apply { |text| text.strip }") unless block
 
       Reference.new(@source, [*@operations, Operation.new(nil, block, Vprov.location)])
     end
@@ -52,7 +53,8 @@ module Vprov
 
     %i[to_s to_str inspect to_json to_yaml encode_with + % <<].each do |conversion|
       define_method(conversion) do |*|
-        raise Error.new("#{__text} is not known until the plan runs, so it cannot be put into a string", hint: WAY_OUT)
+        raise Error.new("#{__text} is not known until the plan runs, so it cannot be put into a string",
+                        hint: WAY_OUT)
       end
     end
 
@@ -60,7 +62,7 @@ module Vprov
       return super if Vagrant::Plugin::V2::Config::CONVERSIONS.include?(name)
 
       raise Error.new("#{__text} is not known until the plan runs, so it has no '#{name}' yet",
-                      hint: "Use reference.apply { |value| value.#{name} }, and pass the result through env:.")
+                      hint: "Use apply { |value| value.#{name} }, and pass the result through env:.")
     end
 
     def respond_to_missing?(*) = false

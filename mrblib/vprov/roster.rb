@@ -31,7 +31,8 @@ module Vprov
     def some(selector, role, where)
       found = checked_names(selector, where)
       if found.empty? && select(selector).unknown.empty?
-        @findings.error("#{role} #{selector.terms.empty? ? "[]" : selector} matches no machine", where) { roll_call }
+        written = selector.terms.empty? ? "[]" : selector
+        @findings.error("#{role} #{written} matches no machine", where) { roll_call }
       end
       found
     end
@@ -48,7 +49,8 @@ module Vprov
     def groups
       @groups.to_h do |name, memberships|
         if @positions.key?(name)
-          @findings.error("the group '#{name}' has the name of a machine", memberships.first.where, "Rename one of them.")
+          @findings.error("the group '#{name}' has the name of a machine", memberships.first.where,
+                          "Rename one of them.")
         end
         memberships.each { |membership| checked_names(membership.selector, membership.where) }
         [name, in_order(group_members(name))]
@@ -87,7 +89,7 @@ module Vprov
     end
 
     def report_loop(name)
-      @findings.error("the group '#{name}' contains itself", @groups[name].first.where, "List its machines instead.")
+      @findings.error("the group '#{name}' contains itself", @groups[name].first.where, "List its machines.")
       {}
     end
 

@@ -7,7 +7,8 @@ module Vprov
   class Script
     # The blocks of one machine.
     Definition = Struct.new(:name, :options, :blocks, :after, :where)
-    Membership = Struct.new(:selector, :where)
+    # A selector, and the line that uses it.
+    Naming = Struct.new(:selector, :where)
 
     DEFINE_OPTIONS = %i[primary autostart after config_version].freeze
 
@@ -49,7 +50,7 @@ module Vprov
     def define(name, options, body)
       where = Vprov.location
       if @machine
-        return @findings.notice("a define inside a machine's or provider's block has no effect, as in Vagrant",
+        return @findings.notice("a define inside a machine's block has no effect, as in Vagrant",
                                 where, "Move it to the configure block.")
       end
 
@@ -62,7 +63,8 @@ module Vprov
     # Inside a machine's block, a group with no members named takes that machine.
     def group(name, members)
       members = [@machine.name] if members.empty? && @machine
-      (@groups[name] ||= []) << Membership.new(selector(members.size == 1 ? members.first : members), Vprov.location)
+      chosen = selector(members.size == 1 ? members.first : members)
+      (@groups[name] ||= []) << Naming.new(chosen, Vprov.location)
       nil
     end
 
@@ -99,7 +101,7 @@ module Vprov
 
     def take_define_option(definition, option, value, where)
       definition.options[option] = value
-      definition.after << Membership.new(selector(value), where) if option == :after && value
+      definition.after << Naming.new(selector(value), where) if option == :after && value
       return if DEFINE_OPTIONS.include?(option)
 
       @findings.notice("the define option '#{option}' has no effect", where,

@@ -1,6 +1,8 @@
 module Vprov
   # Names of machines, groups or stages, and regexps, as the file wrote them.
   class Selector
+    EVERYBODY = /./
+
     # Hands out one Selector for equal values, so that each is resolved once.
     class Pool
       LONG = 100

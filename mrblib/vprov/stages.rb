@@ -43,7 +43,8 @@ module Vprov
     def after_name(block)
       targets = "after:#{block.options[:after].names.join(",")}"
       variants = @after_names[comparable(:after, block.options[:after])] ||= {}
-      others = block.options.except(:after).map { |option, value| [option.to_s, comparable(option, value)] }.sort
+      others = block.options.except(:after).map { |name, value| [name.to_s, comparable(name, value)] }
+      others = others.sort_by(&:first).inspect
       variants[others] ||= variants.empty? ? targets : "#{variants.values.first}##{variants.size + 1}"
     end
 
@@ -62,7 +63,7 @@ module Vprov
 
       here, there = values.map { |value| Findings.quote(option == :after ? value.names : value) }
       @findings.error("#{block.title} has #{option}: #{here} here, but #{option}: #{there} at #{first.where}",
-                      block.where, "Blocks of one name are one stage. Give the option once, or the same in each.")
+                      block.where, "Blocks of one name are one stage. Give the option once.")
     end
   end
 end

@@ -22,13 +22,15 @@ module Vprov
     end
 
     def hook? = !@block.nil? && @block.hook?
+    def on?(machine, roster) = !@block&.on || roster.include?(@block.on, machine)
 
     # A provisioner's name, or else the `name:` of a script, which several may share.
     def label = @name || (@config.__settings[:name] if @type == :shell || @type == :wait)
 
     # The same name again in one block: this step, with the later options.
     def amended_by(later)
-      dup.tap { |step| step.combine(self, later, later.preserve_order.nil? ? @preserve_order : later.preserve_order) }
+      preserve_order = later.preserve_order.nil? ? @preserve_order : later.preserve_order
+      dup.tap { |step| step.combine(self, later, preserve_order) }
     end
 
     # The same name again in an inner block: that step, on top of these options.
@@ -85,7 +87,7 @@ module Vprov
     def on(name, count, roster)
       shared = @reader && @reader != name
       @reader = name
-      return first(count).select { |step| !step.block&.on || roster.include?(step.block.on, name) } unless shared
+      return first(count).select { |step| step.on?(name, roster) } unless shared
 
       @index ||= index(roster)
       positions = @index.key?(name) ? (@index[nil] + @index[name]).sort : @index[nil]

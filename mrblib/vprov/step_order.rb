@@ -73,13 +73,15 @@ module Vprov
       elsif name == :each || name == :all || (name.is_a?(String) && position_of(name, fixed))
         true
       else
-        @findings.error("#{step.before ? "before" : "after"}: #{Findings.quote(name)} names no provisioner that has " \
-                        "a place of its own", step.where) { placement_hint(name, fixed) }
+        option = "#{step.before ? "before" : "after"}: #{Findings.quote(name)}"
+        @findings.error("#{option} names no provisioner with a place of its own", step.where) do
+          placement_hint(name, fixed)
+        end
       end
     end
 
     def placement_hint(name, fixed)
-      advice = "Here it takes a provisioner's name as a String, :each or :all. To wait for a stage, use config.after."
+      advice = "It takes a provisioner's name as a String, :each or :all. For a stage, use config.after."
       name.is_a?(String) ? Findings.suggest(name, fixed.filter_map(&:label), advice) : advice
     end
   end

@@ -19,11 +19,11 @@ module Vprov
 
     def plain_hash(hash)
       result = {}
-      hash.each { |key, item| result[key.is_a?(String) || key.is_a?(Symbol) ? key : plain_key(key)] = plain(item) }
+      hash.each { |key, item| result[plain_key(key)] = plain(item) }
       result
     end
 
-    def plain_key(key) = key.is_a?(Reference) ? key.to_s : plain(key).to_s
+    def plain_key(key) = key.is_a?(String) || key.is_a?(Symbol) ? key : key.to_s
 
     def plain_object(value)
       case value

@@ -32,7 +32,7 @@ class BadInputTest < ProjectTest
     'config.vm.provision "shell", inline: "a", after: "nobody"' => ['after: "nobody" names no provisioner'],
     'config.vm.provision "shell", inline: config.address("db")' => ["address(db) cannot stand here", "env:"],
     'config.vm.provision "shell", inline: "a", env: { A: [config.address("web")] }' => ["cannot stand here"],
-    'config.vm.provision "shell", inline: "a", args: [config.address("wbe")]' => ["no machine or group 'wbe'"],
+    'config.vm.provision "shell", inline: "a", args: [config.address("wbe")]' => ["or group 'wbe'"],
     'config.vm.provision "shell", inline: "a", args: [config.address(/b/)]' => ["matches 2 machines"],
     'config.vm.provision "wait", inline: "a", interval: "1"' => ["interval:", "seconds"],
     'config.vm.provision "file", source: "gone", destination: "a"' => ["'gone' does not exist"],
@@ -104,7 +104,7 @@ class BadInputTest < ProjectTest
              'config.vm.base_mac = "080027000000"', "config.winrm.port = 1"]
     result = validate(lines.join("\n"))
     assert_equal 0, result.status, result.text
-    lines.each_index { |index| assert_equal 1, result.text.scan("Vagrantfile:#{index + 4}: ").size, result.text }
+    (4..7).each { |line| assert_equal 1, result.text.scan("Vagrantfile:#{line}: ").size, result.text }
   end
 
   def test_vagrants_leniencies_are_kept

@@ -8,7 +8,7 @@ class ConfigTest < ProjectTest
   def machine(**options) = config(**options)["machines"].first
 
   def steps_by_machine(field)
-    config["machines"].to_h { |machine| [machine["name"], machine["provisioners"].map { |step| step[field] }] }
+    config["machines"].to_h { |each| [each["name"], each["provisioners"].map { |step| step[field] }] }
   end
 
   def test_the_file_is_found_above_the_working_folder

@@ -13,7 +13,7 @@ class MergeTest < ProjectTest
       @serial = 0
     end
 
-    def file = Array.new(pick(1, 2)) { "Vagrant.configure(\"2\") do |config|\n#{body("config", :top)}end\n" }.join
+    def file = Array.new(pick(1, 2)) { "Vagrant.configure(2) do |config|\n#{body("config", :top)}end\n" }.join
 
     private
 
@@ -31,7 +31,8 @@ class MergeTest < ProjectTest
     def setting(config, _scope) = "#{config}.vm.#{pick("box", "hostname")} = #{pick("'v#{serial}'", "nil")}"
 
     def network(config, _scope)
-      kind = pick("'private_network', ip: '10.0.0.#{serial}'", "'forwarded_port', guest: #{serial}, host: #{pick(1, 2)}")
+      kind = pick("'private_network', ip: '10.0.0.#{serial}'",
+                  "'forwarded_port', guest: #{serial}, host: #{pick(1, 2)}")
       "#{config}.vm.network #{kind}#{some("id: '#{pick("x", "y")}'", "auto_correct: #{pick(true, false)}")}"
     end
 
@@ -51,14 +52,16 @@ class MergeTest < ProjectTest
 
     def provider(config, _scope)
       name = pick("docker", "libvirt", "virtualbox")
-      field = name == "docker" ? "#{pick("image", "build_dir")} = 'i#{serial}'" : "#{pick("memory", "cpus")} = #{serial}"
+      field = "#{pick("memory", "cpus")} = #{serial}"
+      field = "#{pick("image", "build_dir")} = 'i#{serial}'" if name == "docker"
       inside = pick(true, false) ? "|provider, override|\n#{body("override", :override)}" : "|provider|\n"
       "#{config}.vm.provider '#{name}' do #{inside}provider.#{field}\nend"
     end
 
     def define(config, _scope)
       options = some("primary: true", "autostart: #{pick(true, false)}")
-      "#{config}.vm.define '#{pick("a", "b", "c")}'#{options} do |node|\n#{body(pick("node", "node", "config"), :define)}end"
+      inside = body(pick("node", "node", "config"), :define)
+      "#{config}.vm.define '#{pick("a", "b", "c")}'#{options} do |node|\n#{inside}end"
     end
   end
 

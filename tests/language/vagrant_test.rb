@@ -118,7 +118,7 @@ class VagrantTest < ProjectTest
       config.vm.provision("ansible") { |ansible| ansible.playbook = "site.yml"; ansible.sudo = true }
       config.vm.provision "ansible_local", playbook: "site.yml", limit: "all"
       config.vm.provision("puppet") { |puppet| puppet.facter["role"] = "web"; puppet.options << "--verbose" }
-      config.vm.provision("docker") { |docker| docker.pull_images "redis"; docker.run "redis", args: "-p 1:1" }
+      config.vm.provision("docker") { |docker| docker.pull_images "redis"; docker.run "redis", args: "-t" }
       config.vm.provision("chef_solo") { |chef| chef.add_recipe "apt"; chef.json = { a: 1 } }
       config.vm.provision :reload
     RUBY

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# Writes what real Vagrant makes of each FOLDER/Vagrantfile to FOLDER.json, in the shape of `vprov config --json`.
+# Writes what real Vagrant makes of each FOLDER/Vagrantfile to FOLDER.json, shaped as `vprov config --json`.
 #
 #   ruby vagrant_oracle.rb FOLDER...
 #
@@ -90,7 +90,8 @@ module VagrantOracle
     end
 
     def folder(options)
-      { host: options[:hostpath], guest: options[:guestpath], type: options[:type], disabled: !!options[:disabled] }
+      { host: options[:hostpath], guest: options[:guestpath], type: options[:type],
+        disabled: !!options[:disabled] }
     end
 
     def provisioner(step)

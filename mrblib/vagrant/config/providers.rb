@@ -48,13 +48,14 @@ module Vagrant
         def customize(*arguments)
           command = arguments.last
           if command.is_a?(Array) && command.first.to_s == "modifyvm"
-            command.flatten.each_cons(2) { |flag, value| @__record.set(SIZES[flag], value) if SIZES.key?(flag) }
+            command.flatten.each_cons(2) { |flag, value| @__record.set(SIZES[flag], value) if SIZES[flag] }
           end
           @__record.call(:customize, arguments)
         end
 
         def customizations
-          @__record.calls.filter_map { |call| ["pre-boot", *call.arguments].last(2) if call.name == :customize }
+          calls = @__record.calls.select { |call| call.name == :customize }
+          calls.map { |call| ["pre-boot", *call.arguments].last(2) }
         end
       end
 

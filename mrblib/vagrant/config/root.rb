@@ -9,9 +9,9 @@ module Vagrant
 
     # `config.ssh`
     class SSH < Section
-      settings %i[config connect_retries connect_retry_delay disable_deprecated_algorithms export_command_template
-                  extra_args forward_env host key_type paranoid password port private_key_path proxy_command
-                  remote_user ssh_command username],
+      settings %i[config connect_retries connect_retry_delay disable_deprecated_algorithms
+                  export_command_template extra_args forward_env host key_type paranoid password port
+                  private_key_path proxy_command remote_user ssh_command username],
                compression: true, connect_timeout: 15, dsa_authentication: true, forward_agent: false,
                forward_x11: false, guest_port: 22, insert_key: true, keep_alive: true, keys_only: true,
                pty: false, shell: "bash -l", sudo_command: "sudo -E -H %c", verify_host_key: :never
@@ -35,7 +35,7 @@ module Vagrant
       def self.merged(layers)
         sections = {}
         layers.each do |layer|
-          layer.__sections.each { |key, section| sections[key] = sections[key]&.merge(section) || section.dup }
+          layer.__sections.each { |key, part| sections[key] = sections[key]&.merge(part) || part.dup }
         end
         new(sections)
       end

@@ -46,7 +46,8 @@ module Vagrant
 
       # A collection that was only looked at is no setting.
       def __settings
-        @__lent&.each { |name, lent| @__record.values.delete(name) if lent.empty? && @__record[name].equal?(lent) }
+        values = @__record.values
+        @__lent&.each { |name, lent| values.delete(name) if lent.empty? && values[name].equal?(lent) }
         @__record
       end
 

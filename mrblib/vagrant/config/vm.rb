@@ -14,9 +14,10 @@ module Vagrant
       end
       Disk = Struct.new(:type, :options)
 
-      settings %i[allowed_synced_folder_types allow_fstab_modification base_address base_mac box box_architecture
-                  box_download_ca_cert box_download_ca_path box_download_checksum box_download_checksum_type
-                  box_download_client_cert box_download_disable_ssl_revoke_best_effort box_download_insecure
+      settings %i[allowed_synced_folder_types allow_fstab_modification base_address base_mac box
+                  box_architecture box_download_ca_cert box_download_ca_path box_download_checksum
+                  box_download_checksum_type box_download_client_cert
+                  box_download_disable_ssl_revoke_best_effort box_download_insecure
                   box_download_location_trusted box_download_options box_server_url box_url box_version clone
                   cloud_init_first_boot_only communicator guest hostname ignore_box_vagrantfile],
                allow_hosts_modification: true, boot_timeout: 300, box_check_update: true,

@@ -70,7 +70,7 @@ module Vagrant
 
     # Components that vprov never runs still need a class to derive from.
     def self.base_class(version, component)
-      raise ArgumentError, "there is no plugin interface #{version.inspect}" unless %w[1 2].include?(version.to_s)
+      raise ArgumentError, "there is no plugin interface #{version}" unless %w[1 2].include?(version.to_s)
 
       { nil => V2::Plugin, config: V2::Config, provisioner: V2::Provisioner }.fetch(component&.to_sym, Object)
     end

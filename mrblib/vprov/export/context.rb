@@ -26,8 +26,10 @@ module Vprov
 
       # The user cannot change a box's own Vagrantfile, so hears nothing of what it sets in vain.
       def notice(what, where, hint)
-        @findings.notice(what, where, hint) unless where && @box_folders.any? { |folder| where.start_with?(folder) }
+        @findings.notice(what, where, hint) if @box_folders.none? { |folder| where&.start_with?(folder) }
       end
+
+      def report_idle(what, where) = notice("#{what} has no effect in vprov", where, "It can stay for Vagrant.")
 
       # Plain data, from a place where no reference may stand.
       def plain(value, where)
@@ -77,18 +79,22 @@ module Vprov
       # The way out for a path that is missing.
       def nearest_file(path, otherwise)
         folder = File.dirname(path)
-        File.directory?(folder) ? Findings.suggest(File.basename(path), Dir.children(folder), otherwise) : otherwise
+        return otherwise unless File.directory?(folder)
+
+        Findings.suggest(File.basename(path), Dir.children(folder), otherwise)
       rescue SystemCallError
         otherwise
       end
 
       private
 
-      def call_row(call) = [call.name, plain(call.arguments, call.where), plain(call.keywords, call.where), call.where]
+      def call_row(call)
+        [call.name, plain(call.arguments, call.where), plain(call.keywords, call.where), call.where]
+      end
 
       def misplaced(reference)
         error("#{reference.__text} cannot stand here", @where,
-              "A reference can be a value in a step's env:, an item of its args: array, or anywhere in its inputs:.")
+              "A reference can be a value in env:, an item of an args: array, or anywhere in inputs:.")
         reference.__text
       end
     end

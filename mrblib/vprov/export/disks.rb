@@ -2,6 +2,7 @@ module Vprov
   module Export
     class Disks
       TYPES = %i[disk dvd floppy].freeze
+      EXAMPLES = { size: 'size: "10GB"', file: 'file: "install.iso"' }.freeze
       SIZE = /\A\s*(\d+(?:\.\d+)?)\s*(?:([KMGTP])i?)?B?\s*\z/i
 
       def initialize(context)
@@ -25,16 +26,19 @@ module Vprov
         needed = { disk: :size, dvd: :file }[type]
         return if needed.nil? || record[needed]
 
-        @context.error("a #{type} needs #{needed}:", record.where,
-                       'For example: disk :disk, name: "data", size: "10GB", or disk :dvd, name: "cd", file: "a.iso"')
+        @context.error("a #{type} needs #{needed}:", record.where, "For example: #{EXAMPLES[needed]}")
       end
 
       def check_name(record, names)
         name = record[:primary] ? "primary" : record[:name] && "named #{Findings.quote(record[:name])}"
-        return @context.error("this disk has no name", record.where, "Give it name: or primary: true.") unless name
+        unless name
+          return @context.error("this disk has no name", record.where, "Give it name: or primary: true.")
+        end
 
         first = names[name] ||= record
-        @context.error("two disks are #{name} (also at #{first.where})", record.where, "Change one.") unless first.equal?(record)
+        return if first.equal?(record)
+
+        @context.error("two disks are #{name} (also at #{first.where})", record.where, "Change one.")
       end
 
       def bytes(record)

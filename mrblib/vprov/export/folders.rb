@@ -27,7 +27,8 @@ module Vprov
         elsif !path.start_with?("/") && !path.match?(/\A\w+:/)
           @context.error("the guest path '#{path}' is not absolute", where, "Start it with a slash.")
         elsif taken.key?(path)
-          where && @context.error("two folders are synced to #{path} (also at #{taken[path]})", where, "Remove one of them.")
+          where && @context.error("two folders are synced to #{path} (also at #{taken[path]})", where,
+                                  "Remove one of them.")
         else
           taken[path] = where
           path
@@ -40,7 +41,7 @@ module Vprov
         path = @context.absolute(written)
         case @context.kind_of_path(path)
         when :file
-          @context.error("'#{written}' is a file, and only a folder can be synced", where, "Use a file provisioner.")
+          @context.error("'#{written}' is a file, not a folder", where, "Copy it with a file provisioner.")
         when :missing
           unless record[:create]
             @context.error("the folder '#{written}' does not exist", where,

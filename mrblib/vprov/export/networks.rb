@@ -18,13 +18,18 @@ module Vprov
           case network.type
           when :forwarded_port then check_forward(options, record.where, forwards)
           when *TYPES then check_address(options, record.place(:ip))
-          else next @context.findings.unknown("kind of network", network.type, TYPES, record.where, "Use one of: #{TYPES.join(", ")}.")
+          else next report_type(network)
           end
           { type: network.type, options: @context.settings(record, options) }
         end
       end
 
       private
+
+      def report_type(network)
+        @context.findings.unknown("kind of network", network.type, TYPES, network.options.where,
+                                  "Use one of: #{TYPES.join(", ")}.")
+      end
 
       def check_forward(options, where, forwards)
         %i[guest host].each do |side|
@@ -47,7 +52,7 @@ module Vprov
         if ip
           return if dhcp || address?(ip.to_s)
 
-          @context.error("#{Findings.quote(ip)} is not an IP address", where, 'For example: ip: "192.168.56.10"')
+          @context.error("#{Findings.quote(ip)} is not an IP address", where, 'For example: "192.168.56.10"')
         elsif options[:hostname] || options[:type].to_s == "static"
           @context.error("this network needs ip:", where, 'Give it an address, or type: "dhcp".')
         end

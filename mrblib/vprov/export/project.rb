@@ -23,7 +23,7 @@ module Vprov
 
       def to_h
         groups = @roster.groups
-        @layout.stages.blocks.each { |block| @roster.some(block.on, "on:", block.where) if block.on && block.applies }
+        check_limits
         { stages: @layout.stages.to_a.map { |stage| stage(stage) },
           machines: @layout.entries.map { |entry| machine(entry) },
           top_level_stages: listing(nil), groups: groups.merge(@pattern_groups),
@@ -33,6 +33,12 @@ module Vprov
       end
 
       private
+
+      def check_limits
+        @layout.stages.blocks.each do |block|
+          @roster.some(block.on, "on:", block.where) if block.on && block.applies
+        end
+      end
 
       def machine(entry)
         machine = entry.machine
@@ -72,7 +78,9 @@ module Vprov
       # The planner knows names alone, so a regexp becomes a group that is named after it.
       def targets(selector, where)
         selector.terms.zip(selector.names).map do |term, name|
-          @pattern_groups[name] ||= @roster.some(Vprov.script.selector(term), "after", where) if term.is_a?(Regexp)
+          if term.is_a?(Regexp)
+            @pattern_groups[name] ||= @roster.some(Vprov.script.selector(term), "after", where)
+          end
           { name: name, where: where }
         end
       end
@@ -86,14 +94,16 @@ module Vprov
           next unless block.kind == kind
 
           run_on = block.options[:run_on] && @roster.one(block.options[:run_on], "run_on:", block.where)
-          { stage: block.name, run_on: run_on, recover: block.options[:recover], steps: @steps.of(steps, entry),
-            where: block.where }
+          { stage: block.name, run_on: run_on, recover: block.options[:recover],
+            steps: @steps.of(steps, entry), where: block.where }
         end
       end
 
       def links(entry)
         docker_settings(entry)&.calls.to_a.filter_map do |call|
-          name = call.name == :link && containers[@context.plain(call.arguments.first, call.where).to_s.split(":").first]
+          next unless call.name == :link
+
+          name = containers[@context.plain(call.arguments.first, call.where).to_s.split(":").first]
           { name: name, where: call.where } if name && name != entry.machine.name
         end
       end
@@ -113,8 +123,9 @@ module Vprov
       def docker_settings(entry) = (entry.providers[:docker]&.__settings if entry.machine.provider == :docker)
 
       def parallel?
-        !ENV["VAGRANT_NO_PARALLEL"] &&
-          @layout.entries.any? { |entry| entry.machine.mentions?(:libvirt) || entry.machine.mentions?(:docker) }
+        return false if ENV["VAGRANT_NO_PARALLEL"]
+
+        @layout.entries.any? { |entry| entry.machine.mentions?(:libvirt) || entry.machine.mentions?(:docker) }
       end
     end
   end

@@ -18,7 +18,8 @@ module Vprov
       # The same line in each machine's block is one reference, unless it has a block of its own each time.
       def marker(reference)
         source = reference.__source
-        key = reference.__operations.any?(&:block) ? reference : "#{source.where} #{source.selector.object_id} #{reference.__text}"
+        key = "#{source.where} #{source.selector.object_id} #{reference.__text}"
+        key = reference if reference.__operations.any?(&:block)
         @markers[key] ||= begin
           @references << reference
           @rows << row(reference, source)
@@ -34,7 +35,8 @@ module Vprov
         if source.kind == :addresses
           row[:selection] = selection(source)
         elsif source.selector
-          row[:machine] = @roster.one(source.selector, source.kind == :address ? "address" : "from:", source.where)
+          role = source.kind == :address ? "address" : "from:"
+          row[:machine] = @roster.one(source.selector, role, source.where)
         end
         row
       end
@@ -43,8 +45,8 @@ module Vprov
       def selection(source)
         selector = source.selector
         @selection_of[selector] ||= begin
-          patterns = selector.terms.any?(Regexp)
-          @selections << (patterns ? @roster.some(selector, "addresses", source.where) : @roster.checked_names(selector, source.where))
+          @roster.some(selector, "addresses", source.where) if selector.terms.any?(Regexp)
+          @selections << @roster.checked_names(selector, source.where)
           @selections.size - 1
         end
       end

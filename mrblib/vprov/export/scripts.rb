@@ -5,6 +5,8 @@ module Vprov
       FLAGS = %i[privileged binary keep_color sensitive reboot reset].freeze
       WINDOWS_ONLY = %i[powershell_args powershell_elevated_interactive].freeze
       SHELL_NAME = /\A[A-Za-z_][A-Za-z0-9_]*\z/
+      ARGUMENT_TYPES = [String, Integer, Reference].freeze
+      UNFIT_FILE_NAME = %r{[/\x00]|\A\.{0,2}\z}
       URL = %r{\A(?:https?|ftp)://}i
       # Linux passes no longer string to a program, its final NUL included.
       LONGEST_WORD = (128 * 1024) - 1
@@ -15,9 +17,9 @@ module Vprov
 
       def options(step, settings, values)
         options = {}
-        values.each do |name, value|
-          value = option(name, value, settings.place(name)) if step.config.class.defaults.key?(name)
-          options[name] = value unless value.nil? || !step.config.class.defaults.key?(name)
+        values.slice(*step.config.__known_names).each do |name, written|
+          value = option(name, written, settings.place(name))
+          options[name] = value unless value.nil?
         end
         # Vagrant takes nil for false, and `privileged` is the one flag that is on by default.
         options[:privileged] = false if settings.values.key?(:privileged) && !settings[:privileged]
@@ -35,29 +37,33 @@ module Vprov
         when :inputs then inputs(value, where)
         when :timeout, :interval then Options.checked(name, value, "a wait", where, @context.findings)
         when *FLAGS then !!@context.plain(value, where)
-        when *WINDOWS_ONLY then @context.notice("#{name} has no effect: vprov has no Windows guests", where, "Remove it.")
+        when *WINDOWS_ONLY then @context.report_idle("the shell option #{name}", where)
         else text(name, value, where)
         end
       end
 
       def text(name, value, where)
         plain = @context.plain(value, where)
-        return plain && plain.to_s || nil unless plain.is_a?(Array) || plain.is_a?(Hash)
+        return unless plain
+        return plain.to_s unless plain.is_a?(Array) || plain.is_a?(Hash)
 
-        @context.error("#{name}: must be a String, not #{Findings.quote(value)}", where, "Join the parts into one.")
+        wrong_kind(name, "a String", value, where, '"text"')
         ""
       end
 
       def check_script(step, options, settings)
         path = options[:path]
         if path && options[:inline]
-          @context.error("a #{step.type} step takes inline: or path:, not both", step.where, "Remove one of them.")
+          @context.error("a #{step.type} step takes inline: or path:, not both", step.where, "Remove one.")
         elsif path
           check_path(path, settings.place(:path))
-        elsif !options[:inline] && !options[:reboot] && !options[:reset] && (step.config.__unknown_names - Steps::COMMON).empty?
+        elsif options.values_at(:inline, :reboot, :reset).none? && !misspelt?(step)
           @context.error("this #{step.type} step has no script", step.where, "Give it inline: or path:.")
         end
       end
+
+      # The unknown option may be the script.
+      def misspelt?(step) = !(step.config.__unknown_names - Steps::COMMON).empty?
 
       def check_path(written, where)
         return if URL.match?(written)
@@ -72,7 +78,7 @@ module Vprov
       end
 
       def env(variables, where)
-        return wrong_kind(:env, "a Hash", variables, where, '{ "NAME" => "value" }') unless variables.is_a?(Hash)
+        return wrong_kind(:env, "a Hash", variables, where, '{ "NAME" => "x" }') unless variables.is_a?(Hash)
 
         variables.to_h do |key, value|
           name = @context.plain(key, where).to_s
@@ -89,7 +95,7 @@ module Vprov
         return word(value, "args:", where) if value.is_a?(String) || value.is_a?(Integer)
         return @context.plain(value, where) if value.is_a?(Reference)
 
-        if value.is_a?(Array) && value.all? { |item| item.is_a?(String) || item.is_a?(Integer) || item.is_a?(Reference) }
+        if value.is_a?(Array) && value.all? { |item| ARGUMENT_TYPES.any? { |type| item.is_a?(type) } }
           value.map { |item| word(item, "an item of args:", where) }
         else
           wrong_kind(:args, "a String, or an Array of Strings and Integers", value, where, '["--port", 80]')
@@ -97,12 +103,13 @@ module Vprov
       end
 
       def inputs(files, where)
-        return wrong_kind(:inputs, "a Hash", files, where, '{ "peers.json" => value }') unless files.is_a?(Hash)
+        return wrong_kind(:inputs, "a Hash", files, where, '{ "a.json" => value }') unless files.is_a?(Hash)
 
         files.to_h do |key, value|
           name = @context.plain(key, where).to_s
-          if ["", ".", ".."].include?(name) || name.include?("/") || name.include?("\0") || name.bytesize > 255
-            @context.error("#{Findings.quote(name)} cannot be the name of an input", where, "Use a plain file name.")
+          if UNFIT_FILE_NAME.match?(name) || name.bytesize > 255
+            @context.error("#{Findings.quote(name)} cannot be the name of an input", where,
+                           "Use a plain file name.")
           end
           [name, @context.with_references(value)]
         end

@@ -5,8 +5,8 @@ module Vprov
       # Each with the values that ask for nothing but what vprov does anyway.
       IDLE_VM_SETTINGS = {
         allow_fstab_modification: [true], allow_hosts_modification: [true], allowed_synced_folder_types: [],
-        base_address: [], base_mac: [], box_check_update: [false], box_download_disable_ssl_revoke_best_effort: [],
-        box_download_options: [{}], clone: [], cloud_init_first_boot_only: [], communicator: [:ssh, "ssh"], guest: []
+        base_address: [], base_mac: [], clone: [], cloud_init_first_boot_only: [],
+        communicator: [:ssh, "ssh"], guest: []
       }.freeze
       OTHER_SECTIONS_OF_VAGRANT = %i[nfs package push smb winrm winssh].freeze
 
@@ -33,14 +33,18 @@ module Vprov
       def check_vm(record)
         record.values.each do |name, value|
           harmless = IDLE_VM_SETTINGS[name]
-          report_idle("config.vm.#{name}", record.place(name)) if harmless && !value.nil? && !harmless.include?(value)
+          next if harmless.nil? || value.nil? || harmless.include?(value)
+
+          @context.report_idle("config.vm.#{name}", record.place(name))
         end
-        record.calls.each { |call| report_idle("config.vm.cloud_init", call.where) if call.name == :cloud_init }
+        return unless record.calls.any? { |call| call.name == :cloud_init }
+
+        @context.report_idle("config.vm.cloud_init", record.place(:cloud_init))
       end
 
       def check_program(record)
-        %i[host sensitive].each { |name| report_idle("config.vagrant.#{name}", record.place(name)) if record[name] }
-        wanted = [record[:plugins]].flatten.compact.flat_map { |plugin| plugin.is_a?(Hash) ? plugin.keys : plugin }
+        @context.report_idle("config.vagrant.host", record.place(:host)) if record[:host]
+        wanted = [record[:plugins]].flatten.compact.flat_map { |item| item.is_a?(Hash) ? item.keys : item }
         wanted.map(&:to_s).reject { |name| Vagrant.has_plugin?(name) }.each do |name|
           @context.notice("the plugin '#{name}' is not part of vprov", record.place(:plugins),
                           "The file is run without it.")
@@ -49,7 +53,7 @@ module Vprov
 
       def report_idle_section(key, section)
         where = section.__record.where
-        return report_idle("config.#{key}", where) if OTHER_SECTIONS_OF_VAGRANT.include?(key)
+        return @context.report_idle("config.#{key}", where) if OTHER_SECTIONS_OF_VAGRANT.include?(key)
 
         (@slips ||= {})[key] ||= Findings.suggest(key, %i[vm ssh vagrant trigger], "")
         return @context.error("config has no '#{key}'", where, @slips[key]) unless @slips[key].empty?
@@ -57,8 +61,6 @@ module Vprov
         @context.notice("config.#{key} has no effect: it belongs to a plugin that vprov lacks", where,
                         "It can stay for Vagrant.")
       end
-
-      def report_idle(what, where) = @context.notice("#{what} has no effect in vprov", where, "It can stay for Vagrant.")
     end
   end
 end

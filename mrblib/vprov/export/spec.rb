@@ -21,7 +21,8 @@ module Vprov
         @sections.check(entry)
         { name: machine.name, provider: machine.provider, where: machine.definition.where,
           vm: vm_settings(vm.__settings), ssh: @context.settings(entry.config.ssh.__settings),
-          networks: @networks.of(vm), folders: @folders.of(vm), disks: @disks.of(vm), providers: providers(entry) }
+          networks: @networks.of(vm), folders: @folders.of(vm), disks: @disks.of(vm),
+          providers: entry.providers.to_h { |name, config| [name, provider(name, config.__settings)] } }
       end
 
       private
@@ -38,7 +39,6 @@ module Vprov
         values[:hostname] &&= hostname(record)
         values[:usable_port_range] &&= ports(record)
         values.delete(:hostname) unless values[:hostname]
-        check_box(record) if record[:box]
         @context.settings(record, values).except(:calls)
       end
 
@@ -59,25 +59,14 @@ module Vprov
                        "For example: 2200..2250")
       end
 
-      def check_box(record)
-        @context.error("the name of the box is empty", record.place(:box), "Name a box.") if record[:box] == ""
-        type, sum = record.values.values_at(:box_download_checksum_type, :box_download_checksum)
-        return if type.nil? == (sum.nil? || sum == "")
-
-        given, missing = type ? %i[box_download_checksum_type box_download_checksum] : %i[box_download_checksum box_download_checksum_type]
-        @context.error("#{given} is set without #{missing}", record.place(given), "Set both, or neither.")
-      end
-
       # Another provider's block often holds credentials, which have no business in vprov's state.
-      def providers(entry)
-        entry.providers.to_h do |name, config|
-          record = config.__settings
-          next [name, @context.settings(record)] if Vagrant::Config::Providers::CLASSES.key?(name) || @choice.usable?(name)
+      def provider(name, record)
+        known = Vagrant::Config::Providers::CLASSES
+        return @context.settings(record) if known.key?(name) || @choice.usable?(name)
 
-          @context.notice("the block for the provider '#{name}' has no effect: vprov has no such provider", record.where,
-                          Findings.suggest(name, Vagrant::Config::Providers::CLASSES.keys, "It can stay for Vagrant."))
-          [name, { where: record.where }]
-        end
+        @context.notice("the block for '#{name}' has no effect: vprov has no such provider", record.where,
+                        Findings.suggest(name, known.keys, "It can stay for Vagrant."))
+        { where: record.where }
       end
     end
   end

@@ -77,7 +77,8 @@ module Vprov
           text = @context.plain(settings[name], settings.place(name)).to_s
           next text unless text.empty?
 
-          @context.error("a file step needs #{name}:", step.where, 'For example: source: "app.conf", destination: "app.conf"')
+          @context.error("a file step needs #{name}:", step.where,
+                         'For example: source: "app.conf", destination: "app.conf"')
         end
         { source: source && upload_source(source, settings.place(:source)), destination: destination }
       end
