@@ -73,7 +73,8 @@ module Vprov
       private
 
       def embedded(name)
-        ["stdlib/#{ALIASES.fetch(name, name)}", name].find { |candidate| Native.embedded?(candidate) }
+        name = ALIASES.fetch(name, name)
+        ["stdlib/#{name}", name].find { |candidate| Native.embedded?(candidate) }
       end
 
       def find(name)

@@ -4,7 +4,13 @@ require "vagrant/config/root"
 require "vagrant/provisioners/built_in"
 require "vprov/script"
 
-module VagrantPlugins; end
+module VagrantPlugins
+  PROVIDERS = %i[DockerProvider HyperV ProviderLibvirt ProviderVirtualBox].freeze
+
+  def self.const_missing(name)
+    PROVIDERS.include?(name) ? const_set(name, Vagrant::Internals.stand_in("VagrantPlugins::#{name}")) : super
+  end
+end
 
 # The names that a Vagrantfile expects of the program that runs it.
 module Vagrant
@@ -13,6 +19,7 @@ module Vagrant
   BUILT_IN_PLUGINS = { "vagrant-libvirt" => "0.12.2" }.freeze
 
   autoload :Errors, "vagrant/errors"
+  autoload :Internals, "vagrant/internals"
   autoload :UI, "vagrant/ui"
   autoload :Util, "vagrant/util"
 
@@ -26,6 +33,8 @@ module Vagrant
       Vprov.script.configure(block) if block
       nil
     end
+
+    def const_missing(name) = name == :Action ? const_set(name, Internals.stand_in("Vagrant::Action")) : super
 
     def plugin(version, component = nil) = Plugin.base_class(version, component)
 

@@ -19,32 +19,25 @@ module Vprov
         Console.project = root
         Console.divert
         ARGV.replace(surroundings["argv"])
-        @shared = evaluating { files.flat_map { |file| Vprov.script.load_file(file) }.map(&:fill) }
+        @shared = files.flat_map { |file| Vprov.script.load_file(file) }.map(&:fill)
         nil
       end
 
       def project
-        evaluating do
-          found = {}
-          layout = lay_out(true) { |machine| with_box(machine, found) }
-          @export = Export::Project.new(layout, @root, @choice, @boxes.keys)
-          @export.to_h
-        end
+        @export = Export::Project.new(lay_out(true), @root, @choice, @boxes.keys)
+        @export.to_h
       end
 
-      def describe = evaluating { Description.new(lay_out(false, &:merged)).to_h }
+      def describe = Description.new(lay_out(false)).to_h
 
-      def derive(index, source) = evaluating { Derivation.new(@export.reference(index)).values_from(source) }
+      def derive(index, source) = Derivation.new(@export.reference(index)).values_from(source)
 
       private
 
-      def evaluating
-        yield
-      end
-
       def lay_out(stand_in)
         @machines ||= define_machines(stand_in)
-        Layout.new(Vprov.script, @machines.map { |machine| [machine, yield(machine)] })
+        found = {}
+        Layout.new(Vprov.script, @machines.map { |machine| [machine, with_box(machine, found)] })
       end
 
       def define_machines(stand_in)

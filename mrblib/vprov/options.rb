@@ -14,7 +14,6 @@ module Vprov
     end)
     RULES = { batch: COUNT, quorum: COUNT, retries: TRIES, timeout: SECONDS, interval: SECONDS, rerun: FLAG,
               keep: FLAG, recover: FLAG, watch: WATCH }.freeze
-    }.freeze
 
     # The value, or nil if it is wrong.
     def self.checked(name, value, owner, where, findings)

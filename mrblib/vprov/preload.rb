@@ -2,5 +2,10 @@
 
 autoload :Vagrant, "vagrant/vagrant"
 Vprov.autoload :Loader, "vprov/loader"
+
+%w[vagrant vagrant-libvirt].each { |name| Vprov::Features::ALIASES[name] = "vagrant/vagrant" }
+%w[deep_merge experimental platform subprocess which].each do |name|
+  Vprov::Features::ALIASES["vagrant/util/#{name}"] = "vagrant/util"
+end
 Vprov.autoload :Pattern, "vprov/pattern"
 Vprov.autoload :Runtime, "vprov/runtime"

@@ -23,6 +23,13 @@ module Vagrant
     # `config.vagrant`
     class Program < Section
       settings %i[host plugins sensitive]
+
+      # What one block calls a secret stays one.
+      def __absorb(other)
+        secrets = [@__record[:sensitive], other.__settings[:sensitive]].flatten.compact
+        super
+        @__record.values[:sensitive] = secrets unless secrets.empty?
+      end
     end
 
     # The `config` that a block is given. Each block fills a blank one, and a machine merges those that apply.

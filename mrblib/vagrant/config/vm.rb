@@ -47,7 +47,7 @@ module Vagrant
       end
 
       def define(name, options = nil, &block)
-        Vprov.script.define(name.to_sym.to_s, options || {}, block)
+        Vprov.script.define(Vprov::Options.name_of("a machine", name), options || {}, block)
       end
 
       def provider(name, &block)

@@ -1,5 +1,7 @@
 module Vagrant
   module Plugin
+    autoload :Manager, "vagrant/plugin/manager"
+
     # What plugins have declared. Each class is made by its block on first use.
     class Registry
       attr_reader :registered

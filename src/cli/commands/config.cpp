@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "base/error.h"
+#include "box/box.h"
 #include "cli/commands.h"
 #include "ruby/vagrantfile.h"
 
@@ -8,10 +8,14 @@ namespace vprov::cli {
 namespace {
 
 int print_config(const Arguments& arguments) {
-  ruby::Vagrantfile file(ruby::require_vagrantfile(),
-                         {.argv = {"up"},
-                          .usable_providers = {"docker", "libvirt"},
-                          .requested_provider = arguments.value("provider").value_or("")});
+  const auto path = ruby::require_vagrantfile();
+  const auto box_vagrantfile = [&path](const Settings& vm, const std::string& provider) {
+    return provider == "docker" ? std::nullopt : box::vagrantfile_of(vm, path.parent_path());
+  };
+  ruby::Vagrantfile file(path, {.argv = {"up"},
+                                .usable_providers = {"docker", "libvirt"},
+                                .requested_provider = arguments.value("provider").value_or(""),
+                                .box_vagrantfile = box_vagrantfile});
   fmt::print("{}\n", to_text(file.describe(), 2));
   return 0;
 }
