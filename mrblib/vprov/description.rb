@@ -66,7 +66,8 @@ module Vprov
 
     def folder(record)
       { host: record[:hostpath], guest: record[:guestpath], type: record[:type],
-        disabled: !!record[:disabled], settings: record.values.except(:hostpath, :guestpath, :type, :disabled) }
+        disabled: !!record[:disabled],
+        settings: record.values.except(:hostpath, :guestpath, :type, :disabled) }
     end
 
     def step(step)

@@ -40,7 +40,16 @@ module Vprov
       error("unknown #{noun} '#{name}'", where) { Findings.suggest(name, known, otherwise) }
     end
 
-    def errors = @errors.values
-    def notices = @notices.values
+    def errors = in_order(@errors.values)
+    def notices = in_order(@notices.values)
+
+    private
+
+    def in_order(problems)
+      problems.sort_by.with_index do |problem, position|
+        file, _, line = problem[:where].to_s.rpartition(":")
+        [file, line.to_i, position]
+      end
+    end
   end
 end

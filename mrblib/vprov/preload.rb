@@ -2,6 +2,7 @@
 
 autoload :Vagrant, "vagrant/vagrant"
 Vprov.autoload :Loader, "vprov/loader"
+Vprov.autoload :Reference, "vprov/reference"
 
 %w[vagrant vagrant-libvirt].each { |name| Vprov::Features::ALIASES[name] = "vagrant/vagrant" }
 %w[deep_merge experimental platform subprocess which].each do |name|

@@ -51,7 +51,7 @@ module Vprov
       @source.text + @operations.map { |step| step.block ? ".apply" : "[#{step.key.inspect}]" }.join
     end
 
-    %i[to_s to_str inspect to_json to_yaml encode_with + % <<].each do |conversion|
+    %i[to_s to_str inspect to_json to_yaml + % <<].each do |conversion|
       define_method(conversion) do |*|
         raise Error.new("#{__text} is not known until the plan runs, so it cannot be put into a string",
                         hint: WAY_OUT)

@@ -68,9 +68,12 @@ module Vprov
     def add(selection, term)
       if term.is_a?(Regexp)
         @positions.each { |name, position| selection.positions[name] = position if term.match?(name) }
-      elsif @positions.key?(term) then selection.positions[term] = @positions[term]
-      elsif @groups.key?(term) then selection.positions.merge!(group_members(term))
-      else selection.unknown << term
+      elsif @positions.key?(term)
+        selection.positions[term] = @positions[term]
+      elsif @groups.key?(term)
+        selection.positions.merge!(group_members(term))
+      else
+        selection.unknown << term
       end
     end
 

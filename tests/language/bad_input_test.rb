@@ -33,7 +33,7 @@ class BadInputTest < ProjectTest
     'config.vm.provision "shell", inline: config.address("db")' => ["address(db) cannot stand here", "env:"],
     'config.vm.provision "shell", inline: "a", env: { A: [config.address("web")] }' => ["cannot stand here"],
     'config.vm.provision "shell", inline: "a", args: [config.address("wbe")]' => ["or group 'wbe'"],
-    'config.vm.provision "shell", inline: "a", args: [config.address(/b/)]' => ["matches 2 machines"],
+    'config.vm.provision "shell", inline: "a", args: [config.address(/^[wd]/)]' => ["matches 2 machines"],
     'config.vm.provision "wait", inline: "a", interval: "1"' => ["interval:", "seconds"],
     'config.vm.provision "file", source: "gone", destination: "a"' => ["'gone' does not exist"],
     'config.vm.provision "file", source: "setup.sh"' => ["needs destination:"],
@@ -65,9 +65,21 @@ class BadInputTest < ProjectTest
     'config.output(:a, "b").strip' => ["apply"]
   }.freeze
 
-  IN_STRINGS = ['"a #{REF}"', '"a" + REF', 'REF + "a"', '"a" << REF', '["a", REF].join', 'format("%s", REF)',
-                '"%s" % REF', "REF.to_json", "{ a: REF }.to_json", "JSON.generate([REF])", '"#{[REF]}"',
-                'require "yaml"; { a: REF }.to_yaml', 'File.join("a", REF)'].freeze
+  IN_STRINGS = <<~'RUBY'.lines(chomp: true)
+    "a #{REF}"
+    "#{[REF]}"
+    "a" + REF
+    REF + "a"
+    "a" << REF
+    ["a", REF].join
+    format("%s", REF)
+    "%s" % REF
+    REF.to_json
+    { a: REF }.to_json
+    JSON.generate([REF])
+    require "yaml"; { a: REF }.to_yaml
+    File.join("a", REF)
+  RUBY
 
   def validate(body)
     vagrantfile PRELUDE + body

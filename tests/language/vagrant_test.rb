@@ -142,6 +142,17 @@ class VagrantTest < ProjectTest
       def defined_later = "late"
       Vagrant::UI::Prefixed.new(Vagrant::UI::Colored.new, "file").info "goes to standard error"
     RUBY
+    "patched_internals" => <<~'RUBY',
+      require "vagrant"
+      require "vagrant/util/platform"
+      class VagrantPlugins::ProviderVirtualBox::Action::SetName
+        alias_method :original_call, :call
+      end
+      Vagrant.configure("2") do |config|
+        config.trigger.before Vagrant::Action::Builtin::Provision, type: :action, info: "soon"
+        config.vm.box = Vagrant::Plugin::Manager.instance.installed_plugins.key?("vagrant-nothing").to_s
+      end
+    RUBY
     "own_plugin" => <<~'RUBY'
       class GreetConfig < Vagrant.plugin("2", :config)
         attr_accessor :word

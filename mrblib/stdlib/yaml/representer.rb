@@ -34,6 +34,7 @@ module Psych
         when Hash then [:mapping, value.to_a.flatten(1).map { |item| node_for(item) }]
         when Time then [:plain, value.strftime("%F %T.%N #{value.utc? ? "Z" : "%:z"}")]
         when Date then [:plain, value.to_s]
+        when Vprov::Reference then value.to_s # It refuses, with advice.
         else raise NotImplementedError, "vprov writes only plain data as YAML, and no #{value.class}"
         end
       node

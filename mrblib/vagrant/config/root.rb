@@ -61,8 +61,8 @@ module Vagrant
       # A plugin's settings. Those of a plugin that vprov lacks load too, and are reported later.
       def method_missing(name, *arguments, &block)
         return super if Plugin::V2::Config::CONVERSIONS.include?(name)
+        return __report_call(name) if block || !arguments.empty?
 
-        __report_call(name) if block || !arguments.empty?
         @__sections[name] ||= (Plugin.registry.find(:top_config, name) || OpenSection).new.tap(&:__record)
       end
 
@@ -72,10 +72,10 @@ module Vagrant
 
       def __report_call(name)
         word = name.to_s.chomp("=")
-        hint = if vm.__known_names.include?(word.to_sym) then "Did you mean 'vm.#{word}'?"
-               else Vprov::Findings.suggest(word, Vprov::Language::WORDS, "Remove it.")
-               end
+        hint = Vprov::Findings.suggest(word, Vprov::Language::WORDS, "Remove it.")
+        hint = "Did you mean 'vm.#{word}'?" if vm.__known_names.include?(word.to_sym)
         Vprov.script.findings.error("config has no '#{word}'", Vprov.location, hint)
+        Placeholder.new
       end
     end
   end

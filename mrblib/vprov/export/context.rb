@@ -29,7 +29,9 @@ module Vprov
         @findings.notice(what, where, hint) if @box_folders.none? { |folder| where&.start_with?(folder) }
       end
 
-      def report_idle(what, where) = notice("#{what} has no effect in vprov", where, "It can stay for Vagrant.")
+      def report_idle(what, where)
+        notice("#{what} has no effect in vprov", where, "It can stay for Vagrant.")
+      end
 
       # Plain data, from a place where no reference may stand.
       def plain(value, where)
@@ -70,10 +72,7 @@ module Vprov
 
       # :folder, :file or :missing
       def kind_of_path(path)
-        @kinds[path] ||= if File.directory?(path) then :folder
-                         elsif File.exist?(path) then :file
-                         else :missing
-                         end
+        @kinds[path] ||= (:folder if File.directory?(path)) || (File.exist?(path) ? :file : :missing)
       end
 
       # The way out for a path that is missing.

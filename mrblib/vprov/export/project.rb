@@ -23,7 +23,7 @@ module Vprov
 
       def to_h
         groups = @roster.groups
-        check_limits
+        check_blocks
         { stages: @layout.stages.to_a.map { |stage| stage(stage) },
           machines: @layout.entries.map { |entry| machine(entry) },
           top_level_stages: listing(nil), groups: groups.merge(@pattern_groups),
@@ -34,9 +34,13 @@ module Vprov
 
       private
 
-      def check_limits
-        @layout.stages.blocks.each do |block|
-          @roster.some(block.on, "on:", block.where) if block.on && block.applies
+      def check_blocks
+        filled = @layout.entries.flat_map { |entry| entry.hooks.keys }.to_h { |block| [block, true] }
+        @layout.stages.blocks.select(&:applies).each do |block|
+          @roster.some(block.on, "on:", block.where) if block.on
+          next if !block.hook? || block.machine || filled[block]
+
+          @context.notice("#{block.title} has no effect: it holds no step", block.where, "Add a provisioner.")
         end
       end
 

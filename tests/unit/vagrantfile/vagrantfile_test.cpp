@@ -104,6 +104,13 @@ TEST_F(VagrantfileTest, LinksNameMachinesByTheirContainers) {
   EXPECT_TRUE(project.parallel);
 }
 
+TEST_F(VagrantfileTest, EveryBlocksSecretsAreKept) {
+  const auto project = evaluate(R"(
+    config.vagrant.sensitive = "outer"
+    config.vm.define("a") { |a| a.vagrant.sensitive = ["inner"] })");
+  EXPECT_THAT(project.machines.at(0).spec.vm.texts("sensitive"), ElementsAre("outer", "inner"));
+}
+
 TEST_F(VagrantfileTest, AnExistingMachineKeepsItsProvider) {
   surroundings.requested_provider = "docker";
   surroundings.existing = {{"old", "libvirt"}};
