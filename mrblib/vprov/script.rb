@@ -93,8 +93,13 @@ module Vprov
     end
 
     # Numbers steps and blocks in the order of the text, with late blocks counted where they are written.
-    def number_text
-      @text.flatten.each_with_index { |item, number| item.number = number }
+    def number_text(passage = @text, first = 0)
+      passage.inject(first) do |number, item|
+        next number_text(item, number) if item.is_a?(Array)
+
+        item.number = number
+        number + 1
+      end
     end
 
     private
