@@ -1,5 +1,6 @@
 require "vagrant/plugin/config"
 require "vagrant/plugin/plugin"
+require "vagrant/plugins/catalog"
 require "vagrant/config/root"
 require "vagrant/provisioners/built_in"
 require "vprov/script"
@@ -16,7 +17,6 @@ end
 module Vagrant
   VERSION = "2.4.9".freeze
   DEFAULT_SERVER_URL = "https://vagrantcloud.com".dup
-  BUILT_IN_PLUGINS = { "vagrant-libvirt" => "0.12.2" }.freeze
 
   autoload :Errors, "vagrant/errors"
   autoload :Internals, "vagrant/internals"
@@ -51,7 +51,7 @@ module Vagrant
     def plugins_enabled? = !ENV["VAGRANT_NO_PLUGINS"]
 
     # Name to version.
-    def installed_plugins = plugins_enabled? ? BUILT_IN_PLUGINS : {}
+    def installed_plugins = Plugins.installed
 
     def has_plugin?(name, version = nil)
       return false unless plugins_enabled?

@@ -11,6 +11,8 @@ module Vprov
     BOX_SETTINGS = %i[box box_version box_architecture box_url].freeze
 
     class << self
+      attr_reader :root
+
       # Runs the files, weakest first, and then their `configure` blocks.
       def open(files, root, surroundings)
         @root = Vprov.root = root
@@ -19,6 +21,7 @@ module Vprov
         Console.project = root
         Console.divert
         ARGV.replace(surroundings["argv"])
+        Vagrant::Plugins.load_all
         @shared = files.flat_map { |file| Vprov.script.load_file(file) }.map(&:fill)
         nil
       end

@@ -10,3 +10,4 @@ Vprov.autoload :Reference, "vprov/reference"
 end
 Vprov.autoload :Pattern, "vprov/pattern"
 Vprov.autoload :Runtime, "vprov/runtime"
+Vprov.autoload :HostNames, "vprov/host_names"

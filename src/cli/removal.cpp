@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "cli/triggers.h"
 #include "run/situation.h"
@@ -9,6 +10,17 @@
 #include "run/workers.h"
 
 namespace vprov::cli {
+
+namespace {
+
+// Whether or not the file still says `manage_host`.
+void remove_host_names(Session& session, const std::vector<std::string>& machines) {
+  const fs::path file = environment("VPROV_HOSTS_FILE").value_or("/etc/hosts");
+  if (!fs::exists(file) || read_file(file).find(session.store().id()) == std::string::npos) return;
+  session.ruby().call("Vprov::HostNames", "remove", Json::array({session.store().id(), machines}));
+}
+
+}  // namespace
 
 void remove_machines(Session& session, const std::vector<std::string>& machines, const run::Removal& how) {
   auto& cluster = session.cluster();
@@ -31,6 +43,7 @@ void remove_machines(Session& session, const std::vector<std::string>& machines,
     }
   }
   run::destroy_machines(cluster, machines, how, outline ? &*outline : nullptr);
+  remove_host_names(session, machines);
   fire_triggers(session, "after destroy", machines);
 }
 

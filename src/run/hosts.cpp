@@ -32,8 +32,10 @@ HostsTable::HostsTable(const std::vector<const MachineState*>& machines) {
   for (const auto* machine : machines) {
     const auto& instance = machine->instance;
     if (instance.address.empty()) continue;
-    rows_.push_back({machine->name(), instance.address, names_of(instance.spec)});
-    text += fmt::format("{} {}\n", instance.address, join(rows_.back().names, " "));
+    rows_.push_back(
+        {machine->name(), instance.address, names_of(instance.spec), instance.spec.vm.texts("extra_hosts")});
+    text +=
+        fmt::format("{} {} {}\n", instance.address, join(rows_.back().names), join(rows_.back().extra_lines));
   }
   digest_ = hex_digest(text).substr(0, 16);
 }
@@ -49,6 +51,7 @@ void HostsTable::write_to(Guest& guest, const std::string& machine, const std::s
       std::erase_if(names, [&](const auto& name) { return std::ranges::count(own_names, name) > 0; });
     if (!names.empty()) input += fmt::format("{} {}\n", row.address, join(names, " "));
   }
+  if (own != rows_.end()) input += join(own->extra_lines, "\n");
   guest.require("write /etc/hosts", std::string(embedded::write_hosts_sh), As::root, input, stop);
 }
 

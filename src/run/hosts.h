@@ -22,6 +22,7 @@ class HostsTable {
     std::string machine;
     std::string address;
     std::vector<std::string> names;
+    std::vector<std::string> extra_lines;  // For this machine alone.
   };
 
   std::vector<Row> rows_;

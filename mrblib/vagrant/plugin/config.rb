@@ -51,6 +51,9 @@ module Vagrant
         def __watched_paths(_root) = []
         def __sharing = :none
 
+        # For a built-in plugin: changes the machine that is about to be exported.
+        def __amend(_row, _context) = nil
+
         def __unknown_names = __record.names
         def __known_names = instance_variables_hash.keys
 

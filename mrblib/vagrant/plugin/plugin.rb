@@ -34,12 +34,15 @@ module Vagrant
                          provider_capability push synced_folder synced_folder_capability].freeze
 
         class << self
+          attr_reader :where
+
           def manager = Vagrant::Plugin.registry
 
           def name(text = nil)
             return @name unless text
 
             manager.registered << self unless @name
+            @where = Vprov.location.to_s
             @name = text
           end
 

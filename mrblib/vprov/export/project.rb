@@ -25,7 +25,7 @@ module Vprov
         groups = @roster.groups
         check_blocks
         { stages: @layout.stages.to_a.map { |stage| stage(stage) },
-          machines: @layout.entries.map { |entry| machine(entry) },
+          machines: @layout.entries.map { |entry| amended(machine(entry), entry) },
           top_level_stages: listing(nil), groups: groups.merge(@pattern_groups),
           references: @context.references.rows, selections: @context.references.selections,
           triggers: @triggers&.around_commands, parallel: parallel?, root: @context.root,
@@ -53,6 +53,12 @@ module Vprov
           on_error: hooks(entry, :on_error), on_destroy: hooks(entry, :on_destroy),
           triggers: triggers(entry) + @steps.cleanups(entry),
           post_up_message: post_up_message(entry.config.vm.__settings) }
+      end
+
+      def amended(row, entry)
+        entry.config.__sections.each_value { |section| section.__amend(row, @context) }
+        entry.steps.each { |step| step.config.__amend(row, @context) }
+        row
       end
 
       def triggers(entry)

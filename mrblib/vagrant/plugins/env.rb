@@ -1,0 +1,35 @@
+module Vagrant
+  module Plugins
+    # `config.env`: reads dotenv files into ENV at once. A variable that is already set stays.
+    class Env < Config::Section
+      ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*(?:=|:[ \t])[ \t]*('[^']*'|"(?:\\.|[^"\\])*"|[^\n#]*)/m
+      ESCAPES = { "n" => "\n", "r" => "\r" }.freeze
+
+      def enable(*files) = load(*files)
+
+      def load(*files)
+        (files.empty? ? [".env"] : files.flatten).each do |name|
+          file = File.expand_path(name.to_s, Vprov::Loader.root)
+          next unless File.file?(file)
+
+          text = File.read(file, mode: "r:bom|utf-8").gsub("\r\n", "\n")
+          text.scan(ASSIGNMENT) { |variable, value| ENV[variable] ||= meaning(value.strip) }
+        end
+        nil
+      end
+
+      private
+
+      def meaning(value)
+        return value[1..-2] if value.match?(/\A'.*'\z/m)
+
+        quoted = value.match?(/\A".*"\z/m)
+        (quoted ? value[1..-2] : value).gsub(/\\(.)|\$\{(\w+)\}|\$(\w+)/m) do |whole|
+          next ENV[$2 || $3].to_s unless $1
+
+          quoted || $1 == "$" ? ESCAPES.fetch($1, $1) : whole
+        end
+      end
+    end
+  end
+end
