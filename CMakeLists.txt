@@ -29,6 +29,8 @@ add_subdirectory(src)
 add_subdirectory(providers/docker)
 add_subdirectory(providers/libvirt)
 
+include(cmake/Package.cmake)
+
 if(VPROV_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -11,11 +11,14 @@ vprov_embed(vprov_ssh ssh/authorize.sh ssh/marked.sh ssh/rsync_prepare.sh ssh/in
   ssh/insecure_keys/vagrant.key.ed25519 ssh/insecure_keys/vagrant.key.rsa)
 
 add_library(vprov_sdk SHARED)
-target_include_directories(vprov_sdk PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(vprov_sdk PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/vprov>)
+target_compile_features(vprov_sdk INTERFACE cxx_std_20)
 target_link_libraries(vprov_sdk PUBLIC ${public_libraries})
 target_link_libraries(vprov_sdk PRIVATE vprov_base vprov_model vprov_provider vprov_guest vprov_ssh)
-set_target_properties(vprov_sdk PROPERTIES OUTPUT_NAME vprov LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-install(TARGETS vprov_sdk DESTINATION lib/vprov COMPONENT vprov)
+set_target_properties(vprov_sdk PROPERTIES
+  OUTPUT_NAME vprov EXPORT_NAME sdk LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS vprov_sdk EXPORT vprovTargets DESTINATION lib/vprov COMPONENT vprov)
 
 # The Ruby interpreter.
 include(${PROJECT_SOURCE_DIR}/cmake/Mruby.cmake)

@@ -32,6 +32,11 @@ target_link_libraries(fake PRIVATE vprov_sdk)
 target_compile_options(fake PRIVATE -O0)
 set_target_properties(fake PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY providers)
 
+# tests/docker/sdk_test.rb builds it against the installed files. Here it gets the warnings and the linter.
+add_library(example_provider OBJECT ../examples/provider/unshare.cpp)
+target_link_libraries(example_provider PRIVATE vprov_sdk)
+target_compile_options(example_provider PRIVATE -O0)
+
 # Each tests/KIND/*_test.rb is a Minitest program. One that needs an engine gets a lab to itself.
 set(lab_for_docker ${PROJECT_SOURCE_DIR}/scripts/lab)
 set(lab_for_libvirt ${PROJECT_SOURCE_DIR}/scripts/lab --libvirt)

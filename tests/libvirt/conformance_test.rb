@@ -1,0 +1,12 @@
+# frozen_string_literal: true
+
+require_relative "../support/conformance"
+require_relative "../support/libvirt_test"
+
+class LibvirtConformanceTest < LibvirtTest
+  include Conformance
+
+  def provider_name = "libvirt"
+  def provider_lines = "#{EMULATION}; config.vm.box = 'lab/debian'; config.vm.boot_timeout = 900"
+  def stopped_word = "shutoff"
+end
