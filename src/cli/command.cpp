@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "ui/style.h"
+#include "ui/tool_rows.h"
 
 namespace vprov::cli {
 namespace {
@@ -13,14 +15,16 @@ namespace {
 class Parser {
  public:
   explicit Parser(const std::vector<Command>& commands) : commands_(commands) {
-    app_.set_version_flag("-v,--version", "vprov " VPROV_VERSION);
     app_.footer("Run 'vprov COMMAND --help' for a command's options and an example.");
     declare(app_, Option{"--debug", "Log what vprov does to standard error"});
     declare(app_, Option{"--color,!--no-color", "Force colour on or off"});
+    declare(app_, Option{"--machine-readable", "Print the rows that tools expect from Vagrant"});
+    declare(app_, Option{"--no-tty", "For scripts that were written for Vagrant"});
+    declare(app_, Option{"-v,--version", "Print the version"});
     declare(app_, commands);
   }
 
-  // Null if the help or the version was asked for, and has been printed.
+  // Null if the help was asked for, and has been printed.
   const Command* parse(const std::vector<std::string>& argv) {
     const auto dashes = std::ranges::find(argv, "--");
     arguments_.argv = argv;
@@ -35,6 +39,7 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw Error(error.what(), help_hint());
     }
+    if (arguments_.flag("version")) return &*std::ranges::find(commands_, "version", &Command::name);
     const auto* command = chosen().command;
     if (command == nullptr || !command->run) {
       fmt::print("{}", app_.help());
@@ -141,18 +146,29 @@ std::vector<std::string> Arguments::list(const std::string& name) const {
 }
 
 int dispatch(const std::vector<Command>& commands, const std::vector<std::string>& argv) {
+  Parser parser(commands);
+  std::vector<Problem> problems;
   try {
-    Parser parser(commands);
     const auto* command = parser.parse(argv);
     if (command == nullptr) return 0;
     if (parser.arguments().flag("debug")) enable_debug_log();
     return command->run(parser.arguments());
   } catch (const Exit& exit) {
     return exit.status;
+  } catch (const Cancelled&) {
+    fmt::print(stderr, "Interrupted.\n");
+    return 130;
   } catch (const Error& error) {
-    for (const auto& problem : error.problems()) fmt::print(stderr, "error: {}\n", problem.str());
+    problems = error.problems();
   } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
+    problems = {{error.what()}};
+  }
+  const ui::Style style(stderr, parser.arguments().choice("color"));
+  for (const auto& problem : problems) {
+    if (parser.arguments().flag("machine-readable"))
+      fmt::print("{}", ui::tool_row({}, "error-exit", {"Error", problem.str()}));
+    std::fflush(stdout);
+    fmt::print(stderr, "{}{}\n", style.paint(ui::Colour::red, "error: "), style.harmless(problem.str()));
   }
   return 1;
 }

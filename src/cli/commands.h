@@ -17,6 +17,7 @@ Command init_command();
 Command logs_command();
 Command output_command();
 Command plan_command();
+Command plugin_command();
 Command port_command();
 Command provision_command();
 Command reload_command();
@@ -31,5 +32,6 @@ Command sync_command();
 Command up_command();
 Command upload_command();
 Command validate_command();
+Command version_command();
 
 }  // namespace vprov::cli

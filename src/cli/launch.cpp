@@ -41,8 +41,8 @@ std::size_t job_limit(const std::string& text) {
 // Lists what `sync` is about to do. False if the user does not want it.
 bool is_approved(Session& session, run::Planning& planning) {
   const auto prospects = planning.forecast();
-  fmt::print("{}", ui::plan_text({planning.outline, planning.graph, prospects}, ui::Shown::what_runs,
-                                 session.style()));
+  session.say(
+      ui::plan_text({planning.outline, planning.graph, prospects}, ui::Shown::what_runs, session.style()));
   const bool idle =
       std::ranges::all_of(prospects, [](const auto& p) { return p.runs == plan::Prospect::Runs::no; });
   return idle || session.arguments().flag("yes") || confirm("Go ahead?", "--yes");
@@ -161,7 +161,7 @@ int Launch::run(const plan::Request& request, const std::vector<std::string>& re
   run::Runner runner(*planning, cluster_, "after " + action());
   const auto summary = runner.run();
   if (summary.succeeded()) {
-    fmt::print("{}", ui::summary_text(summary, session_.style()));
+    session_.say(ui::summary_text(summary, session_.style()));
     say_last_words(session_, *planning, runner);
     cluster_.store().sweep();
     return 0;

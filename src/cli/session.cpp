@@ -14,6 +14,7 @@
 #include "provider/modules.h"
 #include "ui/interrupts.h"
 #include "ui/summary_text.h"
+#include "ui/tool_rows.h"
 
 namespace vprov::cli {
 namespace {
@@ -64,7 +65,8 @@ std::string fetch_text(const std::string& url, Task& task) {
 
 Session::Session(const Arguments& arguments, Chatter chatter)
     : arguments_(arguments),
-      printer_(chatter == Chatter::on_stdout ? stdout : stderr, arguments.choice("color")),
+      printer_(chatter == Chatter::on_stdout ? stdout : stderr, arguments.choice("color"),
+               is_for_tools() ? ui::Audience::tools : ui::Audience::people),
       store_(open_store(arguments, file_)),
       cluster_(store_, [this] {
         auto outside = real_outside(printer_, stop_.get_token());
@@ -77,11 +79,18 @@ Session::Session(const Arguments& arguments, Chatter chatter)
         return outside;
       }()) {}
 
+void Session::say(const std::string& text) const {
+  if (!text.empty()) fmt::print("{}", is_for_tools() ? ui::tool_row({}, "ui", {"info", text}) : text);
+}
+
 void Session::warn(const Problem& problem) {
   printer_.on({.kind = Event::Kind::warning, .text = problem.str()});
 }
 
 int Session::report_failure(const Summary& summary, const std::string& resume) const {
+  if (is_for_tools())
+    fmt::print("{}", ui::tool_row({}, "error-exit",
+                                  {"Error", ui::failure_text(summary, resume, ui::Style(stdout, false))}));
   std::fflush(stdout);
   fmt::print(stderr, "{}", ui::failure_text(summary, resume, ui::Style(stderr, arguments_.choice("color"))));
   return summary.interrupted ? 130 : summary.failures.front().exit_status;

@@ -27,6 +27,12 @@ class Session {
   run::Cluster& cluster() { return cluster_; }
   ui::LinePrinter& printer() { return printer_; }
   ui::Style style() const { return ui::Style(stdout, arguments_.choice("color")); }
+  bool has_file() const { return file_.has_value(); }
+  ruby::Interpreter& ruby();
+
+  bool is_for_tools() const { return arguments_.flag("machine-readable"); }
+  // Whole lines on standard output, for people or as rows for tools.
+  void say(const std::string& text) const;
   void warn(const Problem& problem);
   // Returns the exit status. `resume` is the command that goes on.
   int report_failure(const Summary& summary, const std::string& resume) const;
@@ -57,7 +63,6 @@ class Session {
 
  private:
   void evaluate();
-  ruby::Interpreter& ruby();
   std::vector<std::string> matching(const std::string& word, const std::vector<std::string>& known);
 
   const Arguments& arguments_;

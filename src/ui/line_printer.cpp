@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "ui/tool_rows.h"
 
 namespace vprov::ui {
 namespace {
@@ -18,8 +19,8 @@ std::size_t column_width(const std::vector<std::string>& names) {
 
 }  // namespace
 
-LinePrinter::LinePrinter(std::FILE* stream, std::optional<bool> colour)
-    : stream_(stream), style_(stream, colour), warning_style_(stderr, colour) {}
+LinePrinter::LinePrinter(std::FILE* stream, std::optional<bool> colour, Audience audience)
+    : stream_(stream), audience_(audience), style_(stream, colour), warning_style_(stderr, colour) {}
 
 void LinePrinter::align(const std::vector<std::string>& machines, const std::vector<std::string>& stages) {
   const std::lock_guard lock(mutex_);
@@ -34,7 +35,10 @@ void LinePrinter::on(const Event& event) {
   auto* stream = warning ? stderr : stream_;
   const auto start = prefix(event, warning ? warning_style_ : style_);
   std::string text;
-  for (const auto& line : split(wording(event), '\n')) text += start + line + '\n';
+  for (const auto& line : split(wording(event), '\n')) {
+    text += audience_ == Audience::tools && !warning ? tool_row(event.machine, "ui", {"info", line})
+                                                     : start + line + '\n';
+  }
   // A reader that has gone must not end a run half-way, so the result is not checked.
   std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);

@@ -10,10 +10,14 @@
 
 namespace vprov::ui {
 
+// Tools get the rows of Vagrant's --machine-readable.
+enum class Audience { people, tools };
+
 // Events as whole lines, each behind its machine and stage. Warnings go to standard error.
 class LinePrinter : public Listener {
  public:
-  explicit LinePrinter(std::FILE* stream, std::optional<bool> colour = {});
+  explicit LinePrinter(std::FILE* stream, std::optional<bool> colour = {},
+                       Audience audience = Audience::people);
 
   // Makes the columns wide enough for these names.
   void align(const std::vector<std::string>& machines, const std::vector<std::string>& stages);
@@ -26,6 +30,7 @@ class LinePrinter : public Listener {
   bool is_due(const Event& progress);
 
   std::FILE* stream_;
+  Audience audience_;
   Style style_;
   Style warning_style_;
   std::mutex mutex_;

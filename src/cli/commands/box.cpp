@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 
 #include "base/text.h"
 #include "box/add.h"
@@ -12,6 +11,7 @@
 #include "cli/commands.h"
 #include "state/store.h"
 #include "ui/console_task.h"
+#include "ui/tool_rows.h"
 
 namespace vprov::cli {
 namespace {
@@ -74,7 +74,7 @@ int run_box_add(const Arguments& arguments) {
 
 void print_box_for_tools(const StoredBox& stored) {
   const auto row = [](const char* type, const std::string& data) {
-    fmt::print("{},,{},{}\n", std::time(nullptr), type, replace_all(data, ",", "%!(VAGRANT_COMMA)"));
+    fmt::print("{}", ui::tool_row({}, type, {data}));
   };
   row("box-name", stored.name);
   row("box-provider", stored.variant.provider);
@@ -249,8 +249,7 @@ Command box_list_command() {
   return {.name = "list",
           .summary = "List the stored boxes, Vagrant's included",
           .example = "vprov box list",
-          .options = {{"-i,--box-info", "Show each box's info.json"},
-                      {"--machine-readable", "Print the lines that tools expect from Vagrant"}},
+          .options = {{"-i,--box-info", "Show each box's info.json"}},
           .run = run_box_list};
 }
 

@@ -5,6 +5,7 @@
 #include "cli/session.h"
 #include "run/workers.h"
 #include "ui/table.h"
+#include "ui/tool_rows.h"
 
 namespace vprov::cli {
 namespace {
@@ -35,6 +36,14 @@ int run_global_status(const Arguments& arguments) {
     for (const auto& problem : run::problems_of([&] { add_machines(id, arguments, printer, rows); })) {
       printer.on({.kind = Event::Kind::warning, .text = problem.str()});
     }
+  }
+  if (arguments.flag("machine-readable")) {
+    for (const auto& row : ui::Rows(rows.begin() + 1, rows.end())) {
+      fmt::print("{}{}{}{}", ui::tool_row({}, "machine-id", {row[0]}),
+                 ui::tool_row({}, "provider-name", {row[2]}), ui::tool_row({}, "machine-home", {row[4]}),
+                 ui::tool_row({}, "state", {replace_all(row[3], " ", "_")}));
+    }
+    return 0;
   }
   fmt::print("{}",
              rows.size() == 1 ? "There are no machines.\n" : ui::Style(stdout).harmless(ui::table(rows)));

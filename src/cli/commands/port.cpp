@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/triggers.h"
+#include "ui/tool_rows.h"
 
 namespace vprov::cli {
 namespace {
@@ -13,9 +14,13 @@ int run_port(Session& session) {
   const auto ports = session.cluster().provider(machine.spec.provider).ports(machine);
   const auto wanted = session.arguments().value("guest");
   for (const auto& port : ports) {
-    if (!wanted)
+    if (!wanted && session.is_for_tools()) {
+      fmt::print("{}", ui::tool_row(name, "forwarded_port",
+                                    {std::to_string(port.guest), std::to_string(port.host)}));
+    } else if (!wanted) {
       fmt::print("{:>6} (guest) => {} (host) {} on {}\n", port.guest, port.host, port.protocol,
                  port.host_address);
+    }
     if (wanted != std::to_string(port.guest)) continue;
     fmt::print("{}\n", port.host);
     return 0;
@@ -23,7 +28,7 @@ int run_port(Session& session) {
   if (wanted)
     throw Error(fmt::format("the machine '{}' does not forward port {}", name, *wanted),
                 "'vprov port' lists those that it does.");
-  if (ports.empty()) fmt::print("The machine '{}' forwards no ports.\n", name);
+  if (ports.empty()) session.say(fmt::format("The machine '{}' forwards no ports.\n", name));
   return 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/triggers.h"
+#include "ui/tool_rows.h"
 
 namespace vprov::cli {
 namespace {
@@ -48,8 +49,9 @@ int run_ssh_config(Session& session) {
   Findings findings;
   for (const auto& name : names) {
     findings.attempt([&] {
-      fmt::print("{}\n", ssh::config_block(ssh_target(session, name),
-                                           session.arguments().value("host").value_or(name)));
+      const auto block =
+          ssh::config_block(ssh_target(session, name), session.arguments().value("host").value_or(name));
+      fmt::print("{}", session.is_for_tools() ? ui::tool_row(name, "ssh-config", {block}) : block + "\n");
     });
   }
   findings.throw_errors();

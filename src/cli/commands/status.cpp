@@ -6,6 +6,7 @@
 #include "plan/logbook.h"
 #include "run/workers.h"
 #include "ui/table.h"
+#include "ui/tool_rows.h"
 
 namespace vprov::cli {
 namespace {
@@ -101,7 +102,20 @@ std::string progress_text(const Standing& standing) {
   return join(parts);
 }
 
+std::string tool_rows(const Standing& standing) {
+  const auto words = replace_all(standing.state, "_", " ");
+  const auto row = [&](const char* type, const std::string& data) {
+    return ui::tool_row(standing.machine, type, {data});
+  };
+  return row("provider-name", standing.provider) + row("state", standing.state) +
+         row("state-human-short", words) + row("state-human-long", fmt::format("The machine is {}.", words));
+}
+
 int run_status(Session& session) {
+  if (session.is_for_tools()) {
+    for (const auto& standing : standings(session)) fmt::print("{}", tool_rows(standing));
+    return 0;
+  }
   auto machines = Json::array();
   ui::Rows rows;
   for (const auto& standing : standings(session)) {

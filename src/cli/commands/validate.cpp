@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/commands.h"
 #include "cli/triggers.h"
 #include "cli/validation.h"
@@ -10,7 +8,7 @@ namespace {
 int run_validate(Session& session) {
   validated_project(session,
                     session.arguments().flag("ignore-provider") ? Providers::ignored : Providers::checked);
-  fmt::print("The Vagrantfile is valid.\n");
+  session.say("The Vagrantfile is valid.\n");
   return 0;
 }
 

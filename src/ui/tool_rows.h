@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vprov::ui {
+
+// One line of Vagrant's --machine-readable format: time, target, type and data.
+std::string tool_row(std::string_view target, std::string_view type, const std::vector<std::string>& data);
+
+}  // namespace vprov::ui
