@@ -38,10 +38,19 @@ struct ForwardedPort {
   std::string protocol = "tcp";
 };
 
+// One thing that `doctor` has looked at.
+struct Checkup {
+  std::string subject;  // "Docker engine", "KVM"...
+  std::string finding;
+  std::string remedy;  // The command that mends it. Empty if all is well.
+};
+
 // What it takes to give an existing machine other settings.
 enum class Change { none, reload, rebuild };
 
 enum class Halt { graceful, forced };
+
+class Snapshots;  // provider/snapshots.h
 
 // An engine that runs machines. Making one contacts nothing. Calls for different machines come from
 // different threads at once. Any call may have been cut short by a crash, and must cope with being repeated.
@@ -94,8 +103,14 @@ class Provider {
     start(machine, task);
   }
 
+  // Looks at the engine, and at what `machines` would need of it, without changing anything.
+  virtual std::vector<Checkup> examine(const std::vector<const MachineSpec*>& /*machines*/) { return {}; }
+
   // Frees the engine's copy of a removed box, now or as soon as no machine uses it.
   virtual void forget_box(const std::string& /*box_id*/, Task& /*task*/) {}
+
+  // Null if it has none.
+  virtual Snapshots* snapshots() { return nullptr; }
 };
 
 // Raised whenever a change to these headers needs modules to be rebuilt.
