@@ -84,6 +84,7 @@ void Session::say(const std::string& text) const {
 }
 
 void Session::warn(const Problem& problem) {
+  if (!warnings_.insert(problem.str()).second) return;
   printer_.on({.kind = Event::Kind::warning, .text = problem.str()});
 }
 

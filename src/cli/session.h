@@ -72,6 +72,7 @@ class Session {
   std::optional<fs::path> file_;
   Store store_;
   run::Cluster cluster_;
+  std::set<std::string> warnings_;  // Each is said once.
   bool claimed_ = false;
   bool unreadable_ = false;
   std::optional<ruby::Vagrantfile> vagrantfile_;

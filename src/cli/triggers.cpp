@@ -14,7 +14,7 @@ void fire(Session& session, const std::vector<Trigger>& triggers, const std::str
   // A trigger may ask how the machines are, but must also be able to start the engine.
   run::problems_of([&] { session.cluster().observe(); });
   run::Masker masker;
-  run::recall_secrets(session.store(), masker);
+  run::recall_secrets(session.cluster(), masker);
   const auto outcome = run::perform_triggers(triggers, event, machine, session.cluster(), masker);
   if (outcome.succeeded()) return;
   Summary summary{.interrupted = outcome.interrupted};

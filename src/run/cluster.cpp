@@ -40,7 +40,7 @@ void Cluster::follow(const Project& project) {
     found->second.state.order = order;
     auto& spec = found->second.state.instance.spec;
     spec.ssh = machine.spec.ssh;
-    for (const auto* name : {"boot_timeout", "graceful_halt_timeout", "aliases", "extra_hosts"}) {
+    for (const auto* name : {"boot_timeout", "graceful_halt_timeout", "aliases", "extra_hosts", "sensitive"}) {
       std::erase_if(spec.vm.values, [&](const Setting& setting) { return setting.name == name; });
       if (const auto* setting = machine.spec.vm.find(name)) spec.vm.values.push_back(*setting);
     }

@@ -139,7 +139,11 @@ bool has_triggers(const std::vector<Trigger>& triggers, const std::string& event
       triggers, [&](const Trigger& trigger) { return std::ranges::count(trigger.events, event) > 0; });
 }
 
-void recall_secrets(const Store& store, Masker& masker) {
+void recall_secrets(const Cluster& cluster, Masker& masker) {
+  for (const auto* machine : cluster.machines()) {
+    for (const auto& secret : machine->instance.spec.vm.texts("sensitive")) masker.add(secret);
+  }
+  const auto& store = cluster.store();
   std::set<BlobId> secrets;
   for (const auto& [machine, history] : store.histories()) {
     for (const auto& record : history.records) {

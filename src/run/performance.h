@@ -20,6 +20,6 @@ Outcome perform_triggers(const std::vector<Trigger>& triggers, const std::string
 bool has_triggers(const std::vector<Trigger>& triggers, const std::string& event);
 
 // Tells the masker of every stored secret.
-void recall_secrets(const Store& store, Masker& masker);
+void recall_secrets(const Cluster& cluster, Masker& masker);
 
 }  // namespace vprov::run

@@ -19,10 +19,7 @@ Runner::Runner(Planning& planning, Cluster& cluster, std::string finale)
 
 Summary Runner::run() {
   situation_.save_histories();
-  recall_secrets(cluster_.store(), masker_);
-  for (const auto& machine : outline_.project().machines) {
-    for (const auto& secret : machine.spec.vm.texts("sensitive")) masker_.add(secret);
-  }
+  recall_secrets(cluster_, masker_);
   const auto& stop = cluster_.outside().stop;
   do {
     if (!stop.stop_requested()) {

@@ -79,7 +79,7 @@ std::set<std::string> stages_read_by(const std::set<std::string>& machines, cons
 Summary run_destroy_hooks(Cluster& cluster, const std::vector<std::string>& machines) {
   const auto undoings = undoings_for(cluster.store(), machines);
   Masker masker;
-  if (!undoings.empty()) recall_secrets(cluster.store(), masker);
+  if (!undoings.empty()) recall_secrets(cluster, masker);
   for (const auto& undoing : undoings) {
     for (const auto& hook : decode_hooks(cluster.store().blob(undoing.record.on_destroy))) {
       const auto outcome = run_stored_hook(hook, undoing, cluster, masker);

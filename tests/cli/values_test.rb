@@ -77,6 +77,11 @@ class ValuesTest < FakeTest
     assert_equal ["vprov/id"], Dir.glob("*/*", base: "#{dir}/.vagrant")
   end
 
+  def test_what_the_file_calls_sensitive_is_masked_everywhere
+    vagrantfile('config.vagrant.sensitive = ["hunter2"]; config.vm.provision "shell", inline: "echo is hunter2"')
+    assert_equal ["is *****"] * 2, (vprov!("up").out + vprov!("exec", "--", "echo is hunter2").out).scan(/is .*/)
+  end
+
   def test_a_kept_token_outlives_its_machine_but_not_the_cluster
     vagrantfile(<<~'RUBY')
       machines(config, "a", "b")

@@ -44,7 +44,7 @@ int run_exec(Session& session) {
   session.listen_for_interrupts();
 
   run::Masker masker;
-  run::recall_secrets(session.store(), masker);
+  run::recall_secrets(session.cluster(), masker);
   run::for_each_machine(machines, [&](const std::string& machine) {
     if (const int status = execute_on(machine, command, session, masker); status != 0) {
       throw Error(fmt::format("the command exited with status {}", status));
