@@ -13,7 +13,7 @@
 #include "run/runner.h"
 #include "run/teardown.h"
 #include "ui/plan_text.h"
-#include "ui/summary_text.h"
+
 
 namespace vprov::cli {
 namespace {
@@ -48,12 +48,30 @@ bool is_approved(Session& session, run::Planning& planning) {
   return idle || session.arguments().flag("yes") || confirm("Go ahead?", "--yes");
 }
 
+std::vector<std::string> stage_names(const plan::Outline& outline) {
+  std::vector<std::string> names(outline.stages().size());
+  std::ranges::transform(outline.stages(), names.begin(), &Stage::name);
+  return names;
+}
+
 void align_columns(Session& session, const run::Planning& planning) {
   std::vector<std::string> machines;
-  std::vector<std::string> stages;
   for (const auto* spec : planning.machines()) machines.push_back(spec->name);
-  for (const auto* stage : planning.outline.stages()) stages.push_back(stage->name);
-  session.printer().align(machines, stages);
+  session.printer().align(machines, stage_names(planning.outline));
+}
+
+Summary run_in_view(Session& session, const run::Planning& planning, run::Runner& runner) {
+  // A trigger may ask on the terminal, as sudo does.
+  if (!planning.request.with_finale.empty()) return runner.run();
+  std::map<std::string, std::set<std::string>> stages;
+  for (const auto& node : planning.graph.nodes) {
+    if (!node.included || node.kind != plan::Node::Kind::step || node.stage == nullptr) continue;
+    stages[planning.outline.name(node.at.machine)].insert(node.stage->name);
+  }
+  ui::Board board(stage_names(planning.outline), std::chrono::steady_clock::now());
+  for (const auto* spec : planning.machines()) board.add_machine(spec->name, stages[spec->name]);
+  const auto view = session.printer().show(std::move(board));
+  return runner.run();
 }
 
 void roll_back(Session& session, const run::Planning& planning) {
@@ -159,10 +177,10 @@ int Launch::run(const plan::Request& request, const std::vector<std::string>& re
   prepare_machines(session_, planning);
 
   run::Runner runner(*planning, cluster_, "after " + action());
-  const auto summary = runner.run();
+  const auto summary = run_in_view(session_, *planning, runner);
   if (summary.succeeded()) {
-    session_.say(ui::summary_text(summary, session_.style()));
     say_last_words(session_, *planning, runner);
+    session_.report_success(summary);
     cluster_.store().sweep();
     return 0;
   }
@@ -191,6 +209,7 @@ std::vector<std::string> select_in_file(Session& session, const std::vector<std:
 std::vector<Option> run_options(std::vector<Option> own) {
   own.push_back(
       {"--parallel,!--no-parallel", "Run steps outside stages side by side, or machine after machine"});
+  own.push_back({"--json", "Print one JSON event a line"});
   own.push_back({"-j,--jobs", "Do at most this much at once (64)", "N"});
   return own;
 }

@@ -12,6 +12,7 @@
 #include "box/box.h"
 #include "box/download.h"
 #include "provider/modules.h"
+#include "ui/event_json.h"
 #include "ui/interrupts.h"
 #include "ui/summary_text.h"
 #include "ui/tool_rows.h"
@@ -55,6 +56,11 @@ Store open_store(const Arguments& arguments, std::optional<fs::path>& file) {
   return {root, Dotfolder::of_project(root)};
 }
 
+ui::Audience audience_of(const Arguments& arguments, Chatter chatter) {
+  if (arguments.flag("machine-readable")) return ui::Audience::vagrant_tools;
+  return arguments.flag("json") && chatter == Chatter::on_stdout ? ui::Audience::json : ui::Audience::people;
+}
+
 std::string fetch_text(const std::string& url, Task& task) {
   const TemporaryFolder folder;
   box::download(url, folder.path() / "script", task);
@@ -66,7 +72,7 @@ std::string fetch_text(const std::string& url, Task& task) {
 Session::Session(const Arguments& arguments, Chatter chatter)
     : arguments_(arguments),
       printer_(chatter == Chatter::on_stdout ? stdout : stderr, arguments.choice("color"),
-               is_for_tools() ? ui::Audience::tools : ui::Audience::people),
+               audience_of(arguments, chatter)),
       store_(open_store(arguments, file_)),
       cluster_(store_, [this] {
         auto outside = real_outside(printer_, stop_.get_token());
@@ -79,8 +85,18 @@ Session::Session(const Arguments& arguments, Chatter chatter)
         return outside;
       }()) {}
 
-void Session::say(const std::string& text) const {
-  if (!text.empty()) fmt::print("{}", is_for_tools() ? ui::tool_row({}, "ui", {"info", text}) : text);
+void Session::say(const std::string& text) {
+  if (text.empty()) return;
+  if (audience_of(arguments_, Chatter::on_stdout) == ui::Audience::people) {
+    fmt::print("{}", text);
+  } else {
+    printer_.on({.text = text});
+  }
+}
+
+void Session::report_success(const Summary& summary) {
+  if (arguments_.flag("json")) return fmt::print("{}", ui::summary_json(summary, {}));
+  say(ui::summary_text(summary, style()));
 }
 
 void Session::warn(const Problem& problem) {
@@ -89,8 +105,8 @@ void Session::warn(const Problem& problem) {
 }
 
 int Session::report_failure(const Summary& summary, const std::string& resume) const {
-  if (is_for_tools())
-    fmt::print("{}", ui::tool_row({}, "error-exit",
+  if (arguments_.flag("json")) fmt::print("{}", ui::summary_json(summary, resume));
+  if (is_for_tools()) fmt::print("{}", ui::tool_row({}, "error-exit",
                                   {"Error", ui::failure_text(summary, resume, ui::Style(stdout, false))}));
   std::fflush(stdout);
   fmt::print(stderr, "{}", ui::failure_text(summary, resume, ui::Style(stderr, arguments_.choice("color"))));

@@ -31,9 +31,10 @@ class Session {
   ruby::Interpreter& ruby();
 
   bool is_for_tools() const { return arguments_.flag("machine-readable"); }
-  // Whole lines on standard output, for people or as rows for tools.
-  void say(const std::string& text) const;
+  // Whole lines on standard output, in the form that the options ask for.
+  void say(const std::string& text);
   void warn(const Problem& problem);
+  void report_success(const Summary& summary);
   // Returns the exit status. `resume` is the command that goes on.
   int report_failure(const Summary& summary, const std::string& resume) const;
 

@@ -18,6 +18,8 @@ struct Event {
     output,    // One line.
     finished,
     failed,
+    reached,  // The machine's next work is in `stage`. `text` is what that waits for, if anything.
+    through,  // The machine has no more steps.
   };
 
   Kind kind = Kind::info;

@@ -36,6 +36,7 @@ class Schedule {
   void occupy(MachineIndex machine) { busy_[machine] = true; }
   void release(MachineIndex machine) { busy_[machine] = false; }
 
+  bool is_over(NodeId node) const { return !graph_.nodes[node].included || states_[node].settled; }
   // The steps that were never judged, or never got to run.
   std::size_t blocked_steps() const;
   // The job that this node had to wait for last, if any.

@@ -15,7 +15,8 @@ Runner::Runner(Planning& planning, Cluster& cluster, std::string finale)
       cluster_(cluster),
       finale_(std::move(finale)),
       judge_(request_, outline_, graph_, situation_.ledger(), situation_.values(), situation_),
-      schedule_(graph_, outline_, judge_, request_.jobs) {}
+      schedule_(graph_, outline_, judge_, request_.jobs),
+ standings_(graph_, outline_, cluster.outside().listener) {}
 
 Summary Runner::run() {
   situation_.save_histories();
@@ -25,6 +26,7 @@ Summary Runner::run() {
     if (!stop.stop_requested()) {
       start_hooks();
       while (const auto job = schedule_.take()) start(*job);
+      standings_.report(schedule_);
     }
   } while (workers_.conclude_one());
 

@@ -5,6 +5,7 @@
 #include "plan/schedule.h"
 #include "run/incident.h"
 #include "run/planning.h"
+#include "run/standings.h"
 #include "run/timeline.h"
 #include "run/workers.h"
 
@@ -40,6 +41,7 @@ class Runner {
   plan::Schedule schedule_;
   Masker masker_;
   Timeline timeline_;
+  Standings standings_;
   std::list<std::pair<plan::NodeId, std::shared_ptr<Incident>>> incidents_;  // Waiting for their machines.
   Summary summary_;
   Workers workers_;  // Last, so that they end first.

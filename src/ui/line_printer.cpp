@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <condition_variable>
 
+#include "base/log.h"
 #include "base/text.h"
+#include "ui/event_json.h"
 #include "ui/tool_rows.h"
 
 namespace vprov::ui {
@@ -20,7 +23,9 @@ std::size_t column_width(const std::vector<std::string>& names) {
 }  // namespace
 
 LinePrinter::LinePrinter(std::FILE* stream, std::optional<bool> colour, Audience audience)
-    : stream_(stream), audience_(audience), style_(stream, colour), warning_style_(stderr, colour) {}
+    : stream_(stream), audience_(audience), style_(stream, colour), warning_style_(stderr, colour) {
+  if (audience == Audience::people && Footer::fits(stream) && !debug_log_enabled()) footer_.emplace(stream);
+}
 
 void LinePrinter::align(const std::vector<std::string>& machines, const std::vector<std::string>& stages) {
   const std::lock_guard lock(mutex_);
@@ -28,20 +33,67 @@ void LinePrinter::align(const std::vector<std::string>& machines, const std::vec
   stage_width_ = column_width(stages);
 }
 
+std::jthread LinePrinter::show(Board board) {
+  if (!footer_) return {};
+  const std::lock_guard lock(mutex_);
+  board_ = std::move(board);
+  return std::jthread([this](const std::stop_token& stop) {
+    std::unique_lock drawing(mutex_);
+    for (std::condition_variable_any pause; !stop.stop_requested();) {
+      draw_board();
+      pause.wait_for(drawing, stop, std::chrono::milliseconds(100), [] { return false; });
+    }
+    board_.reset();
+    footer_->erase();
+  });
+}
+
+void LinePrinter::draw_board() {
+  const auto [width, height] = footer_->size();
+  // A third of the window is left for what scrolls by.
+  footer_->draw(board_->lines(width - 1, height - height / 3, std::chrono::steady_clock::now(), style_));
+  drawn_at_ = std::chrono::steady_clock::now();
+}
+
 void LinePrinter::on(const Event& event) {
   const std::lock_guard lock(mutex_);
-  if (event.kind == Event::Kind::progress && !is_due(event)) return;
-  const bool warning = event.kind == Event::Kind::warning;
-  auto* stream = warning ? stderr : stream_;
-  const auto start = prefix(event, warning ? warning_style_ : style_);
-  std::string text;
-  for (const auto& line : split(wording(event), '\n')) {
-    text += audience_ == Audience::tools && !warning ? tool_row(event.machine, "ui", {"info", line})
-                                                     : start + line + '\n';
-  }
+  if (is_shown_below(event) || (event.kind == Event::Kind::progress && !is_due(event))) return;
+  const auto text = audience_ == Audience::json ? event_json(event) : lines_for(event);
+  if (text.empty()) return;
+  if (footer_) footer_->erase();
+  auto* stream = event.kind == Event::Kind::warning && audience_ != Audience::json ? stderr : stream_;
   // A reader that has gone must not end a run half-way, so the result is not checked.
   std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);
+  // At once, or it would flicker; but a flood of lines must not wait for a picture each.
+  if (board_ && std::chrono::steady_clock::now() - drawn_at_ > std::chrono::milliseconds(5)) draw_board();
+}
+
+bool LinePrinter::is_shown_below(const Event& event) {
+  if (board_) {
+    board_->take(event, std::chrono::steady_clock::now());
+    return event.kind == Event::Kind::progress || event.kind == Event::Kind::started || event.kind == Event::Kind::finished;
+  }
+  if (!footer_ || event.kind != Event::Kind::progress) return false;
+  if (event.total != 0 && event.done >= event.total) {
+    footer_->erase();
+    return false;
+  }
+  if (const auto now = std::chrono::steady_clock::now(); now - drawn_at_ > std::chrono::milliseconds(50)) {
+    footer_->draw({clipped(Style(stream_, false).harmless(progress_bar(event)), footer_->size().width - 1)});
+    drawn_at_ = now;
+  }
+  return true;
+}
+
+std::string LinePrinter::lines_for(const Event& event) {
+  const bool warning = event.kind == Event::Kind::warning;
+  const bool as_rows = audience_ == Audience::vagrant_tools && !warning;
+  std::string text;
+  for (const auto& line : split(wording(event), '\n')) {
+    text += as_rows ? tool_row(event.machine, "ui", {"info", line}) : prefix(event, warning ? warning_style_ : style_) + line + '\n';
+  }
+  return text;
 }
 
 std::string LinePrinter::prefix(const Event& event, const Style& style) {
@@ -62,6 +114,9 @@ std::string LinePrinter::wording(const Event& event) const {
   switch (event.kind) {
     case Event::Kind::info:
       break;
+    case Event::Kind::reached:
+    case Event::Kind::through:
+      return {};
     case Event::Kind::warning:
       return warning_style_.paint(Colour::yellow, "warning: ") + warning_style_.harmless(event.text);
     case Event::Kind::progress:
