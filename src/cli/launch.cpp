@@ -14,7 +14,6 @@
 #include "run/teardown.h"
 #include "ui/plan_text.h"
 
-
 namespace vprov::cli {
 namespace {
 

@@ -106,7 +106,8 @@ void Session::warn(const Problem& problem) {
 
 int Session::report_failure(const Summary& summary, const std::string& resume) const {
   if (arguments_.flag("json")) fmt::print("{}", ui::summary_json(summary, resume));
-  if (is_for_tools()) fmt::print("{}", ui::tool_row({}, "error-exit",
+  if (is_for_tools())
+    fmt::print("{}", ui::tool_row({}, "error-exit",
                                   {"Error", ui::failure_text(summary, resume, ui::Style(stdout, false))}));
   std::fflush(stdout);
   fmt::print(stderr, "{}", ui::failure_text(summary, resume, ui::Style(stderr, arguments_.choice("color"))));

@@ -62,7 +62,6 @@ class GraphBuilder {
   }
 
   void leave(const Stage& stage, NodeId last_step) {
-    graph_.nodes[last_step].leaves_batch = stage.batch.has_value();
     wait(gates(stage).written, last_written_.at({&stage, graph_.nodes[last_step].at.machine}));
     wait(gates(stage).complete, last_step);
   }
@@ -77,7 +76,7 @@ class GraphBuilder {
         wait(open, all_so_far);
       }
 
-      if (stage->quorum) {
+      if (stage->quorum && !outline_.members(*stage).empty()) {
         graph_.nodes[passable].waits = graph_.nodes[complete].waits;
         graph_.nodes[passable].quorum = stage->quorum;
       } else {

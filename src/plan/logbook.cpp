@@ -6,6 +6,22 @@
 
 namespace vprov::plan {
 
+namespace {
+
+// What can be made only once for the whole cluster stays made when the file gives the job to another machine.
+void hand_down(const std::string& stage, History& heir, const Histories& histories) {
+  for (const auto& [machine, history] : histories) {
+    if (heir.stages.contains(stage)) return;
+    const auto found = history.stages.find(stage);
+    if (found == history.stages.end() || !found->second.closed || !found->second.keep) continue;
+    heir.stages.emplace(stage, found->second).first->second.on_destroy.clear();
+    std::ranges::copy_if(history.records, std::back_inserter(heir.records),
+                         [&](const Record& record) { return record.stage == stage; });
+  }
+}
+
+}  // namespace
+
 Logbook::Logbook(const Outline& outline, MachineIndex machine, History history)
     : outline_(&outline),
       machine_(machine),
@@ -60,6 +76,13 @@ void Logbook::begin(std::size_t position, const Fingerprint& fingerprint, std::s
   review_stages();
 }
 
+void Logbook::add_secrets(std::size_t position, const std::vector<BlobId>& secrets) {
+  auto& known = records_[position].secrets;
+  for (const auto& secret : secrets) {
+    if (std::ranges::count(known, secret) == 0) known.push_back(secret);
+  }
+}
+
 void Logbook::succeed(std::size_t position, Achievement achievement) {
   auto& record = records_[position];
   record.status = Record::Status::done;
@@ -87,9 +110,14 @@ History Logbook::history() const {
   return history;
 }
 
-// A step may have moved, or become sensitive, since it ran.
+// Since it ran, a step may have moved or become sensitive, and its stage may have been renamed.
 void Logbook::adopt(std::size_t position, Record record) {
   const auto& step = *slots()[position].step;
+  if (!step.stage.empty() && outline_->names().find_stage(record.stage) == nullptr &&
+      !has_started(step.stage)) {
+    if (auto renamed = stages_.extract(record.stage))
+      stages_.emplace(step.stage, std::move(renamed.mapped()));
+  }
   record.stage = step.stage;
   record.type = step.type;
   record.label = label_of(step);
@@ -118,7 +146,12 @@ void Logbook::review_stages() {
   }
 }
 
-Ledger open_ledger(const Outline& outline, const Histories& histories) {
+Ledger open_ledger(const Outline& outline, Histories histories) {
+  for (const auto* stage : outline.stages()) {
+    if (stage->keep && !stage->rerun && outline.members(*stage).size() == 1) {
+      hand_down(stage->name, histories[outline.name(outline.members(*stage).front())], histories);
+    }
+  }
   Ledger ledger;
   ledger.reserve(outline.machine_count());
   for (MachineIndex machine = 0; machine < outline.machine_count(); ++machine) {

@@ -34,6 +34,8 @@ class Logbook {
   // Marks the step as pending, and the steps that it triggers as stale.
   void begin(std::size_t position, const Fingerprint& fingerprint, std::string attempt, std::string log);
   void succeed(std::size_t position, Achievement achievement);
+  // So that they are masked from now on, even if the step fails.
+  void add_secrets(std::size_t position, const std::vector<BlobId>& secrets);
   void fail(std::size_t position) { records_[position].status = Record::Status::failed; }
   void set_on_destroy(const std::string& stage, BlobId hooks) {
     stages_.at(stage).on_destroy = std::move(hooks);
@@ -58,6 +60,6 @@ class Logbook {
 
 // By machine.
 using Ledger = std::vector<Logbook>;
-Ledger open_ledger(const Outline& outline, const Histories& histories);
+Ledger open_ledger(const Outline& outline, Histories histories);
 
 }  // namespace vprov::plan

@@ -182,16 +182,20 @@ void Outline::activate(const std::set<std::string>& present) {
 
 void Outline::gather_members(Findings& findings) {
   members_.resize(stages_.size());
+  std::set<const Stage*> with_steps;
   for (MachineIndex machine = 0; machine < slots_.size(); ++machine) {
     for (const auto& slot : slots_[machine]) {
-      if (!active_[machine] || slot.stage == nullptr) continue;
+      if (slot.stage == nullptr) continue;
+      with_steps.insert(slot.stage);
+      if (!active_[machine]) continue;
       auto& members = members_[index_of(*slot.stage)];
       if (members.empty() || members.back() != machine) members.push_back(machine);
     }
   }
   for (const auto* stage : stages_) {
     const auto& machines = members(*stage);
-    if (std::cmp_less_equal(stage->quorum.value_or(0), machines.size())) continue;
+    const bool dormant = machines.empty() && with_steps.contains(stage);
+    if (dormant || std::cmp_less_equal(stage->quorum.value_or(0), machines.size())) continue;
     std::vector<std::string> listed(machines.size());
     std::ranges::transform(machines, listed.begin(), [&](MachineIndex machine) { return name(machine); });
     findings.error(

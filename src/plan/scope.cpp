@@ -58,8 +58,9 @@ class Narrowing {
   // A step whose record has outlived its machine is no reason to build that machine again.
   bool is_kept(NodeId id) const {
     const auto& node = graph_.nodes[id];
-    return node.kind == Node::Kind::step && !is_present(id) &&
-           ledger_[node.at.machine].is_finished(node.at.position);
+    if (node.kind != Node::Kind::step || is_present(id)) return false;
+    const auto& logbook = ledger_[node.at.machine];
+    return logbook.record(node.at.position).done() || logbook.is_closed(node.at.position);
   }
 
   Graph& graph_;
@@ -118,8 +119,14 @@ void line_up_batches(Graph& graph) {
   std::map<const Stage*, std::vector<NodeId>> last_entry;
   for (NodeId id = 0; id < graph.nodes.size(); ++id) {
     auto& node = graph.nodes[id];
-    if (node.included && node.kind == Node::Kind::entry)
-      node.follows = std::exchange(last_entry[node.stage], {id});
+    if (!node.included || node.kind != Node::Kind::entry) continue;
+    node.follows = std::exchange(last_entry[node.stage], {id});
+    // A machine that only has prerequisites to run may leave early.
+    auto last = id + 1;
+    while (last < graph.ends[node.at.machine] && graph.nodes[last + 1].included &&
+           graph.nodes[last + 1].stage == node.stage)
+      ++last;
+    graph.nodes[last].leaves_batch = true;
   }
 }
 

@@ -139,6 +139,17 @@ bool has_triggers(const std::vector<Trigger>& triggers, const std::string& event
       triggers, [&](const Trigger& trigger) { return std::ranges::count(trigger.events, event) > 0; });
 }
 
+void note_secrets(const Project& project, Masker& masker) {
+  for (const auto& machine : project.machines) {
+    for (const auto& step : machine.steps) {
+      if (!plan::is_sensitive(step)) continue;
+      for (const auto& value : step.options.value("env", Json::object())) {
+        if (value.is_string()) masker.add(value.get<std::string>());
+      }
+    }
+  }
+}
+
 void recall_secrets(const Cluster& cluster, Masker& masker) {
   for (const auto* machine : cluster.machines()) {
     for (const auto& secret : machine->instance.spec.vm.texts("sensitive")) masker.add(secret);

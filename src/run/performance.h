@@ -19,7 +19,8 @@ Outcome perform_triggers(const std::vector<Trigger>& triggers, const std::string
                          const std::string& machine, Cluster& cluster, Masker& masker);
 bool has_triggers(const std::vector<Trigger>& triggers, const std::string& event);
 
-// Tells the masker of every stored secret.
+// Tells the masker of the secrets that stand in the file, and of every stored one.
+void note_secrets(const Project& project, Masker& masker);
 void recall_secrets(const Cluster& cluster, Masker& masker);
 
 }  // namespace vprov::run

@@ -16,10 +16,11 @@ Runner::Runner(Planning& planning, Cluster& cluster, std::string finale)
       finale_(std::move(finale)),
       judge_(request_, outline_, graph_, situation_.ledger(), situation_.values(), situation_),
       schedule_(graph_, outline_, judge_, request_.jobs),
- standings_(graph_, outline_, cluster.outside().listener) {}
+      standings_(graph_, outline_, cluster.outside().listener) {}
 
 Summary Runner::run() {
   situation_.save_histories();
+  note_secrets(outline_.project(), masker_);
   recall_secrets(cluster_, masker_);
   const auto& stop = cluster_.outside().stop;
   do {
@@ -38,6 +39,11 @@ Summary Runner::run() {
   situation_.save_histories();
   summary_.interrupted = stop.stop_requested();
   summary_.steps_blocked = schedule_.blocked_steps();
+  if (summary_.succeeded() && summary_.steps_blocked > 0) {
+    summary_.failures.push_back(
+        {.work = "the plan",
+         .causes = {{"its steps wait for each other", {}, "Check batch: against the other waits."}}});
+  }
   timeline_.sum_up(summary_);
   return std::move(summary_);
 }

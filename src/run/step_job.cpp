@@ -64,7 +64,8 @@ void StepJob::run(Cluster& cluster, Masker& masker) {
     store.save(outline_.name(part.at.machine), part.logbook.history());
   };
   auto problems = problems_of([&] {
-    for (const auto& part : parts_) {
+    for (auto& part : parts_) {
+      part.logbook.add_secrets(part.at.position, store_achievement(action_, {}, store).secrets);
       HostGuest host(store.root());
       for (const auto& record : part.survivors) {
         end_script(record.type == "host" ? host : cluster.guest(outline_.name(part.at.machine)),

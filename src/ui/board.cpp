@@ -30,7 +30,8 @@ std::string clipped(std::string_view text, std::size_t width) {
     if ((static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80) starts.push_back(at);
   }
   if (starts.size() <= width) return std::string(text);
-  return width < 2 ? std::string(text.substr(0, starts[width])) : std::string(text.substr(0, starts[width - 1])) + "…";
+  return width < 2 ? std::string(text.substr(0, starts[width]))
+                   : std::string(text.substr(0, starts[width - 1])) + "…";
 }
 
 std::string progress_bar(const Event& progress) {
@@ -48,7 +49,8 @@ Board::Board(const std::vector<std::string>& stages, Time start) : columns_(stag
 void Board::add_machine(const std::string& name, const std::set<std::string>& stages) {
   row_of_[name] = rows_.size();
   auto& row = rows_.emplace_back(Row{.machine = name, .visits = {true}, .since = start_});
-  for (std::size_t column = 1; column < columns_.size(); ++column) row.visits.push_back(stages.contains(columns_[column]));
+  for (std::size_t column = 1; column < columns_.size(); ++column)
+    row.visits.push_back(stages.contains(columns_[column]));
 }
 
 void Board::take(const Event& event, Time now) {
@@ -57,7 +59,9 @@ void Board::take(const Event& event, Time now) {
   auto& row = rows_[found->second];
   switch (event.kind) {
     case Event::Kind::reached:
-      row.column = event.stage.empty() ? 0 : std::find(columns_.begin() + 1, columns_.end(), event.stage) - columns_.begin();
+      row.column = event.stage.empty()
+                       ? 0
+                       : std::find(columns_.begin() + 1, columns_.end(), event.stage) - columns_.begin();
       row.awaited = event.text;
       break;
     case Event::Kind::through:
@@ -85,10 +89,12 @@ void Board::take(const Event& event, Time now) {
   }
 }
 
-std::vector<std::string> Board::lines(std::size_t width, std::size_t height, Time now, const Style& style) const {
+std::vector<std::string> Board::lines(std::size_t width, std::size_t height, Time now,
+                                      const Style& style) const {
   if (height < 4 || width < 20) return {clipped(tally(now), width)};
   std::size_t name_width = 0;
-  for (const auto& row : rows_) name_width = std::clamp(row.machine.size(), name_width, std::min(widest_name, width / 3));
+  for (const auto& row : rows_)
+    name_width = std::clamp(row.machine.size(), name_width, std::min(widest_name, width / 3));
 
   // Titles shrink to a letter, and then only the columns that fit are left.
   const auto room = width - std::min(width, name_width + 1 + std::min(room_for_detail, width / 3));
@@ -106,9 +112,12 @@ std::vector<std::string> Board::lines(std::size_t width, std::size_t height, Tim
   std::vector<std::string> lines{"", style.paint(Colour::bold, head)};
   for (const auto* row : rows_that_fit(height - 3)) {
     auto& line = lines.emplace_back(padded(row->machine, name_width));
-    for (std::size_t column = 0; column < shown; ++column) line += cell(*row, column, now, style) + std::string(widths[column], ' ');
+    for (std::size_t column = 0; column < shown; ++column)
+      line += cell(*row, column, now, style) + std::string(widths[column], ' ');
     const auto text = clipped(plain_line(detail(*row, now)), width - used);
-    line += row->activity == Activity::running ? text : style.paint(row->activity == Activity::failed ? Colour::red : Colour::dim, text);
+    line += row->activity == Activity::running
+                ? text
+                : style.paint(row->activity == Activity::failed ? Colour::red : Colour::dim, text);
   }
   lines.push_back(style.paint(Colour::dim, clipped(tally(now), width)));
   return lines;
@@ -129,7 +138,8 @@ std::string Board::cell(const Row& row, std::size_t column, Time now, const Styl
   if (column < row.column) return style.paint(Colour::green, "✓");
   if (column == row.column && row.activity == Activity::failed) return style.paint(Colour::red, "✗");
   if (column > row.column || row.activity != Activity::running) return style.paint(Colour::dim, "·");
-  return style.paint(Colour::cyan, spinner.at((now - row.since) / std::chrono::milliseconds(200) % spinner.size()));
+  return style.paint(Colour::cyan,
+                     spinner.at((now - row.since) / std::chrono::milliseconds(200) % spinner.size()));
 }
 
 std::string Board::detail(const Row& row, Time now) {
@@ -137,7 +147,8 @@ std::string Board::detail(const Row& row, Time now) {
     case Activity::failed:
       return "failed: " + row.work;
     case Activity::running:
-      return fmt::format("{} {}{}{}", format_duration(now - row.since), row.work, row.latest.empty() ? "" : ": ", row.latest);
+      return fmt::format("{} {}{}{}", format_duration(now - row.since), row.work,
+                         row.latest.empty() ? "" : ": ", row.latest);
     case Activity::waiting:
       return row.awaited.empty() ? "" : "waits for " + row.awaited;
     default:

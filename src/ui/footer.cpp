@@ -12,7 +12,8 @@
 namespace vprov::ui {
 
 bool Footer::fits(std::FILE* stream) {
-  return ::isatty(::fileno(stream)) != 0 && environment("TERM").value_or("dumb") != "dumb" && !environment("CI");
+  return ::isatty(::fileno(stream)) != 0 && environment("TERM").value_or("dumb") != "dumb" &&
+         !environment("CI");
 }
 
 Footer::Size Footer::size() const {
@@ -21,7 +22,8 @@ Footer::Size Footer::size() const {
   return window.ws_col == 0 || window.ws_row == 0 ? Size{80, 24} : Size{window.ws_col, window.ws_row};
 }
 
-// Lines do not wrap, and the cursor rests on the first. So however a resize rearranges them, they are all below it.
+// Lines do not wrap, and the cursor rests on the first. So however a resize rearranges them, they are all
+// below it.
 void Footer::draw(const std::vector<std::string>& lines) {
   auto text = fmt::format("\r\033[?7l\033[K{}\033[J\033[?7h\r", join(lines, "\n\033[K"));
   if (lines.size() > 1) text += fmt::format("\033[{}A", lines.size() - 1);

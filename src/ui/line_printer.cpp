@@ -72,7 +72,8 @@ void LinePrinter::on(const Event& event) {
 bool LinePrinter::is_shown_below(const Event& event) {
   if (board_) {
     board_->take(event, std::chrono::steady_clock::now());
-    return event.kind == Event::Kind::progress || event.kind == Event::Kind::started || event.kind == Event::Kind::finished;
+    return event.kind == Event::Kind::progress || event.kind == Event::Kind::started ||
+           event.kind == Event::Kind::finished;
   }
   if (!footer_ || event.kind != Event::Kind::progress) return false;
   if (event.total != 0 && event.done >= event.total) {
@@ -91,7 +92,8 @@ std::string LinePrinter::lines_for(const Event& event) {
   const bool as_rows = audience_ == Audience::vagrant_tools && !warning;
   std::string text;
   for (const auto& line : split(wording(event), '\n')) {
-    text += as_rows ? tool_row(event.machine, "ui", {"info", line}) : prefix(event, warning ? warning_style_ : style_) + line + '\n';
+    text += as_rows ? tool_row(event.machine, "ui", {"info", line})
+                    : prefix(event, warning ? warning_style_ : style_) + line + '\n';
   }
   return text;
 }

@@ -53,6 +53,13 @@ class HooksTest < FakeTest
     assert_equal ["server revoke 42"], ran("destroy", "-f")
   end
 
+  def test_a_renamed_stage_is_undone_once
+    vagrantfile(CLUSTER)
+    vprov!("up")
+    vagrantfile(CLUSTER.gsub(":join", ":enter"))
+    assert_equal ["server remove node"], ran("destroy", "-f", "node")
+  end
+
   def test_a_failing_hook_stops_destroy
     vagrantfile(CLUSTER)
     vprov!("up")

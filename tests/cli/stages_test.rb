@@ -121,6 +121,26 @@ class StagesTest < FakeTest
     assert_equal ["b out", "c in", "c out"], ran("up")
   end
 
+  def test_a_machine_that_only_runs_prerequisites_leaves_its_batch
+    vagrantfile(<<~'RUBY')
+      machines(config, "a", "b")
+      config.stage(:roll, batch: 1) { note(config, "roll", 'touch "$VPROV_OUT/x"') }
+      note(config, "trailing")
+      config.stage(:read, on: "b", after: []) { note(config, "read", env: { X: config.output(:roll, "x", from: "a") }) }
+    RUBY
+    assert_equal ["a roll", "b roll", "b trailing", "b read"], ran("up", "b")
+  end
+
+  def test_a_machine_whose_last_step_never_runs_is_still_brought_and_a_dormant_quorum_holds_nobody
+    vagrantfile(<<~RUBY)
+      config.vm.define("db") { |db| note(db, "db"); note(db, "extra", run: "never") }
+      config.vm.define "web", after: "db"
+      config.vm.define "spare", autostart: false
+      config.stage(:spares, on: "spare", quorum: 1) { note(config, "spare") }
+    RUBY
+    assert_equal ["db db"], ran("up", "web")
+  end
+
   def test_a_quorum_lets_others_go_on_but_a_reference_waits_for_all
     vagrantfile(<<~RUBY)
       machines(config, "a", "b", "c", "d")

@@ -99,6 +99,27 @@ class ValuesTest < FakeTest
     assert_includes ran("up"), "a made"
   end
 
+  def test_a_kept_token_passes_to_the_next_machine_in_line
+    vagrantfile(<<~'RUBY')
+      names = %w[a b]
+      machines(config, *names)
+      config.stage(:token, on: names.first, rerun: false, keep: true) { note(config, "made", 'echo $$ >"$VPROV_OUT/t"') }
+      config.stage(:join) { note(config, "joined", env: { T: config.output(:token, "t") }) }
+    RUBY
+    vprov!("up")
+    token = vprov!("output", "token", "t").out
+    vprov!("destroy", "-f", "a")
+    edit("%w[a b]", "%w[b c]")
+    assert_equal ["c joined"], synced
+    assert_equal token, vprov!("output", "token", "t").out
+  end
+
+  def test_a_literal_secret_is_masked_before_its_step_and_after_its_failure
+    vagrantfile('config.vm.provision "shell", inline: "echo hunter2"
+                 config.vm.provision "shell", inline: "false", env: { P: "hunter2" }, sensitive: true')
+    refute_includes vprov("up").text + vprov!("exec", "--", "echo hunter2").out, "hunter2"
+  end
+
   def test_scripts_work_as_people_save_them
     write("my scripts/é.sh", "\uFEFF#!/bin/sh\r\nif true; then\r\n  echo \"é $1\" >>\"$JOURNAL\"\r\nfi")
     vagrantfile('config.vm.provision "shell", path: "my scripts/é.sh", args: ["a b"]')

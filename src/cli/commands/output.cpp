@@ -67,7 +67,7 @@ int run_output(const Arguments& arguments) {
     fmt::print("{}", session.style().harmless(ui::table(rows)));
     return 0;
   }
-  if (outputs.size() > 1) {
+  if (std::ranges::count(outputs, outputs.front().blob, &StoredOutput::blob) != std::ssize(outputs)) {
     std::vector<std::string> machines(outputs.size());
     std::ranges::transform(outputs, machines.begin(), &StoredOutput::machine);
     throw Error(

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "cli/commands.h"
@@ -49,8 +50,11 @@ int run_reload(Session& session) {
     }
   });
 
-  auto resume = session.arguments().words;
-  resume.insert(resume.begin(), "up");
+  auto resume = arguments.argv;
+  std::erase_if(resume, [](const std::string& word) {
+    return std::set<std::string>{"-f", "--force", "-y", "--yes"}.contains(word);
+  });
+  *std::ranges::find(resume, "reload") = "up";
   auto request = launch.request(plan::Mode::up, machines);
   request.boots = plan::Boots::targets;
   return launch.run(request, resume);
