@@ -82,7 +82,7 @@ void Builder::add_links(Draft& draft, const Recipe& recipe, const std::string& o
   }
 }
 
-void Builder::submit(Draft draft, const Instance& machine, const Recipe& recipe, const Image& image,
+void Builder::submit(Draft&& draft, const Instance& machine, const Recipe& recipe, const Image& image,
                      const std::map<std::string, std::string>& volumes, Task& task) {
   auto& [origin, body, linked_networks] = draft;
   const auto labels = containers_.labels_for(machine.spec.name);

@@ -28,7 +28,7 @@ class Builder {
 
   Draft prepare(Instance& machine, const Recipe& recipe, Task& task);
   void add_links(Draft& draft, const Recipe& recipe, const std::string& own_network);
-  void submit(Draft draft, const Instance& machine, const Recipe& recipe, const Image& image,
+  void submit(Draft&& draft, const Instance& machine, const Recipe& recipe, const Image& image,
               const std::map<std::string, std::string>& volumes, Task& task);
 
   Engine& engine_;

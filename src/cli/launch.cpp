@@ -86,14 +86,16 @@ void roll_back(Session& session, const run::Planning& planning) {
   remove_machines(session, made);
 }
 
-void say_last_words(Session& session, const run::Planning& planning, run::Runner& runner) {
+void say_post_up_messages(Session& session, const run::Planning& planning) {
   for (const auto& machine : planning.outline.project().machines) {
     const auto& name = machine.spec.name;
     const bool came_up = session.cluster().is_running(name) && !planning.request.running.contains(name);
     if (came_up && !machine.post_up_message.empty())
       session.cluster().task(name).say(machine.post_up_message);
   }
-  if (planning.request.mode != plan::Mode::up) return;
+}
+
+void point_to_sync(Session& session, run::Runner& runner) {
   if (const auto changed = runner.count_changed(); changed > 0) {
     session.cluster().task().say(
         fmt::format("{} {} changed. 'vprov plan' shows how, and 'vprov sync' runs {}.",
@@ -177,8 +179,9 @@ int Launch::run(const plan::Request& request, const std::vector<std::string>& re
 
   run::Runner runner(*planning, cluster_, "after " + action());
   const auto summary = run_in_view(session_, *planning, runner);
+  if (request.mode == plan::Mode::up && !summary.interrupted) point_to_sync(session_, runner);
   if (summary.succeeded()) {
-    say_last_words(session_, *planning, runner);
+    say_post_up_messages(session_, *planning);
     session_.report_success(summary);
     cluster_.store().sweep();
     return 0;

@@ -142,17 +142,25 @@ std::optional<std::string> Judge::why_unfinished(StepId step) const {
   return std::nullopt;
 }
 
+bool Judge::needs_its_waits(const Node& node) const {
+  const auto& logbook = ledger_[node.at.machine];
+  if (node.kind != Node::Kind::step) return !logbook.is_provisioned();
+  const auto& slot = outline_.slot(node.at);
+  if (slot.run() == Step::Run::always && !outline_.sources_of(node.at.machine, slot).empty()) return true;
+  return !logbook.is_provisioned() && !logbook.is_finished(node.at.position);
+}
+
 // A new machine needs all that it waits for, even a step that was added to a provisioned machine later.
+// So does a `run: "always"` step that reads outputs.
 void Judge::find_prerequisites() {
   needed_.assign(graph_.nodes.size(), request_.mode == Mode::provision);
   std::vector<NodeId> pending;
   for (NodeId id = 0; id < graph_.nodes.size(); ++id) {
     const auto& node = graph_.nodes[id];
-    if (!node.included || node.kind == Node::Kind::gate || ledger_[node.at.machine].is_provisioned())
-      continue;
-    if (!is_reachable(node.at.machine)) continue;
-    if (node.kind != Node::Kind::step || !ledger_[node.at.machine].is_finished(node.at.position))
+    if (node.included && node.kind != Node::Kind::gate && is_reachable(node.at.machine) &&
+        needs_its_waits(node)) {
       pending.push_back(id);
+    }
   }
   while (!pending.empty()) {
     const auto id = pending.back();

@@ -38,6 +38,7 @@ class Judge {
   bool is_selected(const Step& step) const;
   std::optional<std::string> reason_for_step(NodeId node);
   std::optional<std::string> why_unfinished(StepId step) const;
+  bool needs_its_waits(const Node& node) const;
   void find_prerequisites();
   void refuse_unreachable_steps() const;
 

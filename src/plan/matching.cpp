@@ -34,7 +34,8 @@ class Matcher {
       const auto& step = *slots_[position].step;
       for (auto index = gap; !matches_[position] && index < records_.size() && !taken_[index]; ++index) {
         const auto& record = records_[index];
-        if (step.name.empty() && !record.named && record.stage == step.stage && record.type == step.type) {
+        if (step.name.empty() && !record.named && !record.orphaned && record.stage == step.stage &&
+            record.type == step.type) {
           take(position, index);
         }
       }

@@ -166,6 +166,7 @@ void Outline::activate(const std::set<std::string>& present) {
     if (machine.autostart || present.contains(machine.spec.name)) add(machine.spec.name);
   }
   std::set<const Stage*> entered;
+  std::set<const Stage*> read;
   while (!pending.empty()) {
     const auto index = pending.back();
     pending.pop_back();
@@ -175,26 +176,31 @@ void Outline::activate(const std::set<std::string>& present) {
     for (const auto& slot : slots_[index]) {
       if (slot.stage && slot.stage->after && entered.insert(slot.stage).second)
         add_awaited(*slot.stage->after);
-      for (const auto& source : sources_of(index, slot)) add(source.machine);
+      for (const auto& source : sources_of(index, slot)) {
+        add(source.machine);
+        if (!source.machine.empty() || !read.insert(source.stage).second) continue;
+        // Without any of its machines, the stage would have nothing to read.
+        const auto writers = machines_with_steps_in(*source.stage);
+        if (std::ranges::any_of(writers, [&](MachineIndex writer) { return active_[writer]; })) continue;
+        for (const auto writer : writers) add(name(writer));
+      }
     }
   }
 }
 
-void Outline::gather_members(Findings& findings) {
-  members_.resize(stages_.size());
-  std::set<const Stage*> with_steps;
+std::vector<MachineIndex> Outline::machines_with_steps_in(const Stage& stage) const {
+  std::vector<MachineIndex> machines;
   for (MachineIndex machine = 0; machine < slots_.size(); ++machine) {
-    for (const auto& slot : slots_[machine]) {
-      if (slot.stage == nullptr) continue;
-      with_steps.insert(slot.stage);
-      if (!active_[machine]) continue;
-      auto& members = members_[index_of(*slot.stage)];
-      if (members.empty() || members.back() != machine) members.push_back(machine);
-    }
+    if (std::ranges::count(slots_[machine], &stage, &Slot::stage) > 0) machines.push_back(machine);
   }
+  return machines;
+}
+
+void Outline::gather_members(Findings& findings) {
   for (const auto* stage : stages_) {
-    const auto& machines = members(*stage);
-    const bool dormant = machines.empty() && with_steps.contains(stage);
+    auto& machines = members_.emplace_back(machines_with_steps_in(*stage));
+    const auto left_out = std::erase_if(machines, [&](MachineIndex machine) { return !active_[machine]; });
+    const bool dormant = machines.empty() && left_out > 0;
     if (dormant || std::cmp_less_equal(stage->quorum.value_or(0), machines.size())) continue;
     std::vector<std::string> listed(machines.size());
     std::ranges::transform(machines, listed.begin(), [&](MachineIndex machine) { return name(machine); });

@@ -71,6 +71,7 @@ class Outline {
   void place_steps(Findings& findings);
   void order_stages();
   void activate(const std::set<std::string>& present);
+  std::vector<MachineIndex> machines_with_steps_in(const Stage& stage) const;
   void gather_members(Findings& findings);
   void leave_steps_to_one_machine(Findings& findings);
   void add_sources(const Step& step, std::vector<Source>& sources) const;

@@ -9,7 +9,6 @@
 #include "plan/fingerprint.h"
 
 namespace vprov::plan {
-namespace {
 
 Json parse_output(const Reference& reference, const std::string& machine, const std::string& bytes) {
   if (!reference.file.ends_with(".json")) return bytes;
@@ -33,8 +32,6 @@ Json parse_output(const Reference& reference, const std::string& machine, const 
     throw refuse("holds a number that is too large");
   }
 }
-
-}  // namespace
 
 std::string text_of(const Json& value) {
   return value.is_string() ? value.get<std::string>() : to_text(value);

@@ -56,6 +56,9 @@ class Values {
   std::map<std::size_t, bool> known_selections_;
 };
 
+// What `machine` wrote: parsed if the file is *.json, and text otherwise.
+Json parse_output(const Reference& reference, const std::string& machine, const std::string& bytes);
+
 // A value as it is handed to a step: a string as it is, anything else as JSON.
 std::string text_of(const Json& value);
 

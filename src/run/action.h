@@ -18,6 +18,8 @@ struct Action {
   Step step;
   std::vector<std::string> secrets;
   std::vector<std::string> reads;
+  // If it is sensitive: the references that take values from its stage, by index.
+  std::map<std::size_t, Reference> takers;
 };
 
 // An entry of `env:` or `args:` that came from a reference is marked, since no shell may read it.

@@ -45,7 +45,7 @@ std::string in_folder(const std::string& attempt, std::string_view code) {
 }  // namespace
 
 std::string work_folder(const std::string& attempt) {
-  return "/tmp/vprov-" + attempt;
+  return "/tmp/.vprov-" + attempt;  // Hidden, since scripts like to `rm -rf /tmp/*`.
 }
 
 ScriptResult run_script(Guest& guest, const GuestScript& script, const OutputSink& print,

@@ -62,7 +62,9 @@ bool Incident::conclude(Situation& situation, plan::Judge& judge) {
         store_achievement({}, at == failed_ ? cure->outcome.outputs : stored_outputs(before, store), store);
     achievement.fingerprint = judge.fingerprint(at);
     achievement.sensitive = std::ranges::any_of(cure->hook->steps, plan::is_sensitive);
-    logbook.begin(at.position, achievement.fingerprint, random_hex(8), before.log);
+    // A wait that has never succeeded is not repeated before the steps behind it.
+    logbook.begin(at.position, achievement.fingerprint, slots[at.position].is_wait() ? "" : random_hex(8),
+                  before.log);
     logbook.succeed(at.position, std::move(achievement));
   }
   store.save(failure_.machine, logbook.history());

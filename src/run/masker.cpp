@@ -18,7 +18,9 @@ constexpr std::size_t longest_piece = 1024;
 std::vector<std::string> strings_in(std::string_view json) {
   std::vector<std::string> strings;
   const auto collect = [&](int, Json::parse_event_t event, Json& value) {
-    if (event == Json::parse_event_t::value && value.is_string()) strings.push_back(value);
+    if (event == Json::parse_event_t::value && !value.is_structured()) {
+      strings.push_back(value.is_string() ? value.get<std::string>() : value.dump());
+    }
     return event != Json::parse_event_t::value;
   };
   [[maybe_unused]] const auto skeleton = Json::parse(json, collect, false);

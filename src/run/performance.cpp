@@ -8,6 +8,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "plan/matching.h"
+#include "plan/values.h"
 #include "run/attempt.h"
 #include "run/upload.h"
 #include "run/workers.h"
@@ -34,8 +35,25 @@ bool may_write_secrets(const Step& step, const Assignment& assignment) {
           step.options.value("inline", "").find("VPROV_OUT") != std::string::npos);
 }
 
-Verdict attempt_once(const Step& step, const Assignment& assignment, Cluster& cluster, Masker& masker,
+void mask_outputs(const Action& action, const std::string& machine, const Files& outputs, Cluster& cluster,
+                  Masker& masker) {
+  for (const auto& [name, bytes] : outputs) masker.add(bytes);
+  for (const auto& taker : action.takers) {
+    const auto& reference = taker.second;
+    if (!outputs.contains(reference.file)) continue;
+    // What goes wrong here is for the step that reads the value to report.
+    problems_of([&] {
+      auto source = plan::parse_output(reference, machine, outputs.at(reference.file));
+      if (reference.kind == Reference::Kind::outputs) source = Json::object({{machine, source}});
+      for (const auto& value : cluster.outside().derive(taker.first, source))
+        masker.add(plan::text_of(value));
+    });
+  }
+}
+
+Verdict attempt_once(const Action& action, const Assignment& assignment, Cluster& cluster, Masker& masker,
                      StepLog& log) {
+  const auto& step = action.step;
   const auto limit = step.type == "wait"
                          ? step.options.value("timeout", step.timeout.value_or(default_wait_timeout))
                          : step.timeout;
@@ -55,18 +73,16 @@ Verdict attempt_once(const Step& step, const Assignment& assignment, Cluster& cl
     log.discard();
     log.note("its output is withheld, because the secrets in it are not known");
   }
-  if (plan::is_sensitive(step)) {
-    for (const auto& [name, bytes] : verdict.outputs) masker.add(bytes);
-  }
+  if (plan::is_sensitive(step)) mask_outputs(action, assignment.machine, verdict.outputs, cluster, masker);
   log.flush();
   return problems.empty() ? verdict : Verdict{.problems = std::move(problems)};
 }
 
-Verdict attempt_with_retries(const Step& step, const Assignment& assignment, Cluster& cluster, Masker& masker,
-                             StepLog& log) {
+Verdict attempt_with_retries(const Action& action, const Assignment& assignment, Cluster& cluster,
+                             Masker& masker, StepLog& log) {
   const auto& stop = cluster.outside().stop;
-  for (int retries = step.retries.value_or(0);; --retries) {
-    auto verdict = attempt_once(step, assignment, cluster, masker, log);
+  for (int retries = action.step.retries.value_or(0);; --retries) {
+    auto verdict = attempt_once(action, assignment, cluster, masker, log);
     if (verdict.problems.empty() || retries == 0 || stop.stop_requested()) return verdict;
     log.note(fmt::format("{}; trying again ({} left)", verdict.problems.front().what, retries));
     pause_for(pause_before_retry, stop);
@@ -87,7 +103,7 @@ Outcome perform(const Action& action, const Assignment& assignment, Cluster& clu
     for (const auto& secret : action.secrets) masker.add(secret);
     if (!assignment.log.empty()) failure.log_file = cluster.store().folder() / assignment.log;
     StepLog log(listener, masker, event, failure.log_file);
-    auto verdict = attempt_with_retries(action.step, assignment, cluster, masker, log);
+    auto verdict = attempt_with_retries(action, assignment, cluster, masker, log);
     outcome = {.outputs = std::move(verdict.outputs), .spared = std::move(verdict.spared)};
     failure.last_lines = log.last_lines();
     failure.exit_status = verdict.exit_status;

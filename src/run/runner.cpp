@@ -50,7 +50,9 @@ Summary Runner::run() {
 
 std::size_t Runner::count_changed() {
   return std::ranges::count_if(graph_.nodes, [&](const plan::Node& node) {
-    return node.included && node.kind == plan::Node::Kind::step && judge_.change_of(node.at);
+    if (!node.included || node.kind != plan::Node::Kind::step) return false;
+    const auto& logbook = situation_.ledger()[node.at.machine];
+    return (logbook.is_provisioned() || logbook.record(node.at.position).done()) && judge_.change_of(node.at);
   });
 }
 

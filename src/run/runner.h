@@ -18,7 +18,7 @@ class Runner {
   Runner(Planning& planning, Cluster& cluster, std::string finale);
 
   Summary run();
-  // How many of the graph's steps `sync` would still run for their own sake.
+  // How many of the graph's steps `sync` would run for their own sake, and `up` would not.
   std::size_t count_changed();
 
  private:

@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "plan/matching.h"
 #include "run/guest_script.h"
 #include "run/host_guest.h"
 #include "run/performance.h"
@@ -47,7 +48,11 @@ StepJob::StepJob(const std::vector<plan::NodeId>& nodes, const plan::Graph& grap
   obstacles_ = problems_of([&] {
     for (auto& part : parts_) part.fingerprint = judge.fingerprint(part.at);
     action_ = situation.action_for(*slot.step);
-    assignment_.outputs = stored_outputs(before, situation.store());
+    // An edit may have replaced a writer with something else altogether.
+    const bool replaced = before.key != plan::key_of(*slot.step, outline_.project()) &&
+                          slot.step->handle.empty() &&
+                          action_.step.options.value("inline", "").find("VPROV_OUT") == std::string::npos;
+    if (!replaced) assignment_.outputs = stored_outputs(before, situation.store());
   });
   if (slot.staged() && !action_.step.retries) action_.step.retries = slot.stage->retries;
   if (slot.staged() && !action_.step.timeout) action_.step.timeout = slot.stage->timeout;

@@ -41,6 +41,19 @@ class SyncTest < FakeTest
     assert_equal ["default old"], synced
   end
 
+  def test_a_deleted_writers_output_never_comes_back
+    writers = %w[old new].map { |word| %(note(config, "#{word}", 'echo #{word} >"$VPROV_OUT/t"')) }
+    file = lambda do |*steps|
+      vagrantfile("config.stage(:one) { #{steps.join('; ')} }
+                   config.stage(:two) { note(config, 'read $T', env: { T: config.output(:one, 't') }) }")
+      synced
+    end
+    file.call(*writers)
+    file.call(writers.last)
+    assert_equal ["default other"], file.call(writers.last, "note(config, 'other')")
+    assert_equal "new\n", vprov!("output", "one", "t").out
+  end
+
   def test_files_options_and_watched_things_count
     %w[run.sh upload/x conf/deep/a.yml].each { |name| write(name, "true\n") }
     vagrantfile(<<~RUBY)

@@ -114,6 +114,12 @@ class ValuesTest < FakeTest
     assert_equal token, vprov!("output", "token", "t").out
   end
 
+  def test_what_is_taken_from_a_secret_is_masked_in_its_own_step_however_short
+    pass(%(echo '{"pin": 4821}' >"$VPROV_OUT/t.json"; echo "pin 4821"),
+         'inline: "true", env: { P: config.output(:make, "t.json")["pin"] }', ", sensitive: true")
+    assert_includes vprov!("up").out, "| pin *****"
+  end
+
   def test_a_literal_secret_is_masked_before_its_step_and_after_its_failure
     vagrantfile('config.vm.provision "shell", inline: "echo hunter2"
                  config.vm.provision "shell", inline: "false", env: { P: "hunter2" }, sensitive: true')

@@ -30,7 +30,7 @@ class DockerStagesTest < DockerTest
     vprov!("up")
     %w[full bare].each do |machine|
       assert_equal "same", inside("cmp /env /vagrant/value && cmp /arg /env && cmp /big /vagrant/big && echo same", machine)
-      assert_empty inside("ls -d /hacked /tmp/v* 2>/dev/null; true", machine)
+      assert_empty inside("ls -d /hacked /tmp/v* /tmp/.v* 2>/dev/null; true", machine)
     end
   end
 

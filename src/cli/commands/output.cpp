@@ -16,20 +16,21 @@ struct StoredOutput {
   std::string file;
   std::string machine;
   BlobId blob;
+  bool orphaned = false;  // Its step has left the Vagrantfile.
 };
 
 std::vector<StoredOutput> stored_outputs(const Store& store) {
   std::vector<StoredOutput> outputs;
   for (const auto& [machine, history] : store.histories()) {
-    std::map<std::pair<std::string, std::string>, BlobId> latest;
+    std::map<std::pair<std::string, std::string>, StoredOutput> latest;
     for (const auto& record : history.records) {
       for (const auto& [file, blob] : record.outputs) {
-        // Of two steps that wrote one file the later wins, unless it has left the Vagrantfile.
-        if (!record.stage.empty() && !(record.orphaned && latest.contains({record.stage, file})))
-          latest[{record.stage, file}] = blob;
+        // Of two steps that wrote one file the later wins.
+        if (record.stage.empty() || (record.orphaned && latest.contains({record.stage, file}))) continue;
+        latest[{record.stage, file}] = {record.stage, file, machine, blob, record.orphaned};
       }
     }
-    for (const auto& [key, blob] : latest) outputs.push_back({key.first, key.second, machine, blob});
+    for (const auto& [key, output] : latest) outputs.push_back(output);
   }
   std::ranges::stable_sort(outputs, {},
                            [](const StoredOutput& output) { return std::tie(output.stage, output.file); });
@@ -67,6 +68,8 @@ int run_output(const Arguments& arguments) {
     fmt::print("{}", session.style().harmless(ui::table(rows)));
     return 0;
   }
+  if (!std::ranges::all_of(outputs, &StoredOutput::orphaned))
+    std::erase_if(outputs, std::mem_fn(&StoredOutput::orphaned));
   if (std::ranges::count(outputs, outputs.front().blob, &StoredOutput::blob) != std::ssize(outputs)) {
     std::vector<std::string> machines(outputs.size());
     std::ranges::transform(outputs, machines.begin(), &StoredOutput::machine);

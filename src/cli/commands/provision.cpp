@@ -24,6 +24,11 @@ int run_provision(Session& session) {
   request.boots = plan::Boots::none;
   request.force = arguments.flag("force");
   request.running.insert(machines.begin(), machines.end());
+  for (const auto& name : machines) {
+    const auto stages = session.store().history(name).stages;
+    if (request.force || !stages.contains(request.stage) || !stages.at(request.stage).closed) continue;
+    cluster.task(name).warn("rerun: false has closed the stage here; --force runs it again");
+  }
   return launch.run(request, arguments.argv);
 }
 

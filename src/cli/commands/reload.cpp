@@ -50,7 +50,7 @@ int run_reload(Session& session) {
     }
   });
 
-  auto resume = arguments.argv;
+  auto resume = session.arguments().argv;
   std::erase_if(resume, [](const std::string& word) {
     return std::set<std::string>{"-f", "--force", "-y", "--yes"}.contains(word);
   });

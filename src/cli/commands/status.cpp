@@ -53,6 +53,9 @@ Standing standing_of(const std::string& name, Session& session, const std::optio
     for (const auto& record : history.records)
       add_step(standing, record.stage, word_for(record, record.done()));
   }
+  for (auto& [stage, word] : standing.stages) {
+    if (history.stages.contains(stage) && history.stages.at(stage).undone) word = "undone";
+  }
   if (cluster.exists(name)) {
     standing.provider = cluster.find(name)->instance.spec.provider;
     standing.address = cluster.find(name)->instance.address;

@@ -42,7 +42,9 @@ Command upload_command() {
           .words = "source [destination] [machine]",
           .least_words = 1,
           .most_words = 3,
-          .options = {{"-t,--temporary", "Upload to a new path under /tmp"}},
+          .options = {{"-t,--temporary", "Upload to a new path under /tmp"},
+                      {"-c,--compress", "For scripts that were written for Vagrant; the result is the same"},
+                      {"-C,--compression-type", "Likewise", "TYPE"}},
           .run = in_session(run_upload)};
 }
 
