@@ -8,9 +8,9 @@ namespace {
 // Records a step as if it had run and written what it wrote before.
 void rehearse(StepId step, Logbook& logbook, Fingerprint fingerprint, Unknowns unknowns) {
   const auto before = logbook.record(step.position);
-  for (auto& [part, digest] : fingerprint) {
-    const bool assumed_same = unknowns == Unknowns::unchanged && digest == unknown_part;
-    if (assumed_same && before.fingerprint.contains(part)) digest = before.fingerprint.at(part);
+  for (const auto& [part, old] : before.fingerprint) {
+    const bool unknown = fingerprint.contains(part) && fingerprint.at(part) == unknown_part;
+    if (unknown && unknowns == Unknowns::unchanged) fingerprint[part] = old;
   }
   logbook.begin(step.position, fingerprint, "rehearsal", {});
   logbook.succeed(step.position, {.outputs = before.outputs});

@@ -40,7 +40,8 @@ void Cluster::follow(const Project& project) {
     found->second.state.order = order;
     auto& spec = found->second.state.instance.spec;
     spec.ssh = machine.spec.ssh;
-    for (const auto* name : {"boot_timeout", "graceful_halt_timeout", "aliases", "extra_hosts", "sensitive"}) {
+    for (const auto* name :
+         {"boot_timeout", "graceful_halt_timeout", "aliases", "extra_hosts", "sensitive"}) {
       std::erase_if(spec.vm.values, [&](const Setting& setting) { return setting.name == name; });
       if (const auto* setting = machine.spec.vm.find(name)) spec.vm.values.push_back(*setting);
     }
@@ -50,6 +51,7 @@ void Cluster::follow(const Project& project) {
 
 std::vector<const MachineState*> Cluster::machines() const {
   std::vector<const MachineState*> states;
+  states.reserve(entries_.size());
   for (const auto& [name, entry] : entries_) states.push_back(&entry.state);
   std::ranges::stable_sort(states, {}, &MachineState::order);
   return states;

@@ -17,7 +17,6 @@ namespace vprov::run {
 namespace {
 
 std::string unpacking_code(const GuestScript& script, const std::string& shell) {
-  const auto work = work_folder(script.attempt);
   auto code = fmt::format(
       "script={} shell={} &&\n", shell_quote(script.path),
       shell.empty() ? "sh && { ! command -v bash >/dev/null || shell=bash; }" : shell_quote(shell));
@@ -27,14 +26,10 @@ std::string unpacking_code(const GuestScript& script, const std::string& shell) 
           "\n";
   code += write_file_code("\"$script\"", script.text) + "chmod +x \"$script\" &&\n";
   code += write_file_code("\"$work/command\"", script.command);
-  for (const auto& [name, bytes] : script.inputs) {
-    const auto file = fs::path(work) / "in" / name;
-    if (name.find('/') != std::string::npos)
-      code += fmt::format("mkdir -p {} &&\n", shell_quote(file.parent_path().string()));
-    code += write_file_code(shell_quote(file.string()), bytes);
-  }
+  for (const auto& [name, bytes] : script.inputs)
+    code += write_file_code("\"$work\"/in/" + shell_quote(name), bytes);
   for (const auto& [name, bytes] : script.outputs)
-    code += write_file_code(shell_quote(work + "/out/" + name), bytes);
+    code += write_file_code("\"$work\"/out/" + shell_quote(name), bytes);
   return all_or_nothing(code);
 }
 

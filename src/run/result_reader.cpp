@@ -34,7 +34,8 @@ void ResultReader::take_result(std::string_view bytes) {
       const auto piece = bytes.substr(0, missing_);
       *content_ += piece;
       bytes.remove_prefix(piece.size());
-      if ((missing_ -= piece.size()) == 0) expected_ = Part::name;
+      missing_ -= piece.size();
+      if (missing_ == 0) expected_ = Part::name;
       continue;
     }
     const auto end = bytes.find('\0');

@@ -43,7 +43,10 @@ void for_each_machine(const std::vector<std::string>& machines,
     if (workers.busy() >= at_once) workers.conclude_one();
     workers.launch([&]() -> Workers::Conclusion {
       return [&, problems = problems_of([&] { work(machine); })] {
-        for (const auto& [what, where, hint] : problems) findings.error({machine + ": " + what, where, hint});
+        for (auto problem : problems) {
+          problem.what.insert(0, machine + ": ");
+          findings.error(std::move(problem));
+        }
       };
     });
   }

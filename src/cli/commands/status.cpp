@@ -100,6 +100,7 @@ std::string progress_text(const Standing& standing) {
   if (!standing.in_file) return "no longer in the Vagrantfile";
   if (standing.state == "not_created") return {};
   std::vector<std::string> parts;
+  parts.reserve(standing.stages.size());
   for (const auto& [name, state] : standing.stages)
     parts.push_back(fmt::format("{}: {}", name.empty() ? "steps" : name, state));
   return join(parts);
