@@ -23,7 +23,7 @@ install(TARGETS vprov_sdk EXPORT vprovTargets DESTINATION lib/vprov COMPONENT vp
 # The Ruby interpreter.
 include(${PROJECT_SOURCE_DIR}/cmake/Mruby.cmake)
 pkg_check_modules(oniguruma REQUIRED IMPORTED_TARGET oniguruma)
-vprov_folder(vprov_syntax STATIC ruby/syntax mruby)
+vprov_folder(vprov_syntax STATIC ruby/syntax mruby fmt::fmt)
 vprov_mrblib(vprov_mrblib vprov_syntax)
 file(GLOB ruby_sources CONFIGURE_DEPENDS ruby/*.cpp ruby/natives/*.cpp)
 add_library(vprov_ruby STATIC ${ruby_sources})

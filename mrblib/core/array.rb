@@ -17,6 +17,21 @@ class Array
     __concat(others.size == 1 ? others.first : others.inject([]) { |all, other| all + other })
   end
 
+  # mruby's own takes quadratic time and memory.
+  def flatten(depth = nil) = __flatten_into([], depth || -1)
+
+  def flatten!(depth = nil)
+    replace(flatten(depth)) if depth != 0 && any? { |item| Array.try_convert(item) }
+  end
+
+  def __flatten_into(result, depth)
+    each do |item|
+      inner = depth == 0 ? item : Vprov::Syntax.parts_of(item)
+      depth != 0 && Array === inner ? inner.__flatten_into(result, depth - 1) : result << item
+    end
+    result
+  end
+
   alias __rindex rindex
   alias __pop pop
 

@@ -136,6 +136,14 @@ module Kernel
   end
 end
 
+class BasicObject
+  alias __instance_exec instance_exec
+
+  def instance_exec(*arguments, **options, &block)
+    options.empty? ? __instance_exec(*arguments, &block) : __exec_with_keywords(arguments, options, block)
+  end
+end
+
 class Proc
   def binding = Binding.new(self)
 end

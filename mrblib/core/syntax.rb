@@ -22,6 +22,38 @@ module Vprov
         name
       end
 
+      def run = yield
+
+      def pass_on(error)
+        $! = error
+        __raise error
+      end
+
+      def parts_of(value)
+        return value if Array === value || !method?(value, :to_ary, false)
+
+        parts = value.to_ary
+        raise TypeError, "to_ary gives #{parts.class}, not Array" unless parts.nil? || Array === parts
+
+        parts || value
+      end
+
+      def refuse_to_ary(value)
+        return if Array === value || !(Array === parts_of(value))
+
+        raise Error.new("vprov's Ruby does not call `to_ary` for the parameters of a block",
+                        hint: "Take one parameter, and write `first, second = parameter` inside the block.")
+      end
+
+      def super_method(object, owner, name)
+        later = object.singleton_class.ancestors.drop_while { |other| other != owner }.drop(1)
+        parent = later.find { |other| other.instance_methods(false).include?(name.to_sym) }
+        parent ||= later.find { |other| Native.visibility_in(other, name.to_sym) }
+        raise NoMethodError, "super: no superclass method `#{name}'" unless parent
+
+        parent.instance_method(name).bind(object)
+      end
+
       def load_constant(name) = Autoload.load_all(name)
 
       def global?(name) = global_variables.include?(name) || name == :$~ || name == :$!

@@ -26,7 +26,8 @@ module Gem
   class Version
     include Comparable
 
-    FORMAT = /\A\s*(\d+(\.[0-9a-zA-Z]+)*(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)?\s*\z/
+    VERSION_PATTERN = '[0-9]+(?>\.[0-9a-zA-Z]+)*(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?'.freeze
+    FORMAT = /\A\s*(#{VERSION_PATTERN})?\s*\z/
 
     def self.correct?(version) = FORMAT.match?(version.to_s)
     def self.create(version) = version.nil? || version.is_a?(Version) ? version : new(version)

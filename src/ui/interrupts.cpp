@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 namespace vprov::ui {
@@ -14,7 +15,7 @@ sem_t signalled;
 std::atomic_flag already_signalled;
 
 void on_signal(int number) {
-  if (already_signalled.test_and_set()) ::_exit(128 + number);
+  if (already_signalled.test_and_set()) std::quick_exit(128 + number);
   ::sem_post(&signalled);
 }
 

@@ -19,7 +19,9 @@ class DataFormatsTest < DifferentialTest
 
   agree "yaml structure", <<~'RUBY', setup: LIBRARIES
     ["", "# c\n", "---\n", "--- 1\n...\n", "a: 1\n---\nb: 2", "%YAML 1.1\n---\na: 1"].map { [YAML.load(_1), YAML.unsafe_load(_1)] }
-    %w[| |- |+ > >- |1].map { YAML.load("a: #{_1}\n  x\n  y\n\n   z\n  # w\n\nb: 1\n") }
+    ["! 1", "! '1'", "a: &x ! 2", "a: ! &x yes", "a: &x '2'", "a: '! 1'"].map { YAML.load(_1) }
+    ["a: >+\n  x\n\n\nb: >+\n  y\n", "k: &x >2+ # c\n  x\n\n  y >+\n\n", "a: >+\n\nb: '>+'", "a: >+\n x\n  y\n\n"].map { YAML.load(_1) }
+    %w[| |- |+ > >- >+ |1].map { YAML.load("a: #{_1}\n  x\n  y\n\n   z\n  # w\n\nb: 1\n") }
     ["a: |\n  x", "a: |\nb: 1", "a: >\n\n  x\n", "a: x\n  y\n\n  z\n", "a: 'x\n  y'\n", "a: \"x\\\n  y\"\n"].map { YAML.load(_1) }
     ["{a: 1, b, c: }", "[a: 1, [b], {}]", "? [a]\n: b", "a:\n- b:\n  c: 1\n-\n- - d", '{"a":1}', "a: 1\na: 2", "a:\t1 # c"].map { YAML.load(_1) }
     ["[http://a/b?c=d, 80:80, a b]", "{a: b:c}", "a: b #c", "a: b#c", "a: [1,\n2,]", "a: -b", "a: ?b", "a: ''"].map { YAML.load(_1) }

@@ -63,7 +63,7 @@ class ProcessesTest < DifferentialTest
       p system("vagrant plugin install a")
       p system("cd / && #{real} plugin install b")
       p system("sh", "install.sh")
-      p system("vagrant plugin list | grep vbguest")
+      p system("vagrant plugin list | grep vagrant-aws")
     RUBY
     assert_equal "false\n" * 4, result.out
     %w[a b c].each.with_index(1) { |name, line| assert_match(/main.rb:#{line}: .*install #{name}/, result.err) }
@@ -87,6 +87,13 @@ class ProcessesTest < DifferentialTest
   def test_temporary_files_go_with_the_process
     result = vprov_rb('system "true"; Tempfile.new', env: { "TMPDIR" => dir })
     assert_equal [0, ["main.rb"]], [result.status, Dir.children(dir)]
+  end
+
+  def test_temporary_files_go_when_a_signal_ends_the_process
+    %w[INT TERM].each do |signal|
+      result = vprov_rb("Tempfile.new; system 'kill -#{signal} $PPID'; print 'alive'", env: { "TMPDIR" => dir })
+      assert_equal ["", nil, ["main.rb"]], [result.out, result.status, Dir.children(dir)]
+    end
   end
 
   private

@@ -20,6 +20,51 @@ class SyntaxTest < DifferentialTest
     "defined?(x) stays in a string"
   RUBY
 
+  agree "destructuring", <<~'RUBY', setup: "class Pair; def to_ary = [1, 2]; end"
+    a, b = Pair.new; [a, b]
+    a, *b = Pair.new; [a, b]
+    (a, b = Pair.new).class
+    a, b = 1; c, d = nil; e, f = { x: 1 }; [a, b, c, d, e, f]
+    a, b = Class.new { def to_ary = 1 }.new
+    a, b = BasicObject.new; b
+    [[Pair.new, [3, [4]]].flatten, [1, [2, [3]]].flatten(1), [1].flatten!, [[1]].flatten!, [[1]].flatten(0)]
+    [[[1, 2]].map { |a, | a }, [[1, 2]].map { |a,| a }, { x: 1 }.map { |key, | key }, [3].map { |a, | a }]
+    [[[1, 2, 3]].map { |a, b, | [a, b] }, "{ |a, | }", /a, |b/.source, %r{a,|b}.source]
+  RUBY
+
+  agree "the passing exception", <<~'RUBY'
+    seen = []; begin; begin; raise "x"; ensure; seen << $!; end; rescue; end; seen << $!
+    seen = []; begin; 1; ensure; seen << $!; end; seen
+    begin; begin; raise "x"; ensure; raise "y"; end; rescue => e; [e.message, e.cause, $!]; end
+    def leaves; return 1; ensure; $seen = $!; end; [leaves, $seen]
+    def hides; raise "x"; ensure; return 2; end; [hides, $!]
+    [1].each { begin; break 3; ensure; $seen = $!; end }.then { |value| [value, $seen] }
+    begin; raise "x"; rescue; 1; ensure; $seen = $!; end; $seen
+    def empty; ensure; 1; end; def bare; 2; ensure; end; [empty, bare]
+  RUBY
+
+  agree "escaped delimiters", <<~'RUBY'
+    ["a{2}"[%r{a\{2\}}], "aa"[%r{a\{2\}}], "aa"[%r{a{2}}], "(a)"[%r(\(a\))], "[a]"[%r[\[a\]]], "a|b"[%r|a\|b|]]
+    x = 2; ["a{2}"[%r{a\{#{x}\}}], "\\\\"[%r{\\{2}}], "\\{2}"[%r{\\\{2\}}], "}"[%r{[\}]}]]
+    [/\{\./.source, %r{\(\.}.source, "\{", '\{', %q{\{}, %r{a/b}.match?("a/b")]
+  RUBY
+
+  agree "super in define_method", <<~'RUBY', setup: "class Up; def a(x, k: 0) = [:a, x, k]; def b(x) = [:b, x]; end"
+    Class.new(Up) { %i[a b].each { |name| define_method(name) { |x| super(x + 1) } } }.new.then { |o| [o.a(1), o.b(2)] }
+    def make(type) = type.define_method("a") { |x| [1].map { super(x, k: 2) } }; Class.new(Up).tap { |c| make(c) }.new.a(1)
+    Up.new.tap { |o| o.define_singleton_method(:b) { |x| super(x * 2) } }.b(2)
+    Class.new(Up) { define_method(:to_s) { super().class } }.new.to_s
+    Class.new(Up) { define_method(:c) { super() } }.new.c
+  RUBY
+
+  agree "instance_exec", <<~'RUBY'
+    "self".instance_exec(1, a: 2) { |x, a: 0| [self, x, a] }
+    1.instance_exec(a: 2) { |a:, b: 3| [self, a, b] }
+    [:a.instance_exec(a: 2) { |options| options }, nil.instance_exec({ a: 2 }) { |h, a: 0| [h, a] }]
+    Object.new.instance_exec(a: 1) { |**all| break all }
+    [2.instance_exec { self }, 2.instance_exec(1, 2) { |a, b| a + b }]
+  RUBY
+
   agree "keywords", <<~'RUBY', setup: <<~'SETUP'
     (12..20).map { |n| eval "count(#{(1..n).map { |i| "k#{i}: 1" }.join(", ")})" }
     (12..70).step(2).map { |n| eval "plain(#{(1..n).map { |i| "k#{i}: 1" }.join(", ")})" }

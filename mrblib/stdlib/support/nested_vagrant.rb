@@ -61,6 +61,7 @@ module Vprov
       def folder
         @folder ||= Dir.mktmpdir("vprov").tap do |created|
           Native.remove_at_exit(created)
+          [*NAMES, "calls", "plugins", "version"].each { |name| Native.remove_at_exit("#{created}/#{name}") }
           NAMES.each { |name| File.write("#{created}/#{name}", STAND_IN, perm: 0o700) }
           answers.each { |name, text| File.write("#{created}/#{name}", text) }
         end

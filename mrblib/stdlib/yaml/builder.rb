@@ -9,6 +9,7 @@ module Psych
     TEXT_PIECE = 64
     DEEPEST = 100
     STANDARD_TAG = "tag:yaml.org,2002:".freeze
+    FOLDED_AND_KEPT = />(?=[1-9]?\+)/
     INVISIBLE_MISTAKES = {
       /\A *\t/ => "YAML is indented with spaces, but there is a tab",
       /(?:\A *|[:-])\u00A0/ => "a no-break space stands in place of a space"
@@ -30,6 +31,7 @@ module Psych
       check_characters
       events, fault = Vprov::Native.yaml_events(@text, all)
       explain(*fault) if fault
+      restore_blank_lines(events, all)
       @events = events.reverse.map { |fields| Event.new(*fields) }
       @size = @repeated = 0
       values = []
@@ -49,6 +51,16 @@ module Psych
     def explain(problem, line, column)
       _, cause = INVISIBLE_MISTAKES.find { |pattern, _| pattern.match?(@text.lines[line - 1].to_s) }
       fail_at(line, cause || problem, column)
+    end
+
+    # yaml-cpp loses one of the blank lines that `>+` keeps, but none of those that `|+` keeps.
+    def restore_blank_lines(events, all)
+      return unless @text.match?(FOLDED_AND_KEPT)
+
+      literal_events, = Vprov::Native.yaml_events(@text.gsub(FOLDED_AND_KEPT, "|"), all)
+      events.map(&:last).zip(literal_events.map(&:last)) do |text, literal|
+        text.replace(text.chomp("") + literal[literal.chomp("").size..]) if literal&.end_with?("\n")
+      end
     end
 
     def check_characters

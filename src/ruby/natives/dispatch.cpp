@@ -9,6 +9,9 @@
 #include "ruby/natives/groups.h"
 #include "ruby/runtime.h"
 
+// Part of libmruby, but not of the headers that it installs.
+extern "C" mrb_value mrb_exec_irep(mrb_state* mrb, mrb_value self, RProc* proc);
+
 namespace vprov::ruby {
 namespace {
 
@@ -60,6 +63,21 @@ mrb_value send_method(mrb_state* mrb, mrb_value self) {
   if (access == Access::missing || (OnlyPublic && access == Access::hidden))
     redirect_to_method_missing(mrb, name);
   return Runtime::of(mrb).builtin_send(mrb, self);
+}
+
+// Turns a call with (arguments, keywords, block) into one of that block, as `instance_exec` should.
+mrb_value exec_with_keywords(mrb_state* mrb, mrb_value self) {
+  mrb_value arguments;
+  mrb_value keywords;
+  mrb_value block;
+  mrb_get_args(mrb, "AHo", &arguments, &keywords, &block);
+  if (!mrb_proc_p(block)) throw_wrong_type(mrb, block, "Proc");
+  mrb_callinfo* const call = mrb->c->ci;
+  call->stack[3] = mrb_nil_value();
+  call->n = packed_arguments;
+  call->nk = packed_arguments;
+  if (!mrb_immediate_p(self)) call->u.target_class = mrb_class_ptr(mrb_singleton_class(mrb, self));
+  return mrb_exec_irep(mrb, self, mrb_proc_ptr(block));
 }
 
 mrb_value access_name(mrb_state* mrb, RClass* start, mrb_sym name) {
@@ -128,6 +146,7 @@ void define_dispatch_natives(Natives& natives) {
   Runtime::of(mrb).builtin_send = MRB_METHOD_CFUNC(builtin_send);
   mrb_define_method(mrb, basic_object, "__send__", send_method<false>, MRB_ARGS_ANY());
   mrb_define_method(mrb, basic_object, "__public_send__", send_method<true>, MRB_ARGS_ANY());
+  mrb_define_method(mrb, basic_object, "__exec_with_keywords", exec_with_keywords, MRB_ARGS_REQ(3));
   mrb_define_method(mrb, mrb->kernel_module, "send", send_method<false>, MRB_ARGS_ANY());
   mrb_define_method(mrb, mrb->kernel_module, "public_send", send_method<true>, MRB_ARGS_ANY());
   mrb_define_method(mrb, mrb->kernel_module, "respond_to?", responds_to, MRB_ARGS_ANY());

@@ -20,6 +20,7 @@ void define_all_natives(Natives& natives) {
   define_descriptor_natives(natives);
   define_host_natives(natives);
   define_json_natives(natives);
+  define_leftover_natives(natives);
   define_network_natives(natives);
   define_path_natives(natives);
   define_yaml_natives(natives);

@@ -23,6 +23,7 @@ void define_child_natives(Natives& natives);
 void define_descriptor_natives(Natives& natives);
 void define_host_natives(Natives& natives);
 void define_json_natives(Natives& natives);
+void define_leftover_natives(Natives& natives);
 void define_network_natives(Natives& natives);
 void define_path_natives(Natives& natives);
 void define_yaml_natives(Natives& natives);

@@ -95,20 +95,6 @@ bool matches(const std::string& pattern, const std::string& name, bool no_escape
   return ::fnmatch(pattern.c_str(), name.c_str(), flags) == 0;
 }
 
-struct Leftovers {
-  std::vector<fs::path> paths;
-
-  ~Leftovers() {
-    std::error_code ignored;
-    for (const auto& path : paths) fs::remove_all(path, ignored);
-  }
-};
-
-void remove_at_exit(const std::string& path) {
-  static Leftovers leftovers;
-  leftovers.paths.emplace_back(path);
-}
-
 }  // namespace paths
 }  // namespace
 
@@ -132,7 +118,6 @@ void define_path_natives(Natives& natives) {
   natives.define<paths::working_folder>("getcwd");
   natives.define<paths::entries>("entries");
   natives.define<paths::matches>("fnmatch?");
-  natives.define<paths::remove_at_exit>("remove_at_exit");
 }
 
 }  // namespace vprov::ruby

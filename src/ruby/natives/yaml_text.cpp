@@ -66,7 +66,7 @@ class Events final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     last_scalar = mark;
-    add("scalar", mark, anchor, tag, value);
+    add("scalar", mark, anchor, tag == "!" && has_written_tag(mark) ? "?" : tag, value);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -90,6 +90,14 @@ class Events final : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
  private:
+  // yaml-cpp gives "!" for a quoted scalar too. Psych gives a type to one that is written with that tag.
+  bool has_written_tag(const YAML::Mark& mark) const {
+    constexpr std::string_view blanks = " \t\n";
+    std::size_t at = mark.pos;
+    if (text_[at] == '&') at = text_.find_first_not_of(blanks, text_.find_first_of(blanks, at));
+    return at < text_.size() && text_[at] == '!';
+  }
+
   void add(std::string_view kind, const YAML::Mark& mark, YAML::anchor_t anchor, const std::string& tag = "?",
            std::string text = {}) {
     std::ranges::replace(text, hidden_question_mark, '?');

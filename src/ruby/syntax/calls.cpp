@@ -61,6 +61,8 @@ Node* Rewriter::rewrite_special_call(Node* call, const std::string& name) {
     item(call, 1) = build_.call(receiver, name, {}, build_.block(current_binding()));
     return build_.node(Kind::call, {item(call, 1), as_field(build_.intern("eval")), item(call, 3)});
   }
+  if ((name == "define_method" || name == "define_singleton_method") && positional != nullptr && has_block)
+    return rewrite_define_method(call, name != "define_method");
   if (receiver != nullptr || has_block) return nullptr;
   if (name == "eval" && positional != nullptr) {
     return build_.node(Kind::call, {current_binding(), as_field(build_.intern("__eval")), item(call, 3)});

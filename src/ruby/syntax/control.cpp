@@ -60,6 +60,20 @@ void Rewriter::visit_rescue(Node* node) {
   visit(item(node, 3));
 }
 
+// `$!` is the exception that passes through, while the cleanup runs.
+Node* Rewriter::rewrite_ensure(Node* node) {
+  const mrb_sym passing = hidden_variable("passing");
+  const mrb_sym earlier = hidden_variable("outer");
+  const auto current = [&] { return build_.named(Kind::global, "$!"); };
+  Node* const clause = build_.list({build_.list({build_.named(Kind::top_constant, "Exception")}),
+                                    local(passing), build_.helper("pass_on", {local(passing)})});
+  item(node, 1) = build_.node(Kind::rescue,
+                              {build_.node(Kind::sequence, {item(node, 1)}), build_.list({clause}), nullptr});
+  Node* const restore = build_.node(Kind::sequence, {build_.assign(current(), local(earlier))});
+  return build_.node(Kind::sequence, {build_.assign(local(earlier), current()),
+                                      build_.node(Kind::ensure, {node, nullptr}, restore)});
+}
+
 Node* Rewriter::rewrite_def(Node* def) {
   const std::string& visibility = scopes_.back().default_visibility;
   if (!visibility.empty()) return build_.call(nullptr, visibility, {def});
@@ -67,6 +81,35 @@ Node* Rewriter::rewrite_def(Node* def) {
     return build_.helper("top_level_method", {build_.node(Kind::self), def});
   }
   return def;
+}
+
+// In such a block, mruby 3.1's `super` takes the name and class of the code around it. Null without a
+// `super`.
+Node* Rewriter::rewrite_define_method(Node* call, bool on_singleton) {
+  const mrb_sym owner = build_.intern("*owner");
+  const mrb_sym name = build_.intern("*name");
+  bool has_super = false;
+  const Visitor redirect = [&](Node*& node) {
+    if (node == nullptr || kind_of(node) == Kind::def || kind_of(node) == Kind::singleton_def) return;
+    for_each_child(node, redirect);
+    if (kind_of(node) != Kind::super) return;
+    has_super = true;
+    Node* const method = build_.helper("super_method", {build_.node(Kind::self), local(owner), local(name)});
+    node = build_.node(Kind::call, {method, as_field(build_.intern("call")), node->cdr});
+  };
+  Node*& body = after(item(call, 3), 2);
+  redirect(body);
+  if (!has_super) return nullptr;
+
+  Node* receiver = item(call, 1) == nullptr ? build_.node(Kind::self) : item(call, 1);
+  if (on_singleton) receiver = build_.call(receiver, "singleton_class");
+  // A block of their own gives each method its own two variables.
+  Node* const definition = build_.block(
+      build_.node(Kind::sequence,
+                  {build_.assign(local(owner), receiver), build_.assign(local(name), item(call, 3)->car->car),
+                   build_.call(local(owner), "define_method", {local(name)}, body)}));
+  for (const mrb_sym variable : {owner, name}) build_.append(*locals_of(definition), as_field(variable));
+  return build_.helper("run", {}, definition);
 }
 
 // Runs `code` once every constant of that name has been autoloaded.

@@ -94,6 +94,12 @@ Node* Rewriter::rewrite(Node* node) {
       return rewrite_bare_super(node);
     case Kind::assign:
       return rewrite_assignment(node);
+    case Kind::assign_many:
+      return source_.is_users ? rewrite_multiple_assignment(node) : node;
+    case Kind::block:
+      return source_.is_users ? check_block_parameters(node) : node;
+    case Kind::ensure:
+      return source_.is_users ? rewrite_ensure(node) : node;
     case Kind::while_loop:
     case Kind::until_loop:
       return rewrite_loop(node);

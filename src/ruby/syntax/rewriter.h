@@ -54,7 +54,9 @@ class Rewriter {
   Node* timed(Node* code);
   Node* rewrite_loop(Node* loop);
   void visit_rescue(Node* node);
+  Node* rewrite_ensure(Node* node);
   Node* rewrite_def(Node* def);
+  Node* rewrite_define_method(Node* call, bool on_singleton);
   Node* after_autoload(const Node* name, Node* code);
 
   // calls.cpp
@@ -70,6 +72,10 @@ class Rewriter {
   Node* current_binding();
   void send_through(Node* call, std::string_view sender);
   void pin_line(Node* call);
+
+  // destructuring.cpp
+  Node* rewrite_multiple_assignment(Node* assignment);
+  Node* check_block_parameters(Node* block);
 
   // defined.cpp
   Node* rewrite_defined(Node* expression);

@@ -1,5 +1,7 @@
 #include "ruby/syntax/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 #include <set>
@@ -13,6 +15,7 @@ namespace {
 
 constexpr std::string_view blanks = " \t";
 constexpr std::string_view probe_prefix = "__vprov_probe_";
+constexpr std::string_view escape_mark = "escape";
 
 std::string_view without_indent(std::string_view line) {
   return line.substr(std::min(line.find_first_not_of(blanks), line.size()));
@@ -35,18 +38,39 @@ std::size_t variable_length(std::string_view text) {
   return length == 0 || (numbered && text[0] == '@') ? 0 : start + length;
 }
 
-// Replaces each `#$name` and `#@name` for which `code` gives the inside of a `#{}`.
-std::string brace_variables(std::string_view text, const auto& code) {
+// Text that mruby misreads in one context. A trial parse of `probed` shows whether it stands in that one.
+struct Suspect {
+  std::size_t length = 0;
+  std::string probed;
+  std::string cured;
+};
+
+// The suspect that `text` starts with, if any. `probe` is a name that the file does not use.
+Suspect suspect_at(std::string_view text, const std::string& probe) {
+  if (text.size() < 2) return {};
+  // "#$name" and "#@name" are not interpolated.
+  if (const std::size_t length = text[0] == '#' ? variable_length(text.substr(1)) : 0) {
+    return {length + 1, "#{" + probe + '}', "#{" + std::string(text.substr(1, length)) + '}'};
+  }
+  // `|first, |` is taken for `|first|`.
+  if (text[0] == ',' && without_indent(text.substr(1)).starts_with('|')) return {1, ", " + probe, ", *"};
+  // An escaped delimiter of %r loses its backslash, and so becomes an operator.
+  if (text[0] == '\\' && std::string_view("{}[]()|.?*+^$").find(text[1]) != std::string_view::npos) {
+    return {2, fmt::format("{}{}\\{}", probe, escape_mark, text[1]), fmt::format("\\x{:02x}", text[1])};
+  }
+  return {};
+}
+
+// Replaces each suspect with what `spelling` gives for it and its probe, unless that is empty.
+std::string respell_suspects(std::string_view text, const auto& spelling) {
   std::string result;
-  int count = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    result += text[at];
-    const std::size_t length = text[at] == '#' ? variable_length(text.substr(at + 1)) : 0;
-    if (length == 0) continue;
-    const std::string inside =
-        code(std::string(probe_prefix) + std::to_string(count++), text.substr(at + 1, length));
-    if (inside.empty()) continue;
-    result += '{' + inside + '}';
+  for (std::size_t at = 0; at < text.size();) {
+    const bool may_start = text[at] == '#' || text[at] == ',' || text[at] == '\\';
+    const std::string probe = may_start ? fmt::format("{}{}_", probe_prefix, at) : "";
+    const Suspect suspect = may_start ? suspect_at(text.substr(at), probe) : Suspect();
+    const std::string replacement = suspect.length == 0 ? "" : spelling(suspect, probe);
+    const std::size_t length = text.substr(at, 2) == "\\\\" ? 2 : std::max<std::size_t>(suspect.length, 1);
+    result += replacement.empty() ? text.substr(at, length) : replacement;
     at += length;
   }
   return result;
@@ -68,7 +92,7 @@ class Survey {
     std::ranges::sort(heredocs, {}, &Heredoc::closing_line);
   }
 
-  std::set<std::string> interpolated_probes;
+  std::set<std::string> misread_probes;
   std::vector<Heredoc> heredocs;
 
  private:
@@ -76,8 +100,11 @@ class Survey {
     if (node == nullptr) return;
     const NestingGuard guard(depth_, node);
     if (kind_of(node) == Kind::self_call) {
-      const std::string name = build_.name_of(item(node, 2));
-      if (name.starts_with(probe_prefix)) interpolated_probes.insert(name);
+      note_name(item(node, 2));
+    } else if (kind_of(node) == Kind::block) {
+      for (const Node* next = *locals_of(node); next != nullptr; next = next->cdr) note_name(next->car);
+    } else if (kind_of(node) == Kind::regexp || kind_of(node) == Kind::joined_regexp) {
+      note_pattern(node);
     } else if (kind_of(node) == Kind::heredoc) {
       const auto& info = heredoc_info(node);
       // The lexer has counted the last line of the body by the time it makes that line's node.
@@ -86,6 +113,30 @@ class Survey {
           {node->lineno, closing_line, (info.type & STR_FUNC_EXPAND) == 0, info.remove_indent, info.term});
     }
     for_each_child(node, [this](Node*& child) { visit(child); });
+  }
+
+  void note_name(const Node* field) {
+    if (field == nullptr) return;
+    if (std::string name = build_.name_of(field); name.starts_with(probe_prefix))
+      misread_probes.insert(std::move(name));
+  }
+
+  void note_pattern(Node* regexp) {
+    if (kind_of(regexp) == Kind::regexp) return note_lost_backslashes(item(regexp, 1));
+    for (const Node* next = item(regexp, 1); next != nullptr; next = next->cdr) {
+      if (kind_of(next->car) == Kind::string) note_lost_backslashes(item(next->car, 1));
+    }
+    note_pattern(after(regexp, 2));
+  }
+
+  void note_lost_backslashes(const Node* field) {
+    const std::string_view pattern = reinterpret_cast<const char*>(field);
+    for (auto at = pattern.find(probe_prefix); at != pattern.npos; at = pattern.find(probe_prefix, at + 1)) {
+      const std::size_t end = pattern.find('_', at + probe_prefix.size()) + 1;
+      const std::string_view rest = pattern.substr(end);
+      if (rest.starts_with(escape_mark) && !rest.substr(escape_mark.size()).starts_with('\\'))
+        misread_probes.emplace(pattern.substr(at, end - at));
+    }
   }
 
   Builder build_;
@@ -177,16 +228,17 @@ void clean_text(std::string& text) {
 
 void respell_literals(mrb_state* mrb, Source& source) {
   const auto has = [&](std::string_view part) { return source.text.find(part) != std::string::npos; };
-  if (!has("#$") && !has("#@") && !(has("<<") && has("\\"))) return;
+  const bool has_trailing_comma = has(",|") || has(", |");
+  if (!has("#$") && !has("#@") && !has_trailing_comma && !((has("<<") || has("%r")) && has("\\"))) return;
 
   Source probed = source;
-  probed.text = brace_variables(with_terminators_exposed(source.text),
-                                [](const std::string& probe, std::string_view) { return probe; });
+  probed.text = with_terminators_exposed(respell_suspects(
+      source.text, [](const Suspect& suspect, const std::string&) { return suspect.probed; }));
   const Parser trial(mrb, probed);
   if (trial.failed()) return;
   const Survey survey(trial.state());
-  source.text = brace_variables(source.text, [&](const std::string& probe, std::string_view variable) {
-    return std::string(survey.interpolated_probes.contains(probe) ? variable : "");
+  source.text = respell_suspects(source.text, [&](const Suspect& suspect, const std::string& probe) {
+    return survey.misread_probes.contains(probe) ? suspect.cured : "";
   });
   respell_heredocs(source, survey.heredocs);
 }
