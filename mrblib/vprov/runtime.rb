@@ -35,6 +35,15 @@ module Vprov
         Vprov.without_time_limit { task.resume(message) }
       end
 
+      def alive?(task) = @tasks.value?(task)
+
+      # Where a program is on the workstation, or nil.
+      def find_program(name)
+        return Vagrant::Util::Which.which(name) unless name.include?("/")
+
+        File.expand_path(name, root).then { |path| path if File.file?(path) && File.executable?(path) }
+      end
+
       def drop(id)
         @tasks.delete(id)
         nil

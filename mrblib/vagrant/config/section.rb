@@ -51,6 +51,9 @@ module Vagrant
         @__record
       end
 
+      # For a provisioner: the program that it runs on the workstation.
+      def __host_program = nil
+
       def __absorb(other) = @__record.merge!(other.__settings)
       def __unknown_names = @__record.names.reject { |name| self.class.defaults.key?(name) }
       def __known_names = self.class.defaults.keys

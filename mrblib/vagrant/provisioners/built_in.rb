@@ -12,6 +12,16 @@ module Vagrant
           Provisioners.const_get(namespace).const_get(:Config)
         end
       end
+
+      {
+        ansible: %w[ansible/provisioner Ansible], ansible_local: %w[ansible/local_provisioner AnsibleLocal],
+        puppet: %w[puppet/provisioner Puppet], docker: %w[docker/provisioner Containers]
+      }.each do |type, (file, namespace)|
+        provisioner(type) do
+          require "vagrant/provisioners/#{file}"
+          Provisioners.const_get(namespace).const_get(:Provisioner)
+        end
+      end
     end
   end
 end

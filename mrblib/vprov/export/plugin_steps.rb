@@ -15,6 +15,7 @@ module Vprov
         job = job(step) or return report_missing(step)
         config = step.config
         PluginCheck.run(config, entry, @context)
+        PluginCheck.require_program(step, entry, @context)
         row[:handle] = Runtime.enlist(step.type, step.where, job)
         row[:options] = { settings: @context.with_references(values), sensitive: (true if values[:sensitive] == true) }.compact
         row[:sharing] = config.__sharing

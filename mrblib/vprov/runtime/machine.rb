@@ -7,7 +7,9 @@ module Vprov
 
       attr_reader :name
 
-      def initialize(name)
+      # With `seen`, an item of Environment.running, it answers from that and does not ask again.
+      def initialize(name, seen = nil)
+        @seen = seen
         @name = name.to_sym
         @entry = Runtime.entries[name.to_s]
       end
@@ -69,7 +71,7 @@ module Vprov
 
       private
 
-      def running = Environment.running.find { |machine| machine["name"] == @name.to_s }
+      def running = @seen || Environment.running.find { |machine| machine["name"] == @name.to_s }
     end
   end
 end

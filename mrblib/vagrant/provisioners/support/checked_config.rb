@@ -1,0 +1,57 @@
+module Vagrant
+  module Provisioners
+    # The base of the built-in provisioners' settings. A subclass's `check` says what is wrong, line by line.
+    class CheckedConfig < Config::Section
+      # A message from `validate` that knows its line. `kind` is :error or :notice.
+      Remark = Struct.new(:kind, :what, :where, :hint) do
+        def to_s = what
+      end
+
+      def validate(machine)
+        @__remarks = []
+        __check_references
+        __check(machine.env.root_path.to_s) if @__remarks.empty?
+        { __title => @__remarks }
+      end
+
+      private
+
+      def __fault(name, what, hint) = @__remarks << Remark.new(:error, what, __record.place(name), hint)
+      def __notice(name, what, hint) = @__remarks << Remark.new(:notice, what, __record.place(name), hint)
+
+      # The settings in which a reference may stand. Any other ends up on a command line.
+      def __open_to_references = []
+
+      def __check_references
+        open = __open_to_references
+        hint = open.empty? ? "Use a shell step and its env:." : "Pass it through #{open.join(" or ")}."
+        __settings.values.except(*open).each do |name, value|
+          what = "a reference in #{name} would show in the list of processes"
+          Vprov::Values.new { __fault(name, what, hint) }.plain(value)
+        end
+      end
+
+      def __expect(name, *classes)
+        value = __record[name]
+        return true if !value || [*classes, Vprov::Reference].any? { |kind| value.is_a?(kind) }
+
+        __fault(name, "#{name} must be #{classes.join(" or ")}, not #{Vprov::Findings.quote(value)}",
+                "See docs/provisioners.md.")
+        false
+      end
+
+      # Those of `paths` that exist, as patterns for `watch:`.
+      def __patterns(paths, root)
+        paths.map { |path| File.expand_path(path.to_s, root) }.uniq.select { |path| File.exist?(path) }
+             .flat_map { |path| path == root ? Dir.children(root).grep_v(/\A\.|\AVagrantfile\z/).sort : path }
+             .map { |path| path.delete_prefix("#{root}/").gsub(/[*?\[\]{}\\]/) { |special| "\\#{special}" } }
+      end
+
+      # Where a guest's path is on the workstation, if it is below the usual shared folder.
+      def __host_path(guest_path, root)
+        path = File.expand_path(guest_path, "/")
+        root + path.delete_prefix("/vagrant") if "#{path}/".start_with?("/vagrant/")
+      end
+    end
+  end
+end
