@@ -10,6 +10,9 @@ module Vagrant
     class Action
       def initialize(*) = super()
       def call(_env) = nil
+
+      # Files ask VirtualBox's driver for this, to choose among settings that have no effect here.
+      def version = "7.1.0"
     end
 
     # The classes that are often reopened, which `class` would otherwise make anew and empty.

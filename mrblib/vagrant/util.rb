@@ -1,6 +1,8 @@
 module Vagrant
   # The helpers of Vagrant's that files are known to borrow.
   module Util
+    extend Vprov::Missing::Constants
+
     # vprov runs on Linux alone.
     module Platform
       class << self
@@ -33,6 +35,18 @@ module Vagrant
     module DeepMerge
       def self.deep_merge(weaker, stronger)
         weaker.merge(stronger) { |_, old, new| [old, new].all?(Hash) ? deep_merge(old, new) : new }
+      end
+    end
+
+    module Retryable
+      def retryable(options = {})
+        tries = (tries || 0) + 1
+        yield
+      rescue *options.fetch(:on, Exception)
+        raise if tries >= options.fetch(:tries, 1)
+
+        sleep options.fetch(:sleep, 0).to_f
+        retry
       end
     end
 

@@ -22,6 +22,7 @@ module Vprov
         Console.divert
         ARGV.replace(surroundings["argv"])
         Vagrant::Plugins.load_all
+        Vagrant::Plugins.load_from_project(root)
         @shared = files.flat_map { |file| Vprov.script.load_file(file) }.map(&:fill)
         nil
       end

@@ -5,7 +5,8 @@ Vprov.autoload :Loader, "vprov/loader"
 Vprov.autoload :Reference, "vprov/reference"
 
 %w[vagrant vagrant-libvirt].each { |name| Vprov::Features::ALIASES[name] = "vagrant/vagrant" }
-%w[deep_merge experimental platform subprocess which].each do |name|
+%w[deep_merge downloader experimental platform retryable safe_exec ssh subprocess template_renderer
+   which].each do |name|
   Vprov::Features::ALIASES["vagrant/util/#{name}"] = "vagrant/util"
 end
 Vprov.autoload :Pattern, "vprov/pattern"

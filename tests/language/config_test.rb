@@ -39,6 +39,29 @@ class ConfigTest < ProjectTest
     assert_equal "gone.sh", machine["provisioners"].first["path"]
   end
 
+  def test_the_projects_plugin_file_runs_first
+    write(".vagrantplugins", '$LOAD_PATH << File.expand_path("lib", __dir__)')
+    write("lib/naming.rb", 'NAME = "from-lib"')
+    vagrantfile('require "naming"; config.vm.hostname = NAME')
+    assert_includes vprov!("config", "--json", env: { "VAGRANT_NO_PLUGINS" => "1" }).out, "from-lib"
+  end
+
+  def test_what_files_borrow_from_vagrant
+    vagrantfile(<<~'RUBY')
+      %w[downloader retryable].each { |name| require "vagrant/util/#{name}" }
+      extend Vagrant::Util::Retryable
+      tries = 0
+      retryable(on: IOError, tries: 3) { raise IOError if (tries += 1) < 3 }
+      version = VagrantPlugins::ProviderVirtualBox::Driver::Meta.new.version
+      config.vm.hostname = "after-#{tries}" if version.match?(/\A#{Gem::Version::VERSION_PATTERN}\z/)
+    RUBY
+    assert_includes vprov!("config", "--json").out, "after-3"
+    vagrantfile('Vagrant::Util::Downloader.new("a", "b")')
+    assert_refused vprov("config", "--json"), "Vagrantfile:2:", "does not have Vagrant::Util::Downloader"
+    vagrantfile('Vagrant::Plugin::Manager.instance.install_plugin("vagrant-aws")')
+    assert_refused vprov("config", "--json"), "Vagrantfile:2:", "cannot install 'vagrant-aws'"
+  end
+
   def test_plugins_can_be_turned_off
     vagrantfile 'config.vm.box = Vagrant.has_plugin?("vagrant-libvirt").to_s'
     assert_equal(%w[true false], [{}, { "VAGRANT_NO_PLUGINS" => "1" }].map { |env| machine(env: env)["box"] })

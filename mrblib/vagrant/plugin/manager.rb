@@ -9,6 +9,12 @@ module Vagrant
       end
 
       def plugin_installed?(name, version = nil) = Vagrant.has_plugin?(name, version)
+
+      def install_plugin(name, *)
+        raise Vprov::Error.new("vprov does not use Vagrant's plugins, and cannot install '#{name}'",
+                               hint: "Remove the call, and put the plugin's settings under " \
+                                     "`if Vagrant.has_plugin?(...)`.")
+      end
     end
   end
 end

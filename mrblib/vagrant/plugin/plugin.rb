@@ -30,6 +30,7 @@ module Vagrant
       # `class Mine < Vagrant.plugin("2")`
       class Plugin
         ALL_ACTIONS = :__all_actions__
+        UNSET_VALUE = Config::UNSET_VALUE
         UNSUPPORTED = %i[action_hook command communicator guest guest_capability host host_capability provider
                          provider_capability push synced_folder synced_folder_capability].freeze
 

@@ -27,6 +27,12 @@ module Vagrant
         folders.select { |folder| File.directory?(folder) }.each { |folder| load_folder(folder) }
       end
 
+      # As in Vagrant, this file runs even when plugins are off.
+      def load_from_project(root)
+        file = File.join(root, ".vagrantplugins")
+        load file if File.file?(file)
+      end
+
       # Name to version.
       def installed = Vagrant.plugins_enabled? ? BUILT_IN.merge(@found.transform_values { "0" }) : {}
 
