@@ -169,6 +169,7 @@ plan::Request Launch::request(plan::Mode mode, const std::vector<std::string>& m
 int Launch::run(const plan::Request& request, const std::vector<std::string>& resume) {
   auto planning = std::make_unique<run::Planning>(session_.project(), request, cluster_);
   refuse_vagrants_machines(session_, *planning);
+  refuse_missing_programs(*planning);
   report_drift(session_, *planning);
   if (request.mode == plan::Mode::sync && !is_approved(session_, *planning)) return 1;
   align_columns(session_, *planning);

@@ -75,6 +75,22 @@ void refuse_vagrants_machines(Session& session, const run::Planning& planning) {
   findings.throw_errors();
 }
 
+void refuse_missing_programs(run::Planning& planning) {
+  std::vector<plan::Prospect> prospects;
+  for (plan::NodeId id = 0; id < planning.graph.nodes.size(); ++id) {
+    const auto& node = planning.graph.nodes[id];
+    if (node.kind != plan::Node::Kind::step) continue;
+    const auto& step = *planning.outline.slot(node.at).step;
+    const auto program = step.options.value("missing_program", "");
+    if (program.empty()) continue;
+    if (prospects.empty()) prospects = planning.forecast();
+    if (prospects[id].runs != plan::Prospect::Runs::certainly) continue;
+    throw Error(step.where,
+                fmt::format("the provisioner '{}' cannot find {} on this workstation", step.type, program),
+                "Install it, or go without it: vprov up --no-provision");
+  }
+}
+
 void report_drift(Session& session, const run::Planning& planning) {
   auto& cluster = session.cluster();
   for (const auto* spec : planning.machines()) {

@@ -11,6 +11,9 @@ namespace vprov::cli {
 // Throws if Vagrant itself has created one of the machines that the run would create.
 void refuse_vagrants_machines(Session& session, const run::Planning& planning);
 
+// Throws if a step that is sure to run lacks a program on the workstation.
+void refuse_missing_programs(run::Planning& planning);
+
 // Warns of machines that are no longer as the file says, or no longer in it.
 void report_drift(Session& session, const run::Planning& planning);
 

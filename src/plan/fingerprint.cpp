@@ -59,7 +59,8 @@ std::string name_of_part(const std::string& part) {
 Json portable_options(const Step& step, const Project& project) {
   // Sorted, so that the order in which options are written does not count.
   std::map<std::string, Json> options = step.options;
-  for (const auto* only_how : {"timeout", "interval", "sensitive", "keep_color"}) options.erase(only_how);
+  for (const auto* only_how : {"timeout", "interval", "sensitive", "keep_color", "missing_program"})
+    options.erase(only_how);
   const auto root = project.root.string() + "/";
   for (auto& [name, value] : options) {
     if (name != "inline" && value.is_string() && value.get_ref<const std::string&>().starts_with(root)) {

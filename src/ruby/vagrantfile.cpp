@@ -26,7 +26,8 @@ fs::path starting_folder() {
   if (!chosen) return fs::current_path();
   const auto folder = expand_path(*chosen, fs::current_path());
   if (!fs::is_directory(folder)) {
-    throw Error("VAGRANT_CWD names " + folder.string() + ", which is not a folder", "Correct it, or unset it.");
+    throw Error("VAGRANT_CWD names " + folder.string() + ", which is not a folder",
+                "Correct it, or unset it.");
   }
   return fs::canonical(folder);
 }
@@ -67,10 +68,11 @@ Vagrantfile::Vagrantfile(const fs::path& file, Surroundings surroundings) {
   interpreter_.define("suggest", [](const Json& arguments) -> Json {
     return suggest(arguments.at(0).get<std::string>(), arguments.at(1), arguments.at(2));
   });
-  interpreter_.define("box_vagrantfile", [find = std::move(surroundings.box_vagrantfile)](const Json& arguments) {
-    const auto found = find ? find(arguments.at(0).get<Settings>(), arguments.at(1)) : std::nullopt;
-    return found ? Json(found->string()) : Json();
-  });
+  interpreter_.define(
+      "box_vagrantfile", [find = std::move(surroundings.box_vagrantfile)](const Json& arguments) {
+        const auto found = find ? find(arguments.at(0).get<Settings>(), arguments.at(1)) : std::nullopt;
+        return found ? Json(found->string()) : Json();
+      });
   const Json facts{{"argv", surroundings.argv},
                    {"usable_providers", surroundings.usable_providers},
                    {"requested_provider", surroundings.requested_provider},

@@ -15,9 +15,9 @@ module Vprov
         job = job(step) or return report_missing(step)
         config = step.config
         PluginCheck.run(config, entry, @context)
-        PluginCheck.require_program(step, entry, @context)
         row[:handle] = Runtime.enlist(step.type, step.where, job)
-        row[:options] = { settings: @context.with_references(values), sensitive: (true if values[:sensitive] == true) }.compact
+        row[:options] = { settings: @context.with_references(values), sensitive: (true if values[:sensitive] == true),
+                          missing_program: PluginCheck.missing_program(step, @context) }.compact
         row[:sharing] = config.__sharing
         paths = config.__watched_paths(@context.root)
         row[:watch] = (row[:watch] || {}).merge(paths: [*row.dig(:watch, :paths), *paths]) unless paths.empty?

@@ -50,6 +50,7 @@ class RandomRun : public testing::TestWithParam<int> {
     auto& intent = intents_.emplace_back(Intent{.steps = below(3)});
     std::vector<std::string> on;
     for (auto count = 1 + below(machines_); count > 0; --count) intent.members.insert(below(machines_));
+    on.reserve(intent.members.size());
     for (const auto machine : intent.members) on.push_back(fmt::format("m{}", machine));
     auto options = fmt::format("on: %w[{}]", join(on, " "));
 
