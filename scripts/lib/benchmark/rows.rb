@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+require_relative "line"
+require_relative "trials"
+
+# The targets. Each row's method returns its lines of the table.
+class Rows
+  NAMES = %w[up destroy status idle-up ssh vm chain validate plan plan-json scale memory].freeze
+
+  def initialize(trials)
+    @trials = trials
+  end
+
+  def up
+    Line.new("`up`: 10 containers, 3 steps each", @trials.cluster["up"])
+        .within(1.1, "bare", "bare").within(1, "compose", "Compose")
+  end
+
+  def destroy = Line.new("`destroy` of those", @trials.cluster["destroy"]).within(1.1, "bare", "bare")
+  def status = Line.new("`status`", @trials.cluster["status"]).faster_than_vagrant(100)
+  def idle_up = Line.new("`up` with nothing to do", @trials.cluster["idle-up"]).faster_than_vagrant(100)
+  def ssh = Line.new("`ssh -c true`", @trials.cluster["ssh"]).faster_than_vagrant(20)
+  def vm = Line.new("`up`: one VM", @trials.vm).within(1.3, "bare", "bare")
+  def chain = Line.new("A chain of 50 one-step stages", @trials.chain).within(1.1, "bare", "bare")
+  def validate = Line.new("`validate`: 200 machines", @trials.validate).faster_than_vagrant(200)
+  def plan = plan_lines("text")
+  def plan_json = plan_lines("json")
+  def memory = Line.new("Peak memory, 10 machines", @trials.cluster["memory"], "MiB").within(0.33, "vagrant", "Vagrant")
+
+  def scale
+    small, large = [10, 100].map { |count| @trials.scale(count) }
+    [growth("`up`: 100 containers", large[:seconds], small[:seconds], "10", "s"),
+     Line.new("Its threads", { "vprov" => large[:threads] }, "").at_most(80),
+     Line.new("Its file descriptors", { "vprov" => large[:descriptors] }, "").at_most(512)]
+  end
+
+  private
+
+  def plan_lines(format)
+    small, large = [1500, 15_000].map { |count| @trials.plan(count, format) }
+    [growth("`plan --format #{format}`: 15,000 machines", large[:seconds], small[:seconds], "1,500", "s"),
+     growth("Its peak memory", large[:mebibytes], small[:mebibytes], "1,500", "MiB")]
+  end
+
+  def growth(work, large, small, size, unit)
+    Line.new(work, { "vprov" => large }, unit).within(12, small, "#{size} (#{Line.show(small, unit)})")
+  end
+end

@@ -1,0 +1,104 @@
+# frozen_string_literal: true
+
+require_relative "containers"
+require_relative "machines"
+
+# Runs the rounds, and returns medians. The contenders take turns, so that a slow minute hits them all.
+class Trials
+  PEERS = %w[vagrant compose bare].freeze
+  # The rows for which a cluster stays up, and what they ask of it.
+  QUICK = { "status" => :status, "idle-up" => :idle_up, "ssh" => :ssh }.freeze
+
+  def initialize(rounds:, without:, rows:)
+    @rounds = rounds
+    @slow_rounds = (rounds / 5.0).ceil
+    @without = without
+    @rows = rows
+  end
+
+  # Row name to contender to median.
+  def cluster
+    @cluster ||= begin
+      samples = Hash.new { |rows, row| rows[row] = Hash.new { |names, name| names[name] = [] } }
+      take_turns("10 containers", Containers.contenders(10), @rounds) do |name, contender|
+        live_once(contender, name == "vagrant" ? @slow_rounds : 3) { |row, value| samples[row][name] << value }
+      end
+      samples.transform_values { |row| medians(row) }
+    end
+  end
+
+  def vm
+    take_turns("one VM", Machines.contenders, @slow_rounds) do |_, contender|
+      contender.time { contender.up }.tap { contender.destroy }
+    end
+  end
+
+  def chain
+    stages = '50.times { |n| config.stage("stage-" + n.to_s) { config.vm.provision "shell", inline: "true" } }'
+    ours = Containers::Vagrantlike.new(VPROV, 1, stages)
+    bare = Containers::Bare.new(1)
+    [ours, bare].each(&:up)
+    work = { "vprov" => -> { ours.call("provision") }, "bare" => -> { 50.times { bare.ssh } } }
+    take_turns("a chain", work, @rounds) { |_, steps| ours.time(&steps) }.tap { [ours, bare].each(&:destroy) }
+  end
+
+  def validate
+    take_turns("validate", Containers.contenders(200).slice("vprov", "vagrant"), @rounds) do |_, contender|
+      contender.time { contender.call("validate") }
+    end
+  end
+
+  def plan(count, format)
+    project = Containers::Vagrantlike.new(VPROV, count, Containers::STAGES)
+    repeat("plan for #{count}", (@rounds / 2.0).ceil) do
+      { seconds: project.time { project.call_with_memory("plan", "--format", format) }, mebibytes: project.mebibytes }
+    end
+  end
+
+  def scale(count)
+    project = Containers::Vagrantlike.new(VPROV, count)
+    repeat("#{count} containers", count > 10 ? @slow_rounds : @rounds) do
+      peaks = nil
+      seconds = project.time { peaks = project.watch(VPROV, "up") }
+      project.destroy
+      peaks.merge(seconds: seconds)
+    end
+  end
+
+  private
+
+  def live_once(contender, repeats)
+    yield "up", contender.time { contender.up }
+    yield "memory", contender.mebibytes if contender.is_a?(Containers::Vagrantlike)
+    QUICK.slice(*@rows).each do |row, work|
+      repeats.times { yield row, contender.time { contender.public_send(work) } } if contender.respond_to?(work)
+    end
+    yield "destroy", contender.time { contender.destroy }
+  end
+
+  # Returns the medians of the block's numbers, by contender.
+  def take_turns(title, contenders, rounds)
+    samples = Hash.new { |names, name| names[name] = [] }
+    rounds.times do |round|
+      contenders.except(*@without).each do |name, contender|
+        next if name == "vagrant" && round >= @slow_rounds
+
+        warn "==> #{title}: #{name}, round #{round + 1}"
+        result = yield name, contender
+        samples[name] << result if result.is_a?(Numeric)
+      end
+    end
+    medians(samples)
+  end
+
+  # Returns the median of each entry in the block's hashes.
+  def repeat(title, rounds, &block)
+    warn "==> #{title}"
+    results = Array.new(rounds, &block)
+    medians(results.first.keys.to_h { |key| [key, results.map { |result| result[key] }] })
+  end
+
+  def medians(samples)
+    samples.transform_values { |values| values.sort.values_at((values.size - 1) / 2, values.size / 2).sum / 2.0 }
+  end
+end
