@@ -6,6 +6,7 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "builder.h"
+#include "examination.h"
 #include "exec.h"
 #include "guests.h"
 #include "networks.h"
@@ -79,6 +80,10 @@ class DockerProvider : public Provider {
       return Change::rebuild;
     }
     return before.identity() == after.identity() ? Change::none : Change::reload;
+  }
+
+  std::vector<Checkup> examine(const std::vector<const MachineSpec*>& machines) override {
+    return examine_engine(*engine_, owner_, machines);
   }
 
   std::vector<Observed> observe(const std::vector<const Instance*>& machines) override {

@@ -86,12 +86,12 @@ Address gateway_for(const Subnet& subnet, const std::vector<Address>& fixed) {
   return gateway;
 }
 
+Error no_free_subnet() {
+  return Error("no subnet is free for the project's network",
+               "Remove unused networks with `docker network prune`.");
+}
+
 void check_reuse(const EngineNetwork& network, const NetworkWish& wish, Task& task) {
-  if (wish.address && !network.contains(*wish.address)) {
-    throw Error(wish.where,
-                fmt::format("{} is outside the Docker network '{}'", wish.address->str(), network.name),
-                "Choose an address in it, or leave `name:` out.");
-  }
   if (wish.options.empty()) return;
   const auto wanted = wish.options.flatten();
   for (const auto& [pointer, value] : wanted.items()) {
@@ -132,14 +132,14 @@ const EngineNetwork* Networks::find(const NetworkWish& wish) const {
   return holding == networks_.end() ? nullptr : &*holding;
 }
 
-const EngineNetwork& Networks::grant(const NetworkWish& wish, const std::vector<Address>& fixed, Task& task) {
+void Networks::rehearse(const NetworkWish& wish) const {
   if (const auto* network = find(wish)) {
-    check_reuse(*network, wish, task);
-    if (network->role == "subnet" && network->project != owner_.id && !fs::exists(borrowed_mark(*network))) {
-      write_atomically(borrowed_mark(*network), "");
-    }
-    return *network;
+    if (!wish.address || network->contains(*wish.address)) return;
+    throw Error(wish.where,
+                fmt::format("{} is outside the Docker network '{}'", wish.address->str(), network->name),
+                "Choose an address in it, or leave `name:` out.");
   }
+  if (!wish.subnet && wish.name.empty()) return;  // vprov picks its subnet.
   if (!wish.subnet) {
     throw Error(wish.where, fmt::format("the Docker network '{}' does not exist", wish.name),
                 "Create it with `docker network create`, or leave `name:` out.");
@@ -149,6 +149,22 @@ const EngineNetwork& Networks::grant(const NetworkWish& wish, const std::vector<
       !other.empty()) {
     throw Error(wish.where, fmt::format("the subnet {} clashes with {}", wish.subnet->str(), other),
                 "Choose addresses in another subnet.");
+  }
+}
+
+void Networks::rehearse_own() const {
+  const auto is_free = [&](const Subnet& subnet) { return clash_with(subnet, Routes::all).empty(); };
+  if (std::ranges::none_of(candidates_for(owner_.id, std::nullopt), is_free)) throw no_free_subnet();
+}
+
+const EngineNetwork& Networks::grant(const NetworkWish& wish, const std::vector<Address>& fixed, Task& task) {
+  rehearse(wish);
+  if (const auto* network = find(wish)) {
+    check_reuse(*network, wish, task);
+    if (network->role == "subnet" && network->project != owner_.id && !fs::exists(borrowed_mark(*network))) {
+      write_atomically(borrowed_mark(*network), "");
+    }
+    return *network;
   }
   auto body = wish.options;
   body["IPAM"]["Config"][0].emplace("Gateway", gateway_for(*wish.subnet, fixed).str());
@@ -169,8 +185,7 @@ const EngineNetwork& Networks::own(const std::string& role, const std::optional<
                                  {"IPRange", Subnet(subnet.at(subnet.size() / 2), own_prefix + 1).str()}};
     if (const auto* network = create(role, subnet, body, {})) return *network;
   }
-  throw Error("no subnet is free for the project's network",
-              "Remove unused networks with `docker network prune`.");
+  throw no_free_subnet();
 }
 
 std::string Networks::clash_with(const Subnet& subnet, Routes routes) const {

@@ -34,6 +34,10 @@ class Networks {
   const EngineNetwork& own(const std::string& role, const std::optional<Address>& former,
                            const Json& options);
 
+  // These throw what `grant` and `own` would, and create nothing.
+  void rehearse(const NetworkWish& wish) const;
+  void rehearse_own() const;
+
   // Removes those that are the project's to remove, unless they are `needed` or a container is on them.
   void release(const std::vector<std::string>& needed, Task& task);
 

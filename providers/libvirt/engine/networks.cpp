@@ -27,6 +27,16 @@ const KnownNetwork* network_named(const std::vector<KnownNetwork>& networks, con
   return found == networks.end() ? nullptr : &*found;
 }
 
+std::vector<HostAddress> addresses_outside(const std::vector<KnownNetwork>& existing) {
+  auto host = host_addresses();
+  std::erase_if(host, [&](const HostAddress& address) {
+    return std::ranges::any_of(existing, [&](const KnownNetwork& network) {
+      return network.bridge == address.device && !network.host_addresses.empty();
+    });
+  });
+  return host;
+}
+
 // Makes a running DHCP server match the stored definition.
 void update_leases(const NetworkHandle& network) {
   const auto live = read_network(network, 0);
@@ -108,16 +118,15 @@ void Networks::remove(const std::string& name) const {
   checked(virNetworkUndefine(network.get()), action);
 }
 
+void Networks::rehearse(std::vector<Member>& members) const {
+  const auto existing = survey();
+  plan_networks(project_, members, existing, addresses_outside(existing));
+}
+
 void Networks::assign(std::vector<Member>& members) const {
   const auto held = lock();
   const auto existing = survey();
-  auto host = host_addresses();
-  std::erase_if(host, [&](const HostAddress& address) {
-    return std::ranges::any_of(existing, [&](const KnownNetwork& network) {
-      return network.bridge == address.device && !network.host_addresses.empty();
-    });
-  });
-  const auto plan = plan_networks(project_, members, existing, host);
+  const auto plan = plan_networks(project_, members, existing, addresses_outside(existing));
   for (const auto& notice : plan.notices) task_.warn(notice.str());
 
   const auto is_claimed = [&](const KnownNetwork& network) {

@@ -18,6 +18,8 @@ class Networks {
 
   // Gives the project's machines their places, and makes and starts the networks for them.
   void assign(std::vector<Member>& members) const;
+  // Throws what `assign` would, and changes no network.
+  void rehearse(std::vector<Member>& members) const;
   // Gives up the places of all but `machines`, and removes the networks that nobody needs any more.
   void release(const std::set<std::string>& machines) const;
 

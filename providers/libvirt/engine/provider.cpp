@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "engine/box_volumes.h"
+#include "engine/examination.h"
 #include "engine/forwards.h"
 #include "engine/machine.h"
 #include "engine/networks.h"
@@ -54,6 +55,10 @@ class LibvirtProvider final : public Provider {
       return Change::rebuild;
     }
     return boot_settings_of(existing) == boot_settings_of(wanted) ? Change::none : Change::reload;
+  }
+
+  std::vector<Checkup> examine(const std::vector<const MachineSpec*>& machines) override {
+    return examine_host(owner_, machines);
   }
 
   std::vector<Observed> observe(const std::vector<const Instance*>& machines) override {
