@@ -30,6 +30,8 @@ add_subdirectory(providers/docker)
 add_subdirectory(providers/libvirt)
 
 include(cmake/Package.cmake)
+include(cmake/Extras.cmake)
+include(cmake/Debian.cmake)
 
 if(VPROV_TESTS)
   enable_testing()

@@ -50,7 +50,7 @@ vprov_embed(vprov_run run/guest/end_script.sh run/guest/run_script.sh run/guest/
 vprov_folder(vprov_ui STATIC ui vprov_plan)
 find_package(CLI11 REQUIRED)
 vprov_folder(vprov_cli STATIC cli vprov_box vprov_run vprov_ruby vprov_ui vprov_sdk CLI11::CLI11)
-vprov_embed(vprov_cli cli/commands/init_stages.txt)
+vprov_embed(vprov_cli cli/commands/init_stages.txt cli/commands/manual.roff)
 target_compile_definitions(vprov_cli PRIVATE VPROV_VERSION="${PROJECT_VERSION}")
 
 add_executable(vprov main.cpp)

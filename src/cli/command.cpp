@@ -16,11 +16,7 @@ class Parser {
  public:
   explicit Parser(const std::vector<Command>& commands) : commands_(commands) {
     app_.footer("Run 'vprov COMMAND --help' for a command's options and an example.");
-    declare(app_, Option{"--debug", "Log what vprov does to standard error"});
-    declare(app_, Option{"--color,!--no-color", "Force colour on or off"});
-    declare(app_, Option{"--machine-readable", "Print the rows that tools expect from Vagrant"});
-    declare(app_, Option{"--no-tty", "For scripts that were written for Vagrant"});
-    declare(app_, Option{"-v,--version", "Print the version"});
+    for (const auto& option : common_options()) declare(app_, option);
     declare(app_, commands);
   }
 
@@ -65,9 +61,9 @@ class Parser {
   };
 
   void declare(CLI::App& app, const Option& option) {
-    const auto start = option.names.find("--") + 2;
-    const auto key = option.names.substr(start, option.names.find(',', start) - start);
-    const auto keep = [this, key](const std::string& value) { arguments_.options[key].push_back(value); };
+    const auto keep = [this, key = option.key()](const std::string& value) {
+      arguments_.options[key].push_back(value);
+    };
     if (option.value.empty()) {
       app.add_flag_function(
              option.names, [keep](std::int64_t count) { keep(count > 0 ? "true" : "false"); }, option.help)
@@ -81,6 +77,7 @@ class Parser {
     parent.require_subcommand(0, 1);
     for (const auto& command : commands) {
       auto& app = *parent.add_subcommand(command.name, command.summary)->fallthrough();
+      if (command.hidden) app.group("");
       app.footer(command.example.empty() ? "" : "Example: " + command.example);
       for (const auto& option : command.options) declare(app, option);
       if (!command.words.empty()) {
@@ -117,8 +114,9 @@ class Parser {
       }
       throw Error(fmt::format("'{}' has no option {}", path, word), suggest(word, known, help_hint()));
     }
-    for (const auto& candidate : command != nullptr ? command->subcommands : commands_)
-      known.push_back(candidate.name);
+    for (const auto& candidate : command != nullptr ? command->subcommands : commands_) {
+      if (!candidate.hidden) known.push_back(candidate.name);
+    }
     throw Error(fmt::format("'{} {}' is not a command", path, word), suggest(word, known, help_hint()));
   }
 
@@ -128,6 +126,24 @@ class Parser {
 };
 
 }  // namespace
+
+std::string Option::key() const {
+  const auto start = names.find("--") + 2;
+  return names.substr(start, names.find(',', start) - start);
+}
+
+std::vector<std::string> Option::spellings() const {
+  return split(replace_all(names, "!", ""), ',');
+}
+
+std::vector<Option> common_options() {
+  return {{"--debug,--debug-timestamp", "Log what vprov does to standard error"},
+          {"--color,!--no-color", "Force colour on or off"},
+          {"--machine-readable", "Print the rows that tools expect from Vagrant"},
+          {"--timestamp", "As in Vagrant; the lines of --debug always have the time"},
+          {"--no-tty", "For scripts that were written for Vagrant"},
+          {"-v,--version", "Print the version"}};
+}
 
 std::optional<std::string> Arguments::value(const std::string& name) const {
   const auto found = options.find(name);

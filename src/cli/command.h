@@ -27,7 +27,13 @@ struct Option {
   std::string names;  // "-f,--force", or "--provision,!--no-provision". The first long name is its key.
   std::string help;
   std::string value;  // What to call its value in the help. Empty for a switch.
+
+  std::string key() const;
+  std::vector<std::string> spellings() const;  // As they are typed.
 };
+
+// Those that every command takes.
+std::vector<Option> common_options();
 
 // A command as data, so that parsing, help and completion all read one description.
 struct Command {
@@ -41,6 +47,7 @@ struct Command {
   std::vector<Option> options;
   std::function<int(const Arguments&)> run;  // Returns the exit status.
   std::vector<Command> subcommands;
+  bool hidden = false;  // For scripts: no help, completion or suggestion names it.
 };
 
 // Ends the command with a status. What went wrong has been said.

@@ -28,7 +28,11 @@ std::vector<Command> all_commands() {
           box_command(),
           plugin_command(),
           global_status_command(),
-          version_command()};
+          doctor_command(),
+          version_command(),
+          help_command(),
+          complete_command(),
+          manual_command()};
 }
 
 }  // namespace vprov::cli

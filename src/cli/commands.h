@@ -8,13 +8,17 @@ namespace vprov::cli {
 std::vector<Command> all_commands();
 
 Command box_command();
+Command complete_command();
 Command config_command();
 Command destroy_command();
+Command doctor_command();
 Command exec_command();
 Command global_status_command();
 Command halt_command();
+Command help_command();
 Command init_command();
 Command logs_command();
+Command manual_command();
 Command output_command();
 Command plan_command();
 Command plugin_command();

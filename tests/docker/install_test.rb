@@ -1,0 +1,88 @@
+# frozen_string_literal: true
+
+require_relative "../support/docker_test"
+
+# Both ways of installing. The program runs as `nobody`, who cannot gain privileges or see the checkout or the build.
+class InstallTest < DockerTest
+  BUILD = File.dirname(VPROV)
+  NOBODY = 65_534
+
+  def setup
+    super
+    @root = "#{@scratch}/root"
+    @groups = "--groups=#{File.stat('/var/run/docker.sock').gid}"
+    FileUtils.chmod(0o755, @scratch)
+    FileUtils.chown(NOBODY, NOBODY, [dir, *FileUtils.mkdir("#{@scratch}/home")])
+  end
+
+  def test_the_debian_packages
+    succeed("cpack", "--config", "#{BUILD}/CPackConfig.cmake", "-B", "#{@scratch}/packages")
+    packages = Dir["#{@scratch}/packages/*.deb"].to_h { |file| [field(file, "Package"), file] }
+    assert_equal %w[vprov vprov-dev vprov-libvirt], packages.keys.sort
+    assert_dependencies(packages.transform_values { |file| field(file, "Depends") })
+
+    succeed("dpkg-deb", "--extract", packages["vprov"], @root)
+    assert_installed "zsh/vendor-completions"
+    refute_includes vprov!("doctor").out, "libvirt"
+    assert_runs_the_example
+
+    packages.each_value { |file| succeed("dpkg-deb", "--extract", file, @root) }
+    assert_includes vprov!("doctor", "--provider", "docker").out, "Ready"
+    assert_refused vprov("doctor", "--provider", "libvirt", chdir: "#{@scratch}/home"), /problem +engine/
+    assert_path_exists "#{@root}/usr/lib/cmake/vprov/vprovConfig.cmake"
+    assert_empty Dir["#{@root}/**/vagrant"]
+  end
+
+  def test_cmake_install
+    succeed("cmake", "--install", BUILD, "--prefix", "#{@root}/usr")
+    assert_installed "zsh/site-functions"
+    assert_runs_the_example
+
+    FileUtils.rm("#{dir}/Vagrantfile")
+    vprov!("init")
+    assert_match(/joining [\d.]+ with a token made on server/, vprov!("up").out)
+    vprov!("destroy", "--force")
+
+    @groups = "--clear-groups"
+    assert_refused vprov("doctor"), "permission denied", "usermod -aG docker"
+    FileUtils.chown(0, 0, dir)
+    FileUtils.rm_rf("#{dir}/.vagrant")
+    assert_refused vprov("doctor"), "you cannot write to #{dir}", "chown"
+  end
+
+  def vprov(*words, **options)
+    hide = 'mount -t tmpfs tmpfs "$1" && mount -t tmpfs tmpfs "$2" && shift 2 && exec "$@"'
+    run_program("unshare", "--mount", "sh", "-c", hide, "sh", BUILD, ROOT,
+                "setpriv", "--reuid=#{NOBODY}", "--regid=#{NOBODY}", @groups, "--no-new-privs",
+                "env", "-i", "HOME=#{@scratch}/home", "PATH=#{@root}/usr/bin:/usr/bin:/bin", "vprov", *words, **options)
+  end
+
+  private
+
+  def succeed(*argv) = run_program(*argv).tap { |result| assert_equal 0, result.status, result.text }
+  def field(package, name) = succeed("dpkg-deb", "--field", package, name).out.strip
+
+  def assert_dependencies(depends)
+    %w[libarchive libcurl libfmt libonig libspdlog libyaml-cpp openssh-client].each do |name|
+      assert_includes depends["vprov"], name
+    end
+    refute_includes depends["vprov"], "libvirt"
+    assert_includes depends["vprov-libvirt"], "libvirt0"
+    depends.except("vprov").each_value { |list| assert_includes list, "vprov (= " }
+  end
+
+  def assert_installed(zsh_folder)
+    %W[man/man1/vprov.1 bash-completion/completions/vprov #{zsh_folder}/_vprov fish/vendor_completions.d/vprov.fish
+       doc/vprov/docs/commands.md].each { |file| assert_path_exists "#{@root}/usr/share/#{file}" }
+  end
+
+  def assert_runs_the_example
+    FileUtils.cp("#{@root}/usr/share/doc/vprov/Vagrantfile.example", "#{dir}/Vagrantfile")
+    vprov!("up")
+    password = vprov!("output", "secure", "password").out.strip
+    assert_equal 3, inside("etcdctl --user root:#{password} get --prefix /hello", "etcd-2").scan("ready").size
+    project = project_id
+    vprov!("destroy", "--force")
+    assert_nothing_left project
+  end
+end
