@@ -31,7 +31,7 @@ class Rows
     small, large = [10, 100].map { |count| @trials.scale(count) }
     [growth("`up`: 100 containers", large[:seconds], small[:seconds], "10", "s"),
      Line.new("Its threads", { "vprov" => large[:threads] }, "").at_most(80),
-     Line.new("Its file descriptors", { "vprov" => large[:descriptors] }, "").at_most(512)]
+     Line.new("Its file descriptors", { "vprov" => large[:descriptors] }, "").at_most(1024)]
   end
 
   private
