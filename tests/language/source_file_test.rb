@@ -60,6 +60,11 @@ class SourceFileTest < DifferentialTest
     end
   end
 
+  def test_invisible_mistakes_are_named
+    assert_refused vprov_rb("# comment\rp 1\r"), "main.rb: ", "CR alone"
+    assert_refused vprov_rb("p <<A\na\nA \n"), "heredoc delimiter", "a space after it"
+  end
+
   def test_syntax_errors_are_short
     write("helper.rb", "\n\nx = )\n")
     result = vprov_rb("require_relative 'helper'")

@@ -40,6 +40,8 @@ std::string hint_for(std::string_view message, std::string_view line) {
       return "If this is pattern matching, which vprov's Ruby lacks, use `values_at` or `a, b = list`.";
     }
   }
+  if (mentions(message, "heredoc delimiter"))
+    return "It must be alone on its line, without a space after it.";
   if (mentions(line, "defined? ")) return "Write `defined?(name)`, with parentheses.";
   if (mentions(message, "unexpected end of file"))
     return "Look for a missing `end` or closing bracket above.";

@@ -216,6 +216,9 @@ void respell_heredocs(Source& source, const std::vector<Heredoc>& heredocs) {
 void clean_text(std::string& text) {
   const bool wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') < 2;
   if (wide) throw SyntaxError(0, "the file is saved as UTF-16, which Ruby cannot read", "Save it as UTF-8.");
+  if (text.find('\n') == text.npos && std::ranges::count(text, '\r') > 1)
+    throw SyntaxError(0, "the file's lines end with CR alone, which Ruby cannot read",
+                      "Save it with LF or CRLF.");
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string clean;
   for (const char c :
