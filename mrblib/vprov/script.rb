@@ -5,6 +5,8 @@ module Vprov
 
   # All that the Vagrantfiles declare beyond single config objects, and where in them evaluation is.
   class Script
+    MOST_MACHINES = 100_000
+
     # The blocks of one machine.
     Definition = Struct.new(:name, :options, :blocks, :after, :where)
     # A selector, and the line that uses it.
@@ -52,6 +54,11 @@ module Vprov
       if @machine
         return @findings.notice("a define inside a machine's block has no effect, as in Vagrant",
                                 where, "Move it to the configure block.")
+      end
+
+      if @definitions.size == MOST_MACHINES && !@definitions.key?(name)
+        raise Error.new("a project can have at most #{MOST_MACHINES} machines",
+                        hint: "Check the loop that defines them, or split the project.", location: where)
       end
 
       definition = @definitions[name] ||= Definition.new(name, {}, [], [], where)

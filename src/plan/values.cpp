@@ -7,29 +7,20 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "plan/fingerprint.h"
+#include "plan/json_output.h"
 
 namespace vprov::plan {
 
 Json parse_output(const Reference& reference, const std::string& machine, const std::string& bytes) {
   if (!reference.file.ends_with(".json")) return bytes;
-  constexpr int deepest = 100;
-  const auto refuse = [&](const std::string& fault) {
-    // The parser's own message would quote the value.
-    return Error(reference.where,
-                 fmt::format("the output '{}' of the stage '{}' on '{}' {}", reference.file, reference.stage,
-                             machine, fault),
-                 fmt::format("See it with: vprov output {}",
-                             shell_join({reference.stage, reference.file, "--from", machine})));
-  };
   try {
-    return Json::parse(bytes, [&](int depth, Json::parse_event_t, Json&) {
-      if (depth > deepest) throw refuse(fmt::format("is nested more than {} deep", deepest));
-      return true;
-    });
-  } catch (const Json::parse_error& error) {
-    throw refuse(fmt::format("is not valid JSON (at byte {})", error.byte));
-  } catch (const Json::out_of_range&) {
-    throw refuse("holds a number that is too large");
+    return parse_json_output(bytes);
+  } catch (const Error& fault) {
+    throw Error(reference.where,
+                fmt::format("the output '{}' of the stage '{}' on '{}' {}", reference.file, reference.stage,
+                            machine, fault.what()),
+                fmt::format("See it with: vprov output {}",
+                            shell_join({reference.stage, reference.file, "--from", machine})));
   }
 }
 

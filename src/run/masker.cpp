@@ -1,41 +1,52 @@
 #include "run/masker.h"
 
+#include <algorithm>
+#include <functional>
 #include <mutex>
+#include <optional>
 
-#include "base/json.h"
+#include "base/error.h"
 #include "base/text.h"
+#include "plan/json_output.h"
 
 namespace vprov::run {
 namespace {
 
-constexpr std::size_t start_length = 4;
 // Shorter pieces of a secret are common words. A secret that is this short as a whole is still hidden.
 constexpr std::size_t shortest_piece = 4;
 constexpr std::size_t shortest_json_string = 6;
 // A longer secret is hidden as several.
 constexpr std::size_t longest_piece = 1024;
 
-std::vector<std::string> strings_in(std::string_view json) {
-  std::vector<std::string> strings;
-  const auto collect = [&](int, Json::parse_event_t event, Json& value) {
-    if (event == Json::parse_event_t::value && !value.is_structured()) {
-      strings.push_back(value.is_string() ? value.get<std::string>() : value.dump());
-    }
-    return event != Json::parse_event_t::value;
-  };
-  [[maybe_unused]] const auto skeleton = Json::parse(json, collect, false);
-  return strings;
+std::optional<Json> as_json(std::string_view secret) {
+  if (secret.find_first_of("{[\"") != 0) return std::nullopt;
+  try {
+    return plan::parse_json_output(secret);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void for_each_scalar(const Json& value, const std::function<void(const std::string&)>& take) {
+  if (!value.is_structured()) return take(value.is_string() ? value.get<std::string>() : value.dump());
+  for (const auto& member : value) for_each_scalar(member, take);
+}
+
+std::size_t start_of(std::string_view text) {
+  const std::size_t second = text.size() > 1 ? static_cast<unsigned char>(text[1]) : 0;
+  return std::size_t{static_cast<unsigned char>(text[0])} << 8U | second;
 }
 
 }  // namespace
 
 void Masker::add(std::string_view secret) {
   secret = trim(secret);
+  const auto json = as_json(secret);
   const std::lock_guard lock(mutex_);
   add_exactly(secret);
-  if (secret.find_first_of("{[\"") == 0 && Json::accept(secret)) {
+  if (json) {
     // Its keys are no secret, and hiding them would garble everything else.
-    for (const auto& text : strings_in(secret)) add_pieces(text, shortest_json_string);
+    for_each_scalar(*json, [&](const std::string& text) { add_pieces(text, shortest_json_string); });
   } else {
     add_pieces(secret, shortest_piece);
   }
@@ -43,7 +54,7 @@ void Masker::add(std::string_view secret) {
 
 std::string Masker::mask(std::string_view text) const {
   const std::shared_lock lock(mutex_);
-  if (by_start_.empty()) return std::string(text);
+  if (secrets_.empty()) return std::string(text);
   std::string masked;
   std::size_t hidden_until = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -56,7 +67,7 @@ std::string Masker::mask(std::string_view text) const {
 
 std::size_t Masker::safe_length(std::string_view text) const {
   const std::shared_lock lock(mutex_);
-  if (by_start_.empty()) return text.size();
+  if (secrets_.empty()) return text.size();
   const auto decidable = text.size() - std::min(text.size(), longest_piece);
   std::size_t end = decidable;
   for (auto at = decidable - std::min(decidable, longest_piece); at < decidable; ++at) {
@@ -82,20 +93,22 @@ void Masker::add_exactly(std::string_view secret) {
     // The last piece overlaps the one before, so that it is not short.
     const auto piece =
         secret.substr(std::min(at, secret.size() - std::min(secret.size(), longest_piece)), longest_piece);
-    by_start_[std::string(piece.substr(0, start_length))].emplace(piece);
+    secrets_.emplace(piece);
+    const std::size_t seconds = piece.size() == 1 ? 256 : 1;  // Any byte may follow a secret of one.
+    for (std::size_t second = 0; second < seconds; ++second) starts_.set(start_of(piece) + second);
   }
 }
 
+// Any secret that `text` starts with also starts the last secret that sorts before `text`.
 std::size_t Masker::match_at(std::string_view text) const {
-  std::size_t longest = 0;
-  for (std::size_t length = 1; length <= std::min(start_length, text.size()); ++length) {
-    const auto found = by_start_.find(std::string(text.substr(0, length)));
-    if (found == by_start_.end()) continue;
-    for (const auto& secret : found->second) {
-      if (text.starts_with(secret)) longest = std::max(longest, secret.size());
-    }
+  if (!starts_[start_of(text)]) return 0;
+  for (auto after = secrets_.upper_bound(text); after != secrets_.begin();
+       after = secrets_.upper_bound(text)) {
+    const auto& before = *std::prev(after);
+    if (text.starts_with(before)) return before.size();
+    text = {text.begin(), std::ranges::mismatch(text, before).in1};
   }
-  return longest;
+  return 0;
 }
 
 }  // namespace vprov::run

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <bitset>
 #include <set>
 #include <shared_mutex>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 namespace vprov::run {
 
@@ -24,7 +24,8 @@ class Masker {
   std::size_t match_at(std::string_view text) const;
 
   mutable std::shared_mutex mutex_;
-  std::unordered_map<std::string, std::set<std::string, std::less<>>> by_start_;
+  std::set<std::string, std::less<>> secrets_;
+  std::bitset<1 << 16> starts_;  // Their first two bytes, which spare most searches.
 };
 
 }  // namespace vprov::run

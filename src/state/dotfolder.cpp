@@ -12,6 +12,15 @@ namespace {
 
 constexpr std::size_t id_digits = 16;
 
+std::optional<fs::path> link_on_the_way(fs::path path, const fs::path& relative) {
+  if (fs::is_symlink(path)) return path;
+  for (const auto& part : relative) {
+    path /= part;
+    if (part == ".." || fs::is_symlink(path)) return path;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Dotfolder Dotfolder::of_project(const fs::path& root) {
@@ -63,19 +72,17 @@ void Dotfolder::link_private_key(const std::string& machine, const std::string& 
 }
 
 void Dotfolder::unlink_private_key(const std::string& machine, const std::string& provider) const {
-  const auto link = inside(fs::path("machines") / machine / provider) / "private_key";
-  if (fs::is_symlink(link)) fs::remove(link);
+  const auto folder = fs::path("machines") / machine / provider;
+  // What lies behind a link is not vprov's, and must not keep a machine from being destroyed.
+  if (link_on_the_way(path_, folder)) return;
+  if (const auto link = path_ / folder / "private_key"; fs::is_symlink(link)) fs::remove(link);
 }
 
 fs::path Dotfolder::inside(const fs::path& relative) const {
-  auto path = path_;
-  for (const auto& part : relative) {
-    path /= part;
-    if (part == ".." || fs::is_symlink(path)) {
-      throw Error({path.string()}, "this leads out of the project's own folder", "Remove the link.");
-    }
-  }
-  return path;
+  const auto link = link_on_the_way(path_, relative);
+  if (!link) return path_ / relative;
+  throw Error({link->string()}, "this is a link, which may lead out of the project's own folder",
+              "Remove it. To keep .vagrant elsewhere, name the place in VAGRANT_DOTFILE_PATH.");
 }
 
 }  // namespace vprov

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "base/environment.h"
 
 namespace vprov::ui {
@@ -18,9 +21,19 @@ bool sets_colour(std::string_view sequence) {
   return sequence.find_first_not_of("0123456789;", 2) == sequence.size() - 1 && sequence.ends_with('m');
 }
 
-// U+0080 to U+009F, which terminals also obey.
-bool starts_with_high_control(std::string_view text) {
-  return text.size() > 1 && text[0] == '\xC2' && (static_cast<unsigned char>(text[1]) & 0xE0U) == 0x80;
+// The length of the UTF-8 character that `text` starts with, or 0 if it starts with none.
+std::size_t character_length(std::string_view text) {
+  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
+  if (length == 0) return 1;
+  const auto continues = [](unsigned char byte) { return std::countl_one(byte) == 1; };
+  const bool whole = length <= text.size() && std::ranges::all_of(text.substr(1, length - 1), continues);
+  return whole && text >= "\xC2" && text < "\xF5" ? length : 0;
+}
+
+// Terminals obey U+0080 to U+009F too.
+bool is_printable(std::string_view character) {
+  if (character == "\t" || character == "\n") return true;
+  return character >= " " && (character < "\x7F" || character >= "\xC2\xA0");
 }
 
 }  // namespace
@@ -37,15 +50,13 @@ std::string Style::harmless(std::string_view text) const {
   std::string result;
   bool painted = false;
   while (!text.empty()) {
-    const auto byte = static_cast<unsigned char>(text[0]);
-    const bool high_control = starts_with_high_control(text);
-    const auto piece =
-        text.substr(0, byte == '\033' ? escape_length(text) : 1 + static_cast<int>(high_control));
-    const bool printable = byte == '\t' || byte == '\n' || (byte >= ' ' && byte != 0x7F && !high_control);
-    const bool colour = coloured_ && byte == '\033' && sets_colour(piece);
-    if (printable || colour) result += piece;
+    const bool escape = text[0] == '\033';
+    const auto piece = text.substr(0, escape ? escape_length(text) : character_length(text));
+    const bool colour = coloured_ && escape && sets_colour(piece);
+    if (colour || is_printable(piece)) result += piece;
+    if (piece.empty()) result += "\uFFFD";  // Stray bytes could join up into a control character.
     painted = painted || colour;
-    text.remove_prefix(piece.size());
+    text.remove_prefix(std::max<std::size_t>(piece.size(), 1));
   }
   return painted ? result + "\033[0m" : result;
 }

@@ -81,13 +81,4 @@ class DockerTest < ProjectTest
   rescue Errno::ECONNREFUSED
     false
   end
-
-  def eventually(what)
-    200.times do
-      return if yield
-
-      sleep 0.1
-    end
-    flunk "waited in vain for #{what}"
-  end
 end

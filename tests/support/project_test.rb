@@ -50,6 +50,17 @@ class ProjectTest < Minitest::Test
     vprov(*words, **options).tap { |result| assert_equal 0, result.status, result.text }
   end
 
+  def eventually(what)
+    200.times do
+      return if yield
+
+      sleep 0.1
+    end
+    flunk "waited in vain for #{what}"
+  end
+
+  def alive?(pid) = run_program("ps", "-o", "stat=", "-p", pid.to_s).out.match?(/^[^Z]/)
+
   # Asserts status 1 and a message with each of `parts`, strings or patterns.
   def assert_refused(result, *parts)
     assert_equal 1, result.status, result.text

@@ -19,7 +19,16 @@ module Vprov
       def communicate = Communicator.new(@name)
       def provider_name = @entry ? @entry.machine.provider : running&.fetch("provider")&.to_sym
       def provider_config = @entry&.providers&.[](provider_name)
-      def data_dir = env.local_data_path.join("machines", @name.to_s, provider_name.to_s).tap(&:mkpath)
+
+      # A guest that shares the project may have put links on the way.
+      def data_dir
+        ["machines", @name.to_s, provider_name.to_s].reduce(env.local_data_path) do |folder, part|
+          folder.join(part).tap do |inner|
+            raise Vagrant::Errors::VagrantError, "#{inner} is a link. Remove it." if inner.symlink?
+          end
+        end.tap(&:mkpath)
+      end
+
       def id = running && "#{Task.current.facts["project_id"]}-#{@name}"
       def box = config.vm.box && Box.new(config.vm.box, config.vm.box_version)
       def inspect = "#<machine #{@name}>"
