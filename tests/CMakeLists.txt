@@ -37,6 +37,16 @@ add_library(example_provider OBJECT ../examples/provider/unshare.cpp)
 target_link_libraries(example_provider PRIVATE vprov_sdk)
 target_compile_options(example_provider PRIVATE -O0)
 
+# scripts/fuzz builds and runs these. Here they get the warnings and the linter.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzz_targets OBJECT ${fuzz_sources})
+target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/providers)
+target_link_libraries(fuzz_targets PRIVATE libvirt_config mruby)
+target_compile_options(fuzz_targets PRIVATE -O0)
+
+add_library(failing_disk MODULE tools/failing_disk.cpp)
+target_link_libraries(failing_disk PRIVATE ${CMAKE_DL_LIBS})
+
 # Each tests/KIND/*_test.rb is a Minitest program. One that needs an engine gets a lab to itself.
 set(lab_for_docker ${PROJECT_SOURCE_DIR}/scripts/lab)
 set(lab_for_libvirt ${PROJECT_SOURCE_DIR}/scripts/lab --libvirt)

@@ -51,6 +51,16 @@ void mask_outputs(const Action& action, const std::string& machine, const Files&
   }
 }
 
+// Each line of a secret is kept in memory, to be masked, in every later run.
+void limit_secrets(const Files& outputs) {
+  constexpr std::size_t most_bytes = 16 << 20;
+  std::size_t total = 0;
+  for (const auto& [name, bytes] : outputs) total += bytes.size();
+  if (total <= most_bytes) return;
+  throw Error(fmt::format("the sensitive step left more than {} MiB in $VPROV_OUT", most_bytes >> 20),
+              "Write what is not secret in a step of its own.");
+}
+
 Verdict attempt_once(const Action& action, const Assignment& assignment, Cluster& cluster, Masker& masker,
                      StepLog& log) {
   const auto& step = action.step;
@@ -63,7 +73,9 @@ Verdict attempt_once(const Action& action, const Assignment& assignment, Cluster
 
   Verdict verdict;
   auto problems = problems_of([&] {
-    verdict = attempt_by_type({step, assignment, cluster, log, deadline.token()});
+    auto result = attempt_by_type({step, assignment, cluster, log, deadline.token()});
+    if (plan::is_sensitive(step)) limit_secrets(result.outputs);
+    verdict = std::move(result);
   });
   if (!problems.empty() && deadline.has_passed()) {
     problems = {
@@ -91,7 +103,8 @@ Verdict attempt_with_retries(const Action& action, const Assignment& assignment,
 
 }  // namespace
 
-Outcome perform(const Action& action, const Assignment& assignment, Cluster& cluster, Masker& masker) {
+Outcome perform(const Action& action, const Assignment& assignment, Cluster& cluster, Masker& masker,
+                const std::function<void(const Outcome&)>& store) {
   auto& listener = cluster.outside().listener;
   Event event{Event::Kind::started, assignment.machine, assignment.stage, assignment.label};
   const auto start = std::chrono::steady_clock::now();
@@ -113,6 +126,7 @@ Outcome perform(const Action& action, const Assignment& assignment, Cluster& clu
 
   outcome.interrupted = !failure.causes.empty() && cluster.outside().stop.stop_requested();
   if (!failure.causes.empty() && !outcome.interrupted) outcome.failure = std::move(failure);
+  if (store) store(outcome);
   event.kind = outcome.succeeded() ? Event::Kind::finished : Event::Kind::failed;
   event.took = std::chrono::steady_clock::now() - start;
   listener.on(event);
@@ -122,11 +136,11 @@ Outcome perform(const Action& action, const Assignment& assignment, Cluster& clu
 Outcome perform_hook(const std::vector<Action>& actions, const std::string& kind, Assignment assignment,
                      Cluster& cluster, Masker& masker) {
   Outcome outcome{assignment.outputs};
+  if (assignment.attempt.empty()) assignment.attempt = random_hex(8);
   const auto whose =
       assignment.subject == assignment.machine ? kind : fmt::format("{} of {}", kind, assignment.subject);
   for (const auto& action : actions) {
     assignment.label = fmt::format("{}: {}", whose, plan::label_of(action.step));
-    assignment.attempt = random_hex(8);
     assignment.log =
         Store::log_folder(assignment.subject) /
         fmt::format("{}-{}-{}.log", file_name_for(assignment.stage), kind, action.step.where.line);

@@ -4,11 +4,13 @@
 #include "run/cluster.h"
 #include "run/masker.h"
 
-// For workers. None of the `perform` functions throws.
+// For workers. The `perform` functions throw only what `store` throws.
 namespace vprov::run {
 
 // Runs an action to its end, with its retries and its timeout, and reports it.
-Outcome perform(const Action& action, const Assignment& assignment, Cluster& cluster, Masker& masker);
+// `store` gets the outcome first, so that a crash cannot lose what has been reported.
+Outcome perform(const Action& action, const Assignment& assignment, Cluster& cluster, Masker& masker,
+                const std::function<void(const Outcome&)>& store = {});
 
 // Runs a hook's actions in turn, each starting with the outputs of the one before, until one fails.
 Outcome perform_hook(const std::vector<Action>& actions, const std::string& kind, Assignment assignment,

@@ -21,6 +21,12 @@ std::string log_for(const Assignment& assignment) {
          fmt::format("{}-{}.log", stem, assignment.attempt.substr(0, 6));
 }
 
+// A step that failed because its guest was out of reach has not been ended either.
+bool may_still_run(const Record& record) {
+  return !record.attempt.empty() &&
+         (record.status == Record::Status::pending || record.status == Record::Status::failed);
+}
+
 }  // namespace
 
 StepJob::StepJob(const std::vector<plan::NodeId>& nodes, const plan::Graph& graph, Situation& situation,
@@ -30,8 +36,8 @@ StepJob::StepJob(const std::vector<plan::NodeId>& nodes, const plan::Graph& grap
     const auto at = graph.nodes[node].at;
     auto& part = parts_.emplace_back(Part{node, at, situation.ledger()[at.machine]});
     const auto history = part.logbook.history();
-    std::ranges::copy_if(history.records, std::back_inserter(part.survivors),
-                         [](const Record& record) { return record.status == Record::Status::pending; });
+    std::ranges::copy_if(history.records, std::back_inserter(part.survivors), may_still_run);
+    part.earlier_attempt = part.logbook.record(at.position).attempt;
     assignment_.crew.push_back(outline_.name(at.machine));
   }
 
@@ -76,14 +82,16 @@ void StepJob::run(Cluster& cluster, Masker& masker) {
         end_script(record.type == "host" ? host : cluster.guest(outline_.name(part.at.machine)),
                    record.attempt);
       }
+      part.survivors.clear();
       save(part);
     }
     if (!obstacles_.empty()) throw Error(obstacles_);
-    const auto outcome = perform(action_, assignment_, cluster, masker);
-    for (auto& part : parts_) {
-      record(part, outcome, store);
-      save(part);
-    }
+    perform(action_, assignment_, cluster, masker, [&](const Outcome& outcome) {
+      for (auto& part : parts_) {
+        record(part, outcome, store);
+        save(part);
+      }
+    });
   });
   if (problems.empty()) return;
 
@@ -93,9 +101,11 @@ void StepJob::run(Cluster& cluster, Masker& masker) {
   const Failure failure{
       {}, assignment_.stage, assignment_.label, outline_.slot(parts_.front().at).step->where, problems};
   for (auto& part : parts_) {
-    record(part, {.failure = failure}, store);
     // A survivor that could not be ended stays on record.
-    if (part.survivors.empty()) problems_of([&] { save(part); });
+    if (!part.survivors.empty())
+      part.logbook.begin(part.at.position, part.fingerprint, part.earlier_attempt, assignment_.log);
+    record(part, {.failure = failure}, store);
+    problems_of([&] { save(part); });
   }
 }
 

@@ -14,6 +14,7 @@ class StepJob {
     plan::StepId at;
     plan::Logbook logbook;
     std::vector<Record> survivors;  // What a crash may have left running.
+    std::string earlier_attempt;
     Fingerprint fingerprint;
     Outcome outcome;
   };

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/digest.h"
+#include "run/guest_script.h"
+#include "run/host_guest.h"
 #include "run/performance.h"
 #include "run/stored_hooks.h"
 #include "run/workers.h"
@@ -15,13 +18,23 @@ struct Undoing {
   std::string machine;
   std::string stage;
   StageRecord record;
+  std::string attempt;
 };
+
+// The same in each `destroy`, so that one finds the script that another left running when it was killed.
+std::string hook_attempt(const History& history, const std::string& stage) {
+  auto attempts = stage;
+  for (const auto& record : history.records) attempts += record.attempt;
+  return hex_digest(attempts).substr(0, 16);
+}
 
 std::vector<Undoing> undoings_for(const Store& store, const std::vector<std::string>& machines) {
   std::vector<Undoing> undoings;
   for (const auto& machine : machines) {
-    for (const auto& [stage, record] : store.history(machine).stages) {
-      if (!record.on_destroy.empty() && !record.undone) undoings.push_back({machine, stage, record});
+    const auto history = store.history(machine);
+    for (const auto& [stage, record] : history.stages) {
+      if (!record.on_destroy.empty() && !record.undone)
+        undoings.push_back({machine, stage, record, hook_attempt(history, stage)});
     }
   }
   std::ranges::stable_sort(undoings, {}, [](const Undoing& undoing) { return undoing.record.order; });
@@ -45,8 +58,14 @@ Outcome run_stored_hook(const StoredHook& hook, const Undoing& undoing, Cluster&
                   Failure{host, undoing.stage, "boot for on_destroy", hook.where, std::move(problems)}};
     }
   }
-  return perform_hook(hook.actions, "on_destroy",
-                      {.machine = host, .stage = undoing.stage, .subject = undoing.machine}, cluster, masker);
+  // If the guest cannot be reached, the hook's first step says so.
+  problems_of([&] { end_script(cluster.guest(host), undoing.attempt); });
+  HostGuest here(cluster.store().root());
+  end_script(here, undoing.attempt);
+  return perform_hook(
+      hook.actions, "on_destroy",
+      {.machine = host, .stage = undoing.stage, .subject = undoing.machine, .attempt = undoing.attempt},
+      cluster, masker);
 }
 
 // Should `destroy` stop later, the hook does not run twice, and `sync` can make the stage again.

@@ -1,5 +1,6 @@
 // A provider whose machines are folders under $FAKE_ENGINE, and whose guests are shells on the host.
 // The call that $FAKE_FAIL_AT counts to fails, and so does each one that $FAKE_FAIL names, as in "start web".
+// The file $FAULT_MARK then exists.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,6 +18,7 @@ namespace {
 void count_call(const std::string& call) {
   static std::atomic<int> calls;
   if (environment("FAKE_FAIL_AT") == std::to_string(++calls) || environment("FAKE_FAIL") == call) {
+    if (const auto mark = environment("FAULT_MARK")) write_atomically(*mark, call);
     throw Error(fmt::format("the fake engine refuses to {}", call));
   }
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 # Ends the step that runs in the folder $work, if it still does, with all that it has started.
-[ -f "$work/process" ] && read -r leader group <"$work/process" || exit 0
+[ -f "$work/process" ] && read -r leader group <"$work/process" || leader=none
 
 # The members of its process group, and their descendants that have left it.
 find_family() {

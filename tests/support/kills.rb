@@ -1,0 +1,57 @@
+# frozen_string_literal: true
+
+require_relative "recovery"
+
+# Sends SIGKILL to vprov at seeded moments, $KILLS times or a little more. $SEED chooses the moments.
+# The including test also gives `pace`, the seconds that its engine takes for a slow call.
+module Kills
+  include Recovery
+
+  def pause = pace / 4.0
+  def kills = @kills ||= Hash.new(0)
+
+  def test_a_kill_at_any_moment_loses_nothing_and_leaves_nothing
+    live until kills.values.sum >= Integer(ENV.fetch("KILLS", sample))
+    puts "Kills: #{kills}"
+  end
+
+  private
+
+  def live
+    begin_life
+    kill_repeatedly(%w[up], times: 4, lines: 8)
+    carry_on unless gives_up?
+    kill_repeatedly(DESTROY, times: 2, lines: 2 * machines.size + 1)
+    assert_up_rebuilds if gives_up?
+    end_life
+  end
+
+  def carry_on
+    finish("up")
+    assert_complete
+    add_a_step
+    kill_repeatedly(SYNC, times: 2, lines: 6)
+    finish(*SYNC)
+    assert_complete
+  end
+
+  def gives_up? = random.rand < 0.25
+
+  def kill_repeatedly(words, times:, lines:)
+    times.times { kill_after(words, random.rand(lines), (random.rand**2) * pace) }
+  end
+
+  # Counting lines keeps the moments spread over the command, however busy the machine is.
+  def kill_after(words, lines, seconds)
+    IO.popen(env, [ProjectTest::VPROV, *words], chdir: dir, in: File::NULL, err: %i[child out]) do |output|
+      lines.times { @said << output.gets.to_s }
+      sleep seconds
+      Process.kill("KILL", output.pid)
+      next_run
+      @said << output.read << "(killed)\n"
+    end
+    status = Process.last_status
+    assert status.success? || status.termsig == Signal.list["KILL"], @said
+    kills[words.first] += 1 if status.signaled?
+  end
+end
