@@ -155,8 +155,12 @@ std::uint64_t inspect_qcow2(const fs::path& image) {
   return qcow2::virtual_size.big_endian(header);
 }
 
-void convert_vmdk(const fs::path& image, const fs::path& qcow2, Task& task) {
+void inspect_vmdk(const fs::path& image) {
   vmdk::inspect(image);
+}
+
+void convert_vmdk(const fs::path& image, const fs::path& qcow2, Task& task) {
+  inspect_vmdk(image);
   const auto size = fs::file_size(image);
   const auto label = "Converting " + printable(image.filename().string());
   std::string complaints;

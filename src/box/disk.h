@@ -15,7 +15,10 @@ bool starts_like_qcow2(std::string_view head);
 // Returns the size that a guest sees. Throws an Error unless `image` is whole and stands alone.
 std::uint64_t inspect_qcow2(const fs::path& image);
 
-// Writes `image` to `qcow2`. Throws an Error unless it stands alone.
+// Throws an Error unless `image` stands alone.
+void inspect_vmdk(const fs::path& image);
+
+// Inspects `image`, and writes it to `qcow2`.
 void convert_vmdk(const fs::path& image, const fs::path& qcow2, Task& task);
 
 }  // namespace vprov::box

@@ -1,0 +1,59 @@
+#include <fcntl.h>
+
+#include "box/disk.h"
+#include "box/document.h"
+#include "box/version.h"
+#include "input.h"
+
+namespace vprov::fuzz {
+namespace {
+
+fs::path image_of(std::string_view bytes) {
+  static const TemporaryFolder folder;
+  auto file = folder.path() / "image";
+  write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC), bytes);
+  return file;
+}
+
+}  // namespace
+
+extern "C" int fuzz_version(const char* data, std::size_t size) {
+  Input input(data, size);
+  const auto a = box::Version::parse(input.line());
+  const auto b = box::Version::parse(input.line());
+  if (a && b) require((*a < *b) == (*b > *a) && box::Version::parse(a->str()) == a);
+  accepts([&] {
+    const auto constraint = box::Constraint::parse(input.rest());
+    if (const auto example = constraint.example()) require(constraint.allows(*example));
+    if (a && a == b && constraint.str().find('~') == std::string::npos)
+      require(constraint.allows(*a) == constraint.allows(*b));
+  });
+  return 0;
+}
+
+extern "C" int fuzz_qcow2(const char* data, std::size_t size) {
+  const auto bytes = std::string("QFI\xfb\0\0\0", 7).append(data, size);
+  if (accepts([&] { box::inspect_qcow2(image_of(bytes)); }))
+    require(bytes.substr(8, 8) == std::string(8, '\0'));  // No backing file.
+  return 0;
+}
+
+extern "C" int fuzz_vmdk(const char* data, std::size_t size) {
+  // The first bytes are the header's fields, and the others are the descriptor.
+  auto bytes = std::string("KDMV").append(data, size);
+  bytes.insert(std::min<std::size_t>(bytes.size(), 48), 512 - 48, '\0');
+  if (accepts([&] { box::inspect_vmdk(image_of(bytes)); }))
+    require(std::string_view(bytes.c_str() + 512).find("parentFileNameHint") == std::string_view::npos);
+  return 0;
+}
+
+extern "C" int fuzz_box_document(const char* data, std::size_t size) {
+  accepts([&] {
+    const auto document = box::parse_document({data, size}, "a catalog");
+    require(box::text_in(document, "a").find('\033') == std::string::npos);
+    require(box::list_in(document, "b").is_array());
+  });
+  return 0;
+}
+
+}  // namespace vprov::fuzz

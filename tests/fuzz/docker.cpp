@@ -1,0 +1,69 @@
+#include <array>
+
+#include "base/text.h"
+#include "docker/create_args.h"
+#include "docker/exec_stream.h"
+#include "docker/flag_values.h"
+#include "docker/names.h"
+#include "docker/port_spec.h"
+#include "docker/subnet.h"
+#include "input.h"
+
+namespace vprov::fuzz {
+
+extern "C" int fuzz_exec_stream(const char* data, std::size_t size) {
+  Input input(data, size);
+  require_same_in_pieces(input.byte(), [&](std::size_t piece) {
+    std::array<std::string, 2> streams;
+    docker::ExecStream stream(
+        [&](Stream which, std::string_view bytes) { streams.at(which == Stream::out ? 0 : 1) += bytes; });
+    const bool whole =
+        accepts([&] { in_pieces(input.rest(), piece, [&](auto bytes) { stream.feed(bytes); }); });
+    return std::pair(whole, streams);
+  });
+  return 0;
+}
+
+extern "C" int fuzz_create_args(const char* data, std::size_t size) {
+  Findings findings;
+  require(docker::parse_create_args(split({data, size}, '\n'), {}, findings).is_object());
+  return 0;
+}
+
+extern "C" int fuzz_flag_values(const char* data, std::size_t size) {
+  using namespace docker::flag_value;
+  constexpr std::array readers{boolean, integer, bytes,  nano_cpus, assignment, tmpfs,
+                               host,    device,  ulimit, restart,   mount};
+  Input input(data, size);
+  const auto read = readers.at(input.byte() % readers.size());
+  accepts([&] { require(!read(input.rest()).is_null()); });
+  return 0;
+}
+
+extern "C" int fuzz_port_spec(const char* data, std::size_t size) {
+  const std::string_view spec(data, size);
+  accepts([&] {
+    const auto port = docker::parse_ports(spec, {}).back();
+    require(port.guest > 0 && port.guest < 65536 && port.host >= 0 && port.host < 65536);
+    require(port.host_address == "127.0.0.1" || spec.find(port.host_address) != std::string_view::npos);
+  });
+  return 0;
+}
+
+extern "C" int fuzz_docker_subnet(const char* data, std::size_t size) {
+  if (const auto subnet = docker::Subnet::parse({data, size})) {
+    require(docker::Subnet::parse(subnet->str()) == subnet);
+    require(subnet->contains(subnet->at(subnet->size() - 1)));
+  }
+  return 0;
+}
+
+extern "C" int fuzz_image_name(const char* data, std::size_t size) {
+  const std::string name(data, size);
+  const auto tagged = docker::with_tag(name);
+  require(docker::with_tag(tagged) == tagged && !docker::registry_of(name).empty());
+  require(!docker::is_image_name(name) || name.find_first_of("?#% \r\n") == std::string::npos);
+  return 0;
+}
+
+}  // namespace vprov::fuzz

@@ -1,0 +1,91 @@
+// What comes back from a guest.
+#include <array>
+
+#include "base/text.h"
+#include "input.h"
+#include "plan/json_output.h"
+#include "run/masker.h"
+#include "run/result_reader.h"
+#include "ssh/marks.h"
+#include "ui/style.h"
+
+namespace vprov::fuzz {
+namespace {
+
+bool has_only_colours(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto rest = text.substr(at);
+    if (rest.starts_with("\033[")) {
+      at = text.find_first_not_of("0123456789;", at + 2);
+      if (at == std::string_view::npos || text[at] != 'm') return false;
+    } else if (rest[0] != '\t' && rest[0] != '\n') {
+      if (rest < " " || rest[0] == '\x7F' || (rest >= "\xC2\x80" && rest < "\xC2\xA0")) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+extern "C" int fuzz_result_reader(const char* data, std::size_t size) {
+  Input input(data, size);
+  require_same_in_pieces(input.byte(), [&](std::size_t piece) {
+    std::string printed;
+    run::ResultReader reader("MAM", [&](Stream, std::string_view bytes) { printed += bytes; });
+    const bool whole = accepts(
+        [&] { in_pieces(input.rest(), piece, [&](auto bytes) { reader.take(Stream::out, bytes); }); });
+    reader.give_up();
+    const auto result = reader.result();
+    for (const auto& [name, bytes] : result.outputs)
+      require(name != ".." && name.find('/') == std::string::npos);
+    return std::tuple(whole, printed, result.status, result.outputs);
+  });
+  return 0;
+}
+
+extern "C" int fuzz_ssh_marks(const char* data, std::size_t size) {
+  Input input(data, size);
+  const auto stream = input.byte() % 2 == 0 ? Stream::out : Stream::err;
+  // Standard output has just one mark, so a second one is the script's own and is not looked for.
+  const auto bytes = input.rest();
+  const auto end = stream == Stream::out ? bytes.find("\036tok", bytes.find("\036tok") + 1) : bytes.size();
+  require_same_in_pieces(input.byte(), [&](std::size_t piece) {
+    std::string passed;
+    ssh::MarkFilter filter("tok", [&](Stream, std::string_view part) { passed += part; });
+    in_pieces(bytes.substr(0, end), piece, [&](auto part) { filter.take(stream, part); });
+    filter.finish();
+    return std::tuple(passed, filter.script_started(), filter.script_returned_255());
+  });
+  return 0;
+}
+
+extern "C" int fuzz_json_output(const char* data, std::size_t size) {
+  const std::string_view text(data, size);
+  accepts([&] {
+    const auto ours = plan::parse_json_output(text);
+    require(ours == Json::parse(text));
+  });
+  return 0;
+}
+
+extern "C" int fuzz_masker(const char* data, std::size_t size) {
+  Input input(data, size);
+  const std::array secrets{input.line(), input.line(), input.line()};
+  run::Masker masker;
+  for (const auto& secret : secrets) masker.add(secret);
+  const auto masked = masker.mask(input.rest());
+  require(masker.safe_length(input.rest()) <= input.rest().size());
+  for (const auto& secret : secrets) {
+    if (trim(secret).empty() || secret.find('*') != std::string::npos) continue;
+    require(masked.find(secret) == std::string::npos);
+  }
+  return 0;
+}
+
+extern "C" int fuzz_terminal(const char* data, std::size_t size) {
+  require(has_only_colours(ui::Style(stdout, true).harmless({data, size})));
+  require(ui::Style(stdout, false).harmless({data, size}).find('\033') == std::string::npos);
+  return 0;
+}
+
+}  // namespace vprov::fuzz
