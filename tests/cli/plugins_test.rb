@@ -39,6 +39,33 @@ class PluginsTest < FakeTest
     assert_equal ["stdout out", "stderr err", "4 true false 0 default :default"], journal
   end
 
+  def test_an_output_block_can_be_left_early
+    plugin(<<~'RUBY', 'config.vm.provision "mine"')
+      log comm.execute("echo a; sleep 0.1; echo b") { break "broke" }
+      log catch(:out) { comm.execute("echo a") { throw :out, "threw" } }
+      log((comm.execute("echo a") { raise "raised" } rescue $!.message))
+      log comm.execute("exit 4", error_check: false)
+    RUBY
+    assert_equal %w[broke threw raised 4], ran("up")
+  end
+
+  def test_steps_side_by_side_keep_their_own_working_folders
+    write("sub/x", "")
+    plugin('Dir.chdir("sub") { comm.execute("sleep 0.5"); log Dir.pwd }; log Dir.pwd',
+           'machines(config, "a", "b"); config.stage(:all) { config.vm.provision "mine" }')
+    assert_equal [dir, dir, "#{dir}/sub", "#{dir}/sub"], ran("up").sort
+  end
+
+  def test_finalize_acts_once_and_a_helper_object_is_no_change
+    plugin("log config.value.join(' ')", <<~RUBY)
+      Settings.define_method(:finalize!) { value << "final" }
+      Settings.attr_accessor :helper
+      config.vm.provision "mine", value: ["own"], helper: Object.new
+    RUBY
+    assert_equal ["own final"], ran("up")
+    assert_empty synced
+  end
+
   def test_files_go_both_ways
     write("tree/sub/x", "\0\xFF".b * 50_000)
     plugin('comm.upload("tree", "there"); comm.download("there/tree", "back"); comm.download("there/tree/sub/x", "y")',

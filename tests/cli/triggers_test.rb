@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "io/wait"
 require_relative "../support/fake_test"
 
 class TriggersTest < FakeTest
@@ -43,6 +44,43 @@ class TriggersTest < FakeTest
     assert_equal ["running"], engine.values
     edit(":halt,", ":halt, on_error: :continue,")
     vprov!("halt")
+  end
+
+  def test_a_halted_machine_is_not_destroyed_without_its_backup
+    triggers('config.trigger.before :destroy, run_remote: { inline: "true" }')
+    %w[up halt].each { vprov!(_1) }
+    assert_refused vprov("destroy", "-f"), "Vagrantfile:3", "needs a running machine"
+    refute_empty engine
+    edit(":destroy,", ":destroy, on_error: :continue,")
+    vprov!("destroy", "-f")
+  end
+
+  def test_a_script_that_is_not_executable_finds_its_neighbours
+    write("hooks/word", "beside\n")
+    write("hooks/run.sh", "#!/bin/sh\ncat \"$(dirname \"$0\")/word\" >>\"$JOURNAL\"\n")
+    triggers('config.trigger.before :up, run: { path: "hooks/run.sh" }')
+    assert_equal ["beside"], ran("up")
+  end
+
+  def test_they_can_call_vagrant
+    triggers(<<~'RUBY')
+      config.trigger.after :up, run: { inline: %(vagrant ssh -c 'echo direct >>"$JOURNAL"') }
+      config.trigger.after :up, run: { inline: %(sh -c 'vagrant --version >>"$JOURNAL"') }
+      config.trigger.after(:up) { |t| t.ruby { log `vagrant ssh -c 'echo ruby'`.chomp } }
+    RUBY
+    assert_equal ["direct", "Vagrant 2.4.9", "ruby"], ran("up")
+  end
+
+  def test_a_question_is_shown_before_its_answer_is_read
+    triggers('config.trigger.before(:up) { |t| t.ruby { puts "Careful"; print "Sure? "; log STDIN.gets.chomp } }')
+    Open3.popen2e(env, VPROV, "up", chdir: dir) do |input, output, _|
+      said = +""
+      said << output.readpartial(1000) while !said.include?("Sure? ") && output.wait_readable(30)
+      input.puts "yes"
+      output.read
+      assert_match(/Careful.*Sure\? /m, said)
+    end
+    assert_equal ["yes"], journal
   end
 
   def test_abort_chooses_the_exit_status

@@ -19,10 +19,15 @@ module Vprov
     @refused = []
 
     class << self
+      # Set while a trigger or a plugin runs. The file has been read by then, so both names lead to this program.
+      attr_accessor :program
+
       # The environment of a child.
       def guard(variables)
-        path = [folder, variables["PATH"] || ENV.fetch("PATH", "/usr/local/bin:/usr/bin:/bin")].join(":")
-        variables.merge({ "PATH" => path, "VPROV_EVALUATING" => Console.project&.to_s }.compact)
+        path = variables["PATH"] || ENV.fetch("PATH", "/usr/local/bin:/usr/bin:/bin")
+        return variables.merge("PATH" => "#{links}:#{path}") if program
+
+        variables.merge({ "PATH" => "#{folder}:#{path}", "VPROV_EVALUATING" => Console.project&.to_s }.compact)
       end
 
       # `command` with "/usr/bin/vagrant" shortened to "vagrant", for PATH to find.
@@ -64,6 +69,16 @@ module Vprov
           [*NAMES, "calls", "plugins", "version"].each { |name| Native.remove_at_exit("#{created}/#{name}") }
           NAMES.each { |name| File.write("#{created}/#{name}", STAND_IN, perm: 0o700) }
           answers.each { |name, text| File.write("#{created}/#{name}", text) }
+        end
+      end
+
+      def links
+        @links ||= Dir.mktmpdir("vprov").tap do |created|
+          Native.remove_at_exit(created)
+          NAMES.map { |name| "#{created}/#{name}" }.each do |link|
+            Native.remove_at_exit(link)
+            File.symlink(program, link)
+          end
         end
       end
 

@@ -10,6 +10,11 @@ module Vagrant
         CONVERSIONS = %i[to_a to_ary to_hash to_str to_io to_proc].freeze
         SETTER = /\A\w+=\z/
 
+        # Each copy is finalized on its own, which may change a list or a text in place.
+        def initialize_copy(_original)
+          instance_variables_hash.each { |name, value| instance_variable_set("@#{name}", __copy(value)) }
+        end
+
         def finalize! = nil
         def validate(_machine) = {}
         def to_s = self.class.to_s
@@ -69,6 +74,15 @@ module Vagrant
         def respond_to_missing?(*) = false
 
         private
+
+        def __copy(value)
+          case value
+          when Array then value.dup.map! { |item| __copy(item) }
+          when Hash then value.dup.transform_values! { |item| __copy(item) }
+          when String, Set, Config then value.dup
+          else value
+          end
+        end
 
         def __read(name)
           __record.values.fetch(name) do

@@ -18,6 +18,15 @@ module Vprov
         def take = string.dup.tap { self.string = +"" }
       end
 
+      # Keeps a task from waiting for the answer to a question that nobody has seen.
+      module Listening
+        def gets(*arguments, chomp: false)
+          Task.current.show_question if Task.running?
+          super(*arguments, chomp: chomp)
+        end
+      end
+      STDIN.extend(Listening)
+
       class << self
         attr_writer :current
 
@@ -36,6 +45,7 @@ module Vprov
         @facts = facts
         @voice = Voice.new
         @limits = []
+        @folder = Dir.pwd
         @fiber = Fiber.new { finish(job) }
         Runtime.root ||= facts["root"]
       end
@@ -44,29 +54,38 @@ module Vprov
         streams = [$stdout, $stderr]
         $stdout = $stderr = @voice
         Task.current = self
-        request = Deadline.apart(@limits, ->(seconds) { ask("sleep", seconds: seconds) }) { @fiber.resume(message) }
+        NestedVagrant.program = facts["program"]
+        pause = ->(seconds) { ask("sleep", seconds: seconds) }
+        request = in_own_folder { Deadline.apart(@limits, pause) { @fiber.resume(message) } }
         request.merge(said: @voice.take)
       ensure
-        Task.current = nil
+        Task.current = NestedVagrant.program = nil
         $stdout, $stderr = streams
       end
 
       # Has the worker do something, and returns its result. The block gets output as it comes.
       def ask(kind, **details)
         reply = Fiber.yield({ do: kind, **details })
-        fault = nil
-        while reply.key?("stream")
-          begin
-            yield reply["stream"].to_sym, reply["bytes"] if block_given? && !fault
-          rescue Exception => e # rubocop:disable Lint/RescueException -- raised below, once the worker is done
-            fault = e
+        begin
+          while reply.key?("stream")
+            yield reply["stream"].to_sym, reply["bytes"] if block_given?
+            reply = Fiber.yield({})
           end
-          reply = Fiber.yield({})
+        ensure
+          # However the block is left, the worker must be done before it hears anything else.
+          reply = Fiber.yield({}) while reply.key?("stream")
         end
-        raise fault if fault
         raise Vagrant::Errors::VagrantError, reply["error"] if reply.key?("error")
 
         reply["result"]
+      end
+
+      # Shows what has been printed, before an answer is read. Logs take only whole lines.
+      def show_question
+        lines, newline, question = @voice.take.rpartition("\n")
+        @voice.write(lines, newline)
+        ask("sleep", seconds: 0)
+        STDERR.print question
       end
 
       # Runs a program on the workstation, without a shell. Returns its exit status.
@@ -79,6 +98,17 @@ module Vprov
       def private_folder = ask("folder")
 
       private
+
+      # The process has one working folder, and a task may be waiting inside Dir.chdir.
+      def in_own_folder
+        Dir.chdir(File.directory?(@folder) ? @folder : Runtime.root) { yield.tap { note_folder } }
+      end
+
+      def note_folder
+        @folder = Dir.pwd
+      rescue Errno::ENOENT
+        @folder = Runtime.root
+      end
 
       def finish(job)
         job.call(self)

@@ -37,24 +37,30 @@ module Vprov
       def run_here(task, options)
         argv = options[:inline] ? options[:inline].shellsplit : script_command(options[:path])
         argv += options[:args].is_a?(Array) ? options[:args] : options[:args].to_s.shellsplit
-        check(task.run_program(argv, env: options[:env] || {}) { |_, bytes| print bytes })
+        env = NestedVagrant.guard(options[:env].to_h.transform_keys(&:to_s))
+        argv[0] = "#{env["PATH"].split(":").first}/#{argv[0]}" if NestedVagrant::NAMES.include?(argv[0])
+        check(task.run_program(argv, env: env) { |_, bytes| print bytes })
       end
 
-      # A copy that is executable and has Unix line ends, which the file itself need not be.
+      # The file need not be executable or have Unix line ends. It runs in place if it can, since scripts use $0.
       def script_command(path)
         file = File.expand_path(path.to_s, Runtime.root)
-        text = File.binread(file)
-        return [file] if File.executable?(file) && (text.include?("\0") || text.match?(/\A#![^\r]*\z/n))
+        written = File.binread(file)
+        return [file] if File.executable?(file) && (written.include?("\0") || written.match?(/\A#![^\r]*\z/n))
 
-        text = text.delete_prefix("\xEF\xBB\xBF".b).gsub("\r\n", "\n")
-        copy = File.join(Task.current.private_folder, File.basename(file))
-        File.binwrite(copy, text)
-        [*(text.start_with?("#!") ? text.lines.first[2..].strip.split(" ", 2) : "sh"), copy]
+        text = written.delete_prefix("\xEF\xBB\xBF".b).gsub("\r\n", "\n")
+        unless text == written
+          file = File.join(Task.current.private_folder, File.basename(file))
+          File.binwrite(file, text)
+        end
+        [*(text.start_with?("#!") ? text.lines.first[2..].strip.split(" ", 2) : "sh"), file]
       end
 
+      # A skipped script might be the backup before `destroy`.
       def run_remote(machine, options)
         unless machine&.communicate&.ready?
-          return puts("warning: the machine is not running, so run_remote is skipped")
+          raise Failure.new("#{title} has run_remote, which needs a running machine",
+                            hint: "Start the machine first, or give the trigger on_error: :continue.")
         end
 
         check(machine.communicate.ask("script", options: Values.new.plain(options)) { |_, bytes| print bytes })
