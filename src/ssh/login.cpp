@@ -11,6 +11,8 @@
 namespace vprov::ssh {
 namespace {
 
+constexpr int vagrants_ssh_forward = 2222;
+
 // ssh reads a password only from a terminal or from a program. This keeps it out of argv and the environment.
 fs::path password_program(const Login& login) {
   auto path = login.folder / "ssh" / "askpass";
@@ -89,7 +91,19 @@ Login::Login(const Target& target)
       settings(target.machine.spec.ssh),
       user(user_name(target.machine.spec)),
       host(settings.text("host", target.access.host)),
-      port(static_cast<int>(settings.integer("port", target.access.port))) {}
+      port(static_cast<int>(settings.integer("port", target.access.port))) {
+  // Files for VirtualBox name the host's end of the forward to sshd. The guest is reached without it.
+  const auto guest_port = settings.integer("guest_port", 22);
+  const bool forwarded = std::ranges::any_of(target.machine.spec.networks, [&](const Network& network) {
+    return network.type == "forwarded_port" && network.options.integer("host") == port &&
+           network.options.integer("guest") == guest_port;
+  });
+  const bool on_loopback = is_direct() && (host == "127.0.0.1" || host == "localhost");
+  if (forwarded || (on_loopback && (settings.find("port") == nullptr || port == vagrants_ssh_forward))) {
+    port = target.access.port;
+    if (on_loopback) host = target.access.host;
+  }
+}
 
 bool Login::is_direct() const {
   return settings.find("proxy_command") == nullptr && settings.find("config") == nullptr &&

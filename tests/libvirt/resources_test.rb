@@ -84,6 +84,20 @@ class ResourcesTest < LibvirtTest
     %w[old.img allowed.img].each { |name| run_program("virsh", "vol-delete", "--pool", "default", name) }
   end
 
+  def test_a_disk_with_allow_existing_stays_even_if_the_option_came_later
+    disks = ->(later) { machine %(config.vm.provider("libvirt") { |v| v.storage :file, size: "1M", allow_existing: true
+                                                                      v.storage :file, size: "2M"#{later} }) }
+    disks[""]
+    start
+    vprov!("halt", "-f")
+    disks[", allow_existing: true"]
+    start
+    kept = vprov!("destroy", "-f").text.scan(/keeping the disk (.*)/).flatten
+    assert_equal [true, true], kept.map { File.exist?(_1) }
+  ensure
+    volumes.grep(/extra/).each { |name| virsh("vol-delete", "--pool", "default", name) }
+  end
+
   def test_two_folders_with_one_name_start_together_and_end_apart
     machine 'config.vm.network "private_network", ip: "10.44.0." + ENV.fetch("HOST", "9")'
     twin = twin_project

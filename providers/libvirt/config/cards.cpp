@@ -154,7 +154,11 @@ Card read_public_card(Reader& options) {
   card.network.name = options.text("network_name");
   card.portgroup = options.text("portgroup");
   card.trust_filters = options.flag("trust_guest_rx_filters");
-  card.mode = options.choice("mode", {"bridge", "vepa", "private", "passthrough"}, "bridge");
+  card.mode = options.text("mode", "bridge");
+  if (!is_among(card.mode, {"bridge", "vepa", "private", "passthrough"})) {
+    options.notice("mode", fmt::format("libvirt has no mode '{}', so \"bridge\" is used",
+                                       std::exchange(card.mode, "bridge")));
+  }
   card.type = options.choice("type", {"direct", "bridge", "network", "dhcp", "static"});
   if (card.type != "direct" && card.type != "bridge") card.type.clear();
   if (options.flag("ovs")) {

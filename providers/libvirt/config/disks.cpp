@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/environment.h"
@@ -37,6 +38,13 @@ ExtraDisk read_cdrom(Reader& options, const fs::path& root) {
   return disk;
 }
 
+// Only disks with nothing else to go by are counted, so that adding another kind swaps none.
+std::string next_unnamed_key(const Config& config) {
+  const auto count = std::ranges::count_if(
+      config.disks, [](const ExtraDisk& disk) { return disk.key.starts_with("extra"); });
+  return fmt::format("extra{}", count + 1);
+}
+
 ExtraDisk read_storage(Reader& options, const Config& config) {
   ExtraDisk disk{.path = options.text("path"),
                  .pool = options.text("pool", config.pool),
@@ -46,7 +54,7 @@ ExtraDisk read_storage(Reader& options, const Config& config) {
                  .shareable = options.flag("shareable"),
                  .driver = read_disk_driver(options),
                  .where = options.where()};
-  disk.key = disk.target.empty() ? fmt::format("extra{}", config.disks.size() + 1) : disk.target;
+  disk.key = disk.target.empty() && disk.path.empty() ? next_unnamed_key(config) : disk.target;
   disk.format = options.choice("type", {"qcow2", "raw"}, disk.shareable ? "raw" : "");
   disk.bus = read_bus(options, "bus", disk.target);
   if (disk.bus.empty()) disk.bus = "virtio";
@@ -68,7 +76,7 @@ void read_vagrant_disk(const Disk& given, const fs::path& root, Findings& findin
     options.notice("", "floppy disks are not supported on libvirt; this one is left out");
     return;
   }
-  ExtraDisk disk{.key = "disk-" + options.text("name", std::to_string(config.disks.size() + 1)),
+  ExtraDisk disk{.key = "disk-" + options.text("name"),
                  .path = options.text("file"),
                  .pool = config.pool,
                  .size = options.size("size", 1),

@@ -79,6 +79,7 @@ class Planner {
     if (wish.name.empty() && !wish.label.empty()) wish.name = project_network_name(project_, wish.label);
     seat.network = find(wish);
     if (seat.network != nullptr) {
+      report_disagreement(seat);
       check_fit(*seat.network, wish, seat.card);
     } else if (seat.card.is_public) {
       throw Error(seat.card.where, fmt::format("libvirt has no network '{}'", wish.name),
@@ -87,6 +88,17 @@ class Planner {
       seat.network = &networks_.emplace_back(design(wish, seat.card.where));
       settled_.insert(seat.network->name);
     }
+  }
+
+  // A card that says nothing of its network agrees with any other.
+  void report_disagreement(const Seat& seat) {
+    const auto& first = *std::ranges::find(seats_, seat.network, &Seat::network);
+    const auto& wish = seat.card.network;
+    const auto& decided = first.card.network;
+    if ((wish.dhcp || !decided.dhcp) && (wish.forward == "nat" || wish.forward == decided.forward)) return;
+    notices_.push_back({fmt::format("the network '{}' takes its DHCP and forward mode from {}",
+                                    seat.network->name, first.card.where.str()),
+                        seat.card.where, "Give every card on it the same options."});
   }
 
   static std::string name_from_subnet(const NetworkWish& wish, const std::string& project) {
@@ -270,6 +282,12 @@ class Planner {
                            : mac_from_name(fmt::format("{}/{}/{}", project_, member.machine, seat.index));
     }
     if (seat.network != nullptr) attachment.network = seat.network->name;
+    if (seat.index == 0 && !macs_.emplace(attachment.network, attachment.mac).second) {
+      throw Error(
+          seat.card.where,
+          fmt::format("two machines have the MAC address {} on '{}'", attachment.mac, attachment.network),
+          "Give each its own management_network_mac, or none.");
+    }
     if (seat.network != nullptr && seat.network->is_ours()) {
       seat.network->claims.push_back({project_, member.machine, attachment.mac, attachment.address});
     }
@@ -283,6 +301,7 @@ class Planner {
   std::deque<Seat> seats_;
   std::set<std::string> settled_;  // The first card on a network decides what it is like.
   std::set<std::pair<std::string, Address>> taken_;
+  std::set<std::pair<std::string, std::string>> macs_;  // Of management cards, by network.
   std::vector<Problem> notices_;
 };
 

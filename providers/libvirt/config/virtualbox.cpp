@@ -70,23 +70,36 @@ class CarryOver {
     } else if (line.command == "createhd" || line.command == "createmedium") {
       const auto file = options.text("--filename");
       unattached_[medium_name(file)] = {
-          .key = "virtualbox-" + medium_name(file),
+          .key = "virtualbox-" + fs::path(medium_name(file)).filename().string(),
           .pool = config_.pool,
           .size = options.size("--size", 1 << 20, options.size("--sizebyte", 1)),
           .where = options.where()};
     } else if (line.command != "storageattach" || !attach(options.text("--medium"))) {
       meaningless(line.command.empty() ? "customize" : line.command, options.where());
+    } else if (options.text("--mtype") == "shareable") {
+      findings_.notice({"--mtype shareable is not carried over: each machine gets a disk of its own",
+                        options.where(),
+                        "Share one with libvirt.storage :file, path: NAME, shareable: true."});
     }
   }
 
   // VBoxManage adds the extension if it is missing.
-  static std::string medium_name(const fs::path& file) {
-    return is_among(file.extension(), {".vdi", ".vmdk", ".vhd"}) ? file.stem() : file.filename();
+  static std::string medium_name(fs::path file) {
+    if (is_among(file.extension(), {".vdi", ".vmdk", ".vhd"})) file.replace_extension();
+    return file.lexically_normal();
   }
 
   bool attach(const std::string& file) {
     auto made = unattached_.extract(medium_name(file));
+    // One path may have been written in two ways.
+    for (auto entry = unattached_.begin(); !made && entry != unattached_.end(); ++entry) {
+      if (fs::path(entry->first).filename() != fs::path(medium_name(file)).filename()) continue;
+      made = unattached_.extract(entry);
+      break;
+    }
     if (!made || made.mapped().size == 0) return false;
+    while (std::ranges::count(attached_, made.mapped().key, &ExtraDisk::key) > 0)
+      made.mapped().key += "-again";
     attached_.push_back(std::move(made.mapped()));
     return true;
   }

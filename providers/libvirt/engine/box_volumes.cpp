@@ -104,6 +104,7 @@ BoxVolumes::BoxVolumes(const Pool& pool, const BoxImage& box, Task& task)
 void forget_box_volumes(virConnect* connection, const std::string& box_id, Task& task) {
   const auto prefix = box_prefix(box_id);
   const auto lock = lock_box(prefix, task);
+  start_pool_if_present(connection, "default");
   for (const auto& pool : Pool::all_running(connection)) {
     if (pool.volumes(prefix).empty() || pool.find(prefix + forgotten_mark)) continue;
     pool.create({prefix + forgotten_mark});

@@ -11,8 +11,14 @@
 namespace vprov::libvirt {
 namespace {
 
+const char* const default_pool_folder = "/var/lib/libvirt/images";
+
 PoolHandle look_up_pool(virConnect* connection, const std::string& name) {
-  return PoolHandle(if_present(virStoragePoolLookupByName(connection, name.c_str()), "look for a pool"));
+  PoolHandle pool(if_present(virStoragePoolLookupByName(connection, name.c_str()), "look for a pool"));
+  // libvirt allows one pool a folder, and virt-manager may have given that one another name.
+  if (!pool && name == "default")
+    pool.reset(virStoragePoolLookupByTargetPath(connection, default_pool_folder));
+  return pool;
 }
 
 PoolHandle define_pool(virConnect* connection, const std::string& name, const std::string& folder) {
@@ -20,7 +26,7 @@ PoolHandle define_pool(virConnect* connection, const std::string& name, const st
   if (name != "default" && folder.empty()) {
     throw Error(fmt::format("libvirt has no storage pool '{}'", name), hint);
   }
-  const auto path = text_element("path", folder.empty() ? "/var/lib/libvirt/images" : folder);
+  const auto path = text_element("path", folder.empty() ? default_pool_folder : folder);
   const auto xml =
       element("pool", {{"type", "dir"}}, {text_element("name", name), element("target", {}, {path})});
   PoolHandle pool(virStoragePoolDefineXML(connection, xml.str().c_str(), 0));
@@ -98,6 +104,9 @@ Pool Pool::open(virConnect* connection, const std::string& name, const std::stri
   auto pool = look_up_pool(connection, name);
   if (!pool) pool = define_pool(connection, name, folder);
   start_pool_if_present(connection, name);
+  if (!folder.empty() && !PoolHandle(virStoragePoolLookupByTargetPath(connection, folder.c_str()))) {
+    task.warn(fmt::format("storage_pool_path has no effect: the pool '{}' already exists elsewhere", name));
+  }
   return Pool(std::move(pool));
 }
 

@@ -17,8 +17,26 @@ namespace {
 // With less than this, a guest would stall on its first writes.
 constexpr std::uint64_t room_to_boot = 64 << 20;
 
+// Cloud images come nearly full, and cloud-init grows them to whatever disk they get.
+constexpr std::uint64_t disk_for_cloud_image = std::uint64_t{20} << 30;
+const char* const keep_mark = "+keep";
+
 std::string shared_volume_name(const std::string& project, const ExtraDisk& disk) {
   return shared_volume_prefix(project) + distinct_name(disk.path);
+}
+
+// Outside the prefixes by which `destroy` finds what to remove.
+std::string lasting_volume_name(const std::string& machine_prefix, const ExtraDisk& disk) {
+  return fmt::format("kept-{}{}.img", machine_prefix, distinct_name(disk.key));
+}
+
+// A volume cannot be renamed, so one that gains `allow_existing` later gets an empty volume beside it.
+void mark_as_kept(const Pool& pool, const Volume& volume) {
+  if (!pool.find(volume.name() + keep_mark)) pool.create({volume.name() + keep_mark});
+}
+
+bool is_kept(const Pool& pool, const Volume& volume) {
+  return volume.name().ends_with(keep_mark) || pool.find(volume.name() + keep_mark);
 }
 
 DomainParts::File create_disk(const Pool& pool, const std::string& name, const ExtraDisk& disk) {
@@ -62,7 +80,9 @@ void Storage::create_overlays() const {
   const BoxVolumes base(pool, box, task_);
   pool.require_space(room_to_boot, "a new machine");
   for (std::size_t drive = 0; drive < box.drives.size(); ++drive) {
-    pool.create({overlay_name(drive), box.drives[drive].virtual_size, "qcow2", base.paths().at(drive)});
+    const bool grows = drive == 0 && box.origin == BoxImage::Origin::cloud_image && config_.root_size == 0;
+    const auto size = std::max(box.drives[drive].virtual_size, grows ? disk_for_cloud_image : 0);
+    pool.create({overlay_name(drive), size, "qcow2", base.paths().at(drive)});
   }
   if (config_.root_size != 0 && config_.root_size < box.drives.at(0).virtual_size) {
     task_.warn(fmt::format("the box's disk has {} MiB and cannot shrink to the size that the file gives it",
@@ -103,8 +123,12 @@ DomainParts::File Storage::own_disk(const ExtraDisk& disk) const {
                      .str());
     }
     volume.grow_to(disk.size);
+    if (disk.allow_existing) mark_as_kept(pool, volume);
     return {volume.path(), format};
   }
+  const auto lasting = lasting_volume_name(prefix_, disk);
+  if (const auto volume = pool.find(lasting)) return existing_disk(volume, disk);
+  if (disk.allow_existing) return create_disk(pool, lasting, disk);
   return create_disk(pool, stem + (disk.format.empty() ? "qcow2" : disk.format), disk);
 }
 
@@ -113,7 +137,10 @@ DomainParts::File Storage::named_disk(const ExtraDisk& disk) const {
   const auto pool = open_pool(disk.pool);
   const HostLock lock("the disk " + disk.path, task_);
   const auto ours = shared_volume_name(project_, disk);
-  if (const auto volume = pool.find(ours)) return existing_disk(volume, disk);
+  if (const auto volume = pool.find(ours)) {
+    if (disk.allow_existing) mark_as_kept(pool, volume);
+    return existing_disk(volume, disk);
+  }
   pool.refresh();
   if (const auto volume = pool.find(disk.path)) return existing_disk(volume, disk);
   return create_disk(pool, disk.allow_existing ? disk.path : ours, disk);
@@ -153,21 +180,28 @@ void Storage::remove() const {
     if (!disk.pool.empty()) start_pool_if_present(connection_, disk.pool);
   }
   for (const auto& pool : Pool::all_running(connection_)) {
-    for (const auto& volume : pool.volumes(prefix_)) volume.remove();
+    for (const auto& volume : pool.volumes(prefix_)) {
+      if (!is_kept(pool, volume)) volume.remove();
+    }
   }
 }
 
 void Storage::report_kept_disks() const {
   for (const auto& disk : config_.disks) {
-    if (disk.cdrom || disk.path.empty()) continue;
-    if (disk.path.starts_with('/')) {
-      task_.say("keeping the disk " + disk.path);
-      continue;
+    if (!disk.cdrom && disk.path.starts_with('/')) task_.say("keeping the disk " + disk.path);
+  }
+  for (const auto& pool : Pool::all_running(connection_)) {
+    auto kept = pool.volumes("kept-" + prefix_);
+    for (auto& volume : pool.volumes(prefix_)) {
+      if (pool.find(volume.name() + keep_mark)) kept.push_back(std::move(volume));
     }
-    for (const auto& pool : Pool::all_running(connection_)) {
-      if (pool.name() != disk.pool) continue;
-      if (const auto volume = pool.find(disk.path)) task_.say("keeping the disk " + volume.path());
+    for (const auto& disk : config_.disks) {
+      if (disk.path.empty() || disk.path.starts_with('/')) continue;
+      const auto shared = shared_volume_name(project_, disk);
+      if (auto volume = pool.find(pool.find(shared + keep_mark) ? shared : disk.path))
+        kept.push_back(std::move(volume));
     }
+    for (const auto& volume : kept) task_.say("keeping the disk " + volume.path());
   }
 }
 
@@ -177,7 +211,7 @@ void remove_unused_shared_disks(virConnect* connection, const std::string& proje
       const auto has_it = [path = volume.path()](const DomainUses& uses) {
         return is_among(path, uses.files);
       };
-      if (std::ranges::none_of(survey_domains(connection), has_it)) volume.remove();
+      if (!is_kept(pool, volume) && std::ranges::none_of(survey_domains(connection), has_it)) volume.remove();
     }
   }
 }
