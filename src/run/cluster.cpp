@@ -99,8 +99,14 @@ void Cluster::observe() {
 void Cluster::note_power(Entry& entry, Power power) {
   entry.observed.power = power;
   const std::lock_guard lock(reachable_mutex_);
+  powers_[entry.state.name()] = power;
   reachable_.erase(entry.state.name());
   if (power == Power::running) reachable_.emplace(entry.state.name(), entry.state);
+}
+
+Power Cluster::power(const std::string& name) {
+  const std::lock_guard lock(reachable_mutex_);
+  return powers_.contains(name) ? powers_.at(name) : Power::not_created;
 }
 
 std::vector<Instance> Cluster::reachable() {

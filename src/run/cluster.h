@@ -62,8 +62,9 @@ class Cluster {
   // Only its `keep: true` stages and its logs stay.
   void destroy(const std::string& name);
   Guest& guest(const std::string& name);
-  // The machines that are running at this moment. Any thread may ask.
+  // The machines that are running at this moment, and how one is. Any thread may ask.
   std::vector<Instance> reachable();
+  Power power(const std::string& name);
 
  private:
   struct Entry {
@@ -92,6 +93,7 @@ class Cluster {
   std::map<std::string, Entry> entries_;
   HostsTable hosts_;
   std::mutex reachable_mutex_;
+  std::map<std::string, Power> powers_;
   MachineStates reachable_;  // Copies, since workers change the entries.
 };
 

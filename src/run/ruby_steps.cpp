@@ -1,8 +1,10 @@
 // The worker's end of mrblib/vprov/runtime.rb. Ruby only ever asks for slow things, so steps share it freely.
 #include <fmt/core.h>
 
+#include <array>
 #include <sstream>
 
+#include "base/deadline.h"
 #include "run/attempt.h"
 #include "run/host_files.h"
 #include "run/shell_command.h"
@@ -53,27 +55,45 @@ class RubyCall {
       auto request = runtime("resume", Json::array({attempt_.assignment.attempt, std::move(message)}));
       attempt_.log.write(request.value("said", ""));
       if (!request.contains("do")) return request;
-      try {
-        message = {{"result", serve(request.at("do"), request)}};
-      } catch (const Error& error) {
-        message = {{"error", error.what()}};
-      }
+      message = answer(request);
     }
+  }
+
+  // "limit" is what is left of a plugin's own Timeout.timeout.
+  Json answer(const Json& request) {
+    const auto limit =
+        request.contains("limit") ? std::optional(Seconds(request.at("limit").get<double>())) : std::nullopt;
+    const Deadline deadline(limit, attempt_.stop);
+    const auto outer = std::exchange(stop_, deadline.token());
+    Json reply;
+    try {
+      reply = {{"result", serve(request.at("do"), request)}};
+    } catch (const Error& error) {
+      reply = {{"error", error.what()}};
+    } catch (const Cancelled&) {
+      if (!deadline.has_passed()) throw;
+      reply = {{"error", "timed out"}};
+    }
+    stop_ = outer;
+    return reply;
   }
 
   Json serve(const std::string& kind, const Json& request) {
     if (kind == "command" || kind == "script") return run_in_guest(kind, request);
     if (kind == "program") return run_on_host(request);
-    if (kind == "read")
-      return guest().execute(request.at("script"), As::user, {nullptr, relay(), attempt_.stop});
+    if (kind == "read") return guest().execute(request.at("script"), As::user, {nullptr, relay(), stop_});
+    if (kind == "state") {
+      static constexpr std::array words{"not_created", "running", "stopped", "paused"};
+      return words.at(static_cast<std::size_t>(attempt_.cluster.power(request.at("machine"))));
+    }
     if (kind == "machines") return machines();
     if (kind == "outputs") return outputs_;
     if (kind == "folder") return (folder_ ? *folder_ : folder_.emplace()).path().string();
 
     if (kind == "output") outputs_[request.at("name")] = request.at("content");
-    if (kind == "upload") upload(guest(), request.at("from"), request.at("to"), attempt_.stop);
-    if (kind == "sleep") pause_for(Seconds(request.at("seconds").get<double>()), attempt_.stop);
-    if (kind == "reset") guest().reconnect(attempt_.stop);
+    if (kind == "upload") upload(guest(), request.at("from"), request.at("to"), stop_);
+    if (kind == "sleep") pause_for(Seconds(request.at("seconds").get<double>()), stop_);
+    if (kind == "reset") guest().reconnect(stop_);
     if (kind == "reboot") attempt_.cluster.reboot(running_machine());
     return {};
   }
@@ -92,7 +112,7 @@ class RubyCall {
     }
     script.keeps_streams_apart = true;
     script.outputs = outputs_;
-    auto result = run_script(guest(), script, relay(), attempt_.stop);
+    auto result = run_script(guest(), script, relay(), stop_);
     outputs_ = std::move(result.outputs);
     return result.status;
   }
@@ -100,7 +120,7 @@ class RubyCall {
   int run_on_host(const Json& request) {
     std::istringstream input(request.value("input", ""));
     const Program program{request.at("argv"), request.at("env"), request.at("folder").get<std::string>()};
-    return run_program(program, {&input, relay(), attempt_.stop});
+    return run_program(program, {&input, relay(), stop_});
   }
 
   OutputSink relay() {
@@ -132,6 +152,7 @@ class RubyCall {
   Guest& guest() const { return attempt_.cluster.guest(running_machine()); }
 
   const Attempt& attempt_;
+  std::stop_token stop_;  // Of the request that is being served.
   Files outputs_;
   std::optional<TemporaryFolder> folder_;
 };

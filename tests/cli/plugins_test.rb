@@ -120,6 +120,12 @@ class PluginsTest < FakeTest
     assert_equal ["default before"], journal
   end
 
+  def test_a_plugins_own_timeout_ends_its_command
+    plugin('begin; Timeout.timeout(0.5) { comm.execute("sleep 3600") }; rescue Timeout::Error; log comm.test("true"); end',
+           'config.vm.provision "mine"')
+    assert_equal ["true"], ran("up")
+  end
+
   def test_a_type_that_is_lacking_stops_up_at_once
     vagrantfile('config.vm.provision("chef_solo") { |chef| chef.add_recipe "x" }')
     assert_refused vprov("up"), "Vagrantfile:2: vprov has no provisioner 'chef_solo'", "docs/plugins.md"

@@ -20,7 +20,7 @@ class TriggersTest < FakeTest
       config.trigger.before(:up, only_on: /b/) { |t| t.ruby { |_, machine| log "#{machine.name} #{machine.state.id}" } }
       config.trigger.after(:all, ignore: :halt) { |t| t.run_remote = { inline: 'echo "$VPROV_MACHINE after $1" >>"$JOURNAL"', args: ["x"] } }
     RUBY
-    assert_equal ["start", "b not_running", "a step", "a after x", "b step", "b after x", "end in project"], ran("up")
+    assert_equal ["start", "b not_created", "a step", "a after x", "b step", "b after x", "end in project"], ran("up")
     assert_empty ran("halt")
   end
 
@@ -81,6 +81,17 @@ class TriggersTest < FakeTest
       assert_match(/Careful.*Sure\? /m, said)
     end
     assert_equal ["yes"], journal
+  end
+
+  def test_a_halted_machine_is_told_from_one_that_does_not_exist
+    triggers(<<~'RUBY')
+      config.trigger.before(:up) { |t| t.ruby { |_, machine| log "#{machine.state.id} #{machine.id.nil?}" } }
+      config.trigger.after(:destroy) { |t| t.ruby { log "tidied" } }
+    RUBY
+    assert_equal ["tidied"], ran("destroy", "-f")
+    assert_equal ["not_created true"], ran("up")
+    vprov!("halt")
+    assert_equal ["stopped false"], ran("up")
   end
 
   def test_abort_chooses_the_exit_status

@@ -25,7 +25,7 @@ module Vagrant
       def variables(record)
         VARIABLES.each_with_object({}) do |(setting, name), found|
           value = ENV["VAGRANT_#{name.upcase}"] || record[setting]
-          found[name] = found[name.upcase] = value.to_s.delete("\n") if value && !value.to_s.empty?
+          found[name] = found[name.upcase] = [value].join(",").delete("\n") if value && !value.to_s.empty?
         end
       end
 

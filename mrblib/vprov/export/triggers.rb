@@ -38,6 +38,9 @@ module Vprov
         scripts = SCRIPT_OPTIONS.keys.to_h { |name| [name, settings[name] && script(name, settings)] }
         check_choice(settings, :on_error, %w[halt continue])
         check_choice(settings, :type, %w[action command hook])
+        if settings[:only_on] && settings[:type].to_s == "command"
+          @context.notice("only_on has no effect on a trigger around a whole command", settings.place(:only_on), "Remove it.")
+        end
         events = events(trigger, settings)
         return if events.empty?
 

@@ -29,7 +29,7 @@ module Vprov
         end.tap(&:mkpath)
       end
 
-      def id = running && "#{Task.current.facts["project_id"]}-#{@name}"
+      def id = ("#{Task.current.facts["project_id"]}-#{@name}" unless state.id == :not_created)
       def box = config.vm.box && Box.new(config.vm.box, config.vm.box_version)
       def inspect = "#<machine #{@name}>"
 
@@ -40,7 +40,8 @@ module Vprov
       end
 
       def state
-        word = running ? "running" : "not_running"
+        word = Task.running? ? Task.current.ask("state", machine: @name.to_s) : "not_created"
+        word = "shutoff" if word == "stopped" && provider_name == :libvirt
         State.new(word.to_sym, word.tr("_", " "), "The machine is #{word.tr("_", " ")}.")
       end
 

@@ -65,6 +65,7 @@ module Vprov
 
       # Has the worker do something, and returns its result. The block gets output as it comes.
       def ask(kind, **details)
+        details[:limit] = [Deadline.remaining, 0].max.to_f unless @limits.empty?
         reply = Fiber.yield({ do: kind, **details })
         begin
           while reply.key?("stream")
@@ -75,6 +76,7 @@ module Vprov
           # However the block is left, the worker must be done before it hears anything else.
           reply = Fiber.yield({}) while reply.key?("stream")
         end
+        Deadline.check
         raise Vagrant::Errors::VagrantError, reply["error"] if reply.key?("error")
 
         reply["result"]

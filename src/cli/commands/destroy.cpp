@@ -15,10 +15,11 @@ int run_destroy(Session& session) {
   session.printer().align(selected, {});
 
   std::vector<std::string> doomed;
+  std::vector<std::string> absent;
   std::size_t declined = 0;
   for (auto name = selected.rbegin(); name != selected.rend(); ++name) {
     if (!cluster.exists(*name)) {
-      cluster.task(*name).say("not created");
+      cluster.task(absent.emplace_back(*name)).say("not created");
     } else if (arguments.flag("force") ||
                confirm(fmt::format("Destroy the machine '{}'?", *name), "--force")) {
       doomed.insert(doomed.begin(), *name);
@@ -36,6 +37,7 @@ int run_destroy(Session& session) {
                      .parallel = arguments.choice("parallel").value_or(true)});
     for (const auto& name : doomed) fs::remove_all(session.store().folder() / Store::log_folder(name));
   }
+  fire_triggers(session, "after destroy", absent);
   if (declined == 0) return 0;
   return doomed.empty() ? 1 : 2;
 }

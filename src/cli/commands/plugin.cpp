@@ -45,6 +45,7 @@ int run_plugin_install(const Arguments& arguments) {
 }  // namespace
 
 Command plugin_command() {
+  const Option local{"--local", "For scripts that were written for Vagrant; it changes nothing"};
   return {.name = "plugin",
           .summary = "Show the plugins",
           .example = "vprov plugin list",
@@ -52,12 +53,14 @@ Command plugin_command() {
               {.name = "list",
                .summary = "List the plugins that are built in, in the plugin folder or in the Vagrantfile",
                .example = "vprov plugin list",
+               .options = {local},
                .run = run_plugin_list},
               {.name = "install",
                .summary = "Succeed if these plugins are there, for scripts that were written for Vagrant",
                .example = "vprov plugin install vagrant-hostmanager",
                .words = "names",
                .least_words = 1,
+               .options = {local, {"--plugin-version", local.help, "VERSION"}},
                .run = run_plugin_install}}};
 }
 
