@@ -145,6 +145,11 @@ class BasicObject
 end
 
 class Proc
+  # mruby 3.3 takes all closures of one block for equal.
+  def ==(other) = equal?(other)
+  alias eql? ==
+  def hash = object_id
+
   def binding = Binding.new(self)
 end
 

@@ -20,6 +20,10 @@ class SyntaxTest < DifferentialTest
     "defined?(x) stays in a string"
   RUBY
 
+  agree "closures", <<~'RUBY'
+    a, b = [1, 2].map { |n| -> { n } }; [a == b, a == a, { a => 1, b => 2 }.size]
+  RUBY
+
   agree "destructuring", <<~'RUBY', setup: "class Pair; def to_ary = [1, 2]; end"
     a, b = Pair.new; [a, b]
     a, *b = Pair.new; [a, b]
