@@ -44,6 +44,15 @@ void Builder::replace(Instance& machine, const Recipe& recipe, Task& task) {
   containers_.settle(machine.spec.name);
 }
 
+void Builder::restore(Instance& machine, const Recipe& recipe, const Image& image, const Json& defaults,
+                      const std::map<std::string, std::string>& volumes, Task& task) {
+  auto draft = prepare(machine, recipe, task);
+  if (containers_.find(machine.spec.name))
+    draft.origin.generation = containers_.settle(machine.spec.name).origin.generation + 1;
+  draft.origin.defaults = defaults;
+  submit(std::move(draft), machine, recipe, image, volumes, task);
+}
+
 // All that can fail for the user's reasons comes before the slow work on the image.
 Builder::Draft Builder::prepare(Instance& machine, const Recipe& recipe, Task& task) {
   Draft draft{{.name = recipe.name.empty() ? container_name(owner_, machine.spec.name) : recipe.name},

@@ -18,6 +18,9 @@ class Builder {
   void create(Instance& machine, const Recipe& recipe, Task& task);
   // A container with the files and volumes of the machine's stopped one, in its place.
   void replace(Instance& machine, const Recipe& recipe, Task& task);
+  // The same, with the files of `image` and with `volumes`. `defaults` are those of its first image.
+  void restore(Instance& machine, const Recipe& recipe, const Image& image, const Json& defaults,
+               const std::map<std::string, std::string>& volumes, Task& task);
 
  private:
   struct Draft {

@@ -108,7 +108,9 @@ void add_volumes(Json& body, const Json& defaults, const std::map<std::string, s
     if (mount["Type"] != "volume" || !text_at(mount, "/Source").empty()) continue;
     mount["VolumeOptions"]["Labels"] = labels;
     const auto old = kept.find(expand_path(mount["Target"], "/"));
-    if (old != kept.end()) mount["Source"] = old->second;
+    if (old == kept.end()) continue;
+    mount["Source"] = old->second;
+    mount["VolumeOptions"]["NoCopy"] = true;  // One that has been emptied stays empty.
   }
 }
 

@@ -139,6 +139,14 @@ std::vector<std::string> Containers::remove(const std::string& machine) {
   return named;
 }
 
+void Containers::remove_spare_volumes(const Container& container, const std::string& prefix) {
+  auto spare = volumes_of(container.machine);
+  for (const auto& mount : member(container.listing, "/Mounts")) std::erase(spare, text_at(mount, "/Name"));
+  for (const auto& volume : spare) {
+    if (volume.starts_with(prefix)) erase("/volumes/" + volume, "the volume " + volume);
+  }
+}
+
 Json Containers::labels_for(const std::string& machine) const {
   return {{label::project, owner_.id}, {label::machine, machine}};
 }

@@ -58,13 +58,17 @@ class Containers {
   // Removes the machine's containers and anonymous volumes. Returns the named volumes that it used.
   std::vector<std::string> remove(const std::string& machine);
 
+  // Removes the machine's volumes whose names start with `prefix`, but for those that `container` has.
+  void remove_spare_volumes(const Container& container, const std::string& prefix = {});
+  // Succeeds if there is no such thing.
+  void erase(const std::string& path, std::string_view what);
+
   Json labels_for(const std::string& machine) const;
 
  private:
   std::vector<Container> list(const std::vector<std::string>& labels);
   std::vector<std::string> filter_for(const std::string& machine) const;
   std::vector<std::string> volumes_of(const std::string& machine);
-  void erase(const std::string& path, std::string_view what);
 
   Engine& engine_;
   const Owner& owner_;

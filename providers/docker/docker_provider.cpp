@@ -10,6 +10,7 @@
 #include "exec.h"
 #include "guests.h"
 #include "networks.h"
+#include "snapshots.h"
 #include "ssh/ssh.h"
 
 namespace vprov::docker {
@@ -167,8 +168,10 @@ class DockerProvider : public Provider {
 
   void destroy(const Instance& machine, Task& task) override {
     if (has_ssh(machine)) ssh::disconnect(machine);
+    snapshots_.remove_copiers(machine);
     for (const auto& volume : containers_.remove(machine.spec.name))
       task.say("keeping the named volume " + volume);
+    snapshots_.prune(machine, {}, task);
     fs::remove(build_record(machine.spec));
   }
 
@@ -189,6 +192,8 @@ class DockerProvider : public Provider {
   std::vector<ForwardedPort> ports(const Instance& machine) override {
     return published_ports(containers_.get(machine.spec.name));
   }
+
+  Snapshots* snapshots() override { return &snapshots_; }
 
  private:
   std::string engine_identity() {
@@ -289,6 +294,7 @@ class DockerProvider : public Provider {
   Images images_{*engine_, owner_};
   HostPorts ports_{*engine_};
   Builder builder_{*engine_, owner_, images_, ports_};
+  ContainerSnapshots snapshots_{*engine_, owner_, images_, builder_};
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "http.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -70,6 +71,11 @@ struct Download {
   }
 };
 
+std::size_t read_upload(char* bytes, std::size_t /*one*/, std::size_t size, const Fd* file) {
+  const auto count = ::read(file->get(), bytes, size);
+  return count < 0 ? CURL_READFUNC_ABORT : count;
+}
+
 }  // namespace
 
 std::string Reply::message() const {
@@ -91,6 +97,13 @@ Reply Session::send(const Request& request) {
   curl_easy_setopt(easy, CURLOPT_URL, (endpoint_.url + request.path).c_str());
   curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
   if (request.method == "POST") curl_easy_setopt(easy, CURLOPT_POSTFIELDS, body.c_str());
+  const auto file = request.upload.empty() ? Fd() : open_file(request.upload, O_RDONLY);
+  if (file) {
+    curl_easy_setopt(easy, CURLOPT_UPLOAD, 1L);
+    curl_easy_setopt(easy, CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(fs::file_size(request.upload)));
+    curl_easy_setopt(easy, CURLOPT_READFUNCTION, read_upload);
+    curl_easy_setopt(easy, CURLOPT_READDATA, &file);
+  }
   curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, Download::take);

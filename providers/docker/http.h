@@ -22,6 +22,7 @@ struct Request {
   std::vector<std::string> headers;
   std::function<void(std::string_view)> sink;  // Takes a successful reply's body as it comes.
   std::stop_token stop;
+  fs::path upload;  // A file to send as the body.
 };
 
 struct Reply {

@@ -160,6 +160,20 @@ Image Images::commit(const std::string& container, Task& task) {
   return image_from(name, details_of(name));
 }
 
+Image Images::get(const std::string& name) {
+  const auto details = details_of(name);
+  if (details.is_null()) throw Error(fmt::format("the image {} has been removed from Docker", name));
+  return image_from(name, details);
+}
+
+void Images::let_go(const std::string& name) {
+  if (const auto reply = engine_.send({"DELETE", "/images/" + name}); reply.ok() || reply.status == 404)
+    return;
+  engine_.require("rename the image " + name, {"POST", fmt::format("/images/{}/tag?repo={}&tag=files-{}",
+                                                                   name, repository(), random_hex(4))});
+  engine_.require("rename the image " + name, {"DELETE", "/images/" + name});
+}
+
 // By tag, because an image that a user derives from one of these inherits its labels.
 // The engine declines to remove what a container uses.
 void Images::release() {

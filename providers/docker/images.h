@@ -26,6 +26,10 @@ class Images {
   Image obtain(const ImageSource& source, Task& task);
   // A stopped container's files, as an image.
   Image commit(const std::string& container, Task& task);
+  // Throws if the engine does not have it.
+  Image get(const std::string& name);
+  // Takes the tag `name` away. If a container needs the image, it stays until release().
+  void let_go(const std::string& name);
   // Removes the project's images that no container needs.
   void release();
 

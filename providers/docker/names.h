@@ -9,6 +9,8 @@ inline constexpr const char* project = "vprov.project";  // On everything.
 inline constexpr const char* machine = "vprov.machine";  // On containers and anonymous volumes.
 inline constexpr const char* network = "vprov.network";  // What a network is for.
 inline constexpr const char* origin = "vprov.origin";    // How a container came about, as JSON.
+inline constexpr const char* disks = "vprov.disks";      // The copy of a snapshot that a container was given.
+inline constexpr const char* copier = "vprov.copier";    // Whose volumes a container is there to copy.
 }  // namespace label
 
 // `text` without what the engine forbids in the name of a container or a network.

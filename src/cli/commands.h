@@ -28,6 +28,7 @@ Command reload_command();
 Command resume_command();
 Command rsync_auto_command();
 Command rsync_command();
+Command snapshot_command();
 Command ssh_command();
 Command ssh_config_command();
 Command status_command();

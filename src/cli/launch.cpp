@@ -118,6 +118,7 @@ Launch::Launch(Session& session) : session_(session), cluster_(session.cluster()
 
 std::string Launch::action() const {
   const auto& command = session_.arguments().command;
+  if (command == "snapshot") return "snapshot_restore";
   return command == "sync" ? "up" : command;
 }
 
@@ -174,7 +175,7 @@ int Launch::run(const plan::Request& request, const std::vector<std::string>& re
   if (request.mode == plan::Mode::sync && !is_approved(session_, *planning)) return 1;
   align_columns(session_, *planning);
   session_.listen_for_interrupts();
-  if (action() != "reload")
+  if (action() != "reload" && action() != "snapshot_restore")
     fire_triggers(session_, "before " + action(), {request.targets.begin(), request.targets.end()});
   prepare_machines(session_, planning);
 

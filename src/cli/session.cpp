@@ -12,6 +12,7 @@
 #include "box/box.h"
 #include "box/download.h"
 #include "provider/modules.h"
+#include "run/snapshot_keeper.h"
 #include "ui/event_json.h"
 #include "ui/interrupts.h"
 #include "ui/summary_text.h"
@@ -121,6 +122,12 @@ void Session::begin_changes() {
 void Session::claim() {
   if (std::exchange(claimed_, true)) return;
   cluster_.claim(arguments_.command);
+  try {
+    run::SnapshotKeeper(cluster_).recover();
+  } catch (const Error& error) {
+    if (arguments_.command != "destroy") throw;  // There is always that way out.
+    for (const auto& problem : error.problems()) warn(problem);
+  }
   if (project_) cluster_.follow(*project_);
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "run/workers.h"
+#include "state/snapshot_catalog.h"
 
 namespace vprov::run {
 
@@ -226,6 +227,7 @@ void Cluster::tidy() {
       entries_.erase(std::string(entry->state.name()));
     }
   }
+  SnapshotCatalog(store_).save();
   store_.sweep();
 }
 

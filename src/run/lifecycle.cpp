@@ -4,6 +4,7 @@
 #include "run/cluster.h"
 #include "run/workers.h"
 #include "ssh/ssh.h"
+#include "state/snapshot_catalog.h"
 
 namespace vprov::run {
 
@@ -110,6 +111,9 @@ void Cluster::destroy(const std::string& name) {
   auto& entry = entries_.at(name);
   auto progress = task(name);
   entry.guest.reset();
+  const SnapshotCatalog catalog(store_);
+  for (const auto* snapshot : catalog.of(name))
+    progress.say(fmt::format("its part of the snapshot '{}' goes with it", snapshot->name));
   advance(entry, MachineState::Phase::destroying);
   provider_of(entry).destroy(entry.state.instance, progress);
   forget(entry);

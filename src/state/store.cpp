@@ -10,6 +10,7 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "state/document.h"
+#include "state/snapshot_catalog.h"
 
 namespace vprov {
 namespace {
@@ -168,7 +169,9 @@ void Store::sweep() const {
   const auto blobs = entries_of(folder() / "blobs");
   if (blobs.empty()) return;
   std::set<BlobId> used;
-  for (const auto& [machine, history] : histories()) {
+  auto all = SnapshotCatalog(*this).histories();
+  for (auto& [machine, history] : histories()) all.push_back(std::move(history));
+  for (const auto& history : all) {
     for (const auto& [name, stage] : history.stages) used.insert(stage.on_destroy);
     for (const auto& record : history.records) {
       for (const auto& [file, id] : record.outputs) used.insert(id);

@@ -90,10 +90,15 @@ class ResourcesTest < LibvirtTest
     disks[""]
     start
     vprov!("halt", "-f")
+    vprov!("snapshot", "push")
     disks[", allow_existing: true"]
     start
+    attached = virsh("domblklist", domains.first).lines.grep(/extra/)
+    vprov!("snapshot", "pop", "--no-start")
+    assert_equal attached.map(&:split), virsh("domblklist", domains.first).lines.grep(/extra/).map(&:split)
     kept = vprov!("destroy", "-f").text.scan(/keeping the disk (.*)/).flatten
     assert_equal [true, true], kept.map { File.exist?(_1) }
+    assert_equal 2, volumes.grep_v(/\Avprov-box-|\+keep\z/).size
   ensure
     volumes.grep(/extra/).each { |name| virsh("vol-delete", "--pool", "default", name) }
   end

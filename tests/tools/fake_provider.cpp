@@ -1,23 +1,28 @@
 // A provider whose machines are folders under $FAKE_ENGINE, and whose guests are shells on the host.
 // The call that $FAKE_FAIL_AT counts to fails, and so does each one that $FAKE_FAIL names, as in "start web".
 // The file $FAULT_MARK then exists.
+// The call that $FAKE_KILL_AT counts to kills vprov. With $FAKE_NO_SNAPSHOTS, it has no snapshots.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <iterator>
 #include <sstream>
 
 #include "base/environment.h"
 #include "base/text.h"
 #include "provider/provider.h"
+#include "provider/snapshots.h"
 
 namespace vprov {
 namespace {
 
 void count_call(const std::string& call) {
   static std::atomic<int> calls;
-  if (environment("FAKE_FAIL_AT") == std::to_string(++calls) || environment("FAKE_FAIL") == call) {
+  const auto number = std::to_string(++calls);
+  if (environment("FAKE_KILL_AT") == number) std::raise(SIGKILL);
+  if (environment("FAKE_FAIL_AT") == number || environment("FAKE_FAIL") == call) {
     if (const auto mark = environment("FAULT_MARK")) write_atomically(*mark, call);
     throw Error(fmt::format("the fake engine refuses to {}", call));
   }
@@ -53,6 +58,61 @@ class FolderGuest : public Guest {
   }
 
   fs::path folder_;
+};
+
+// A copy of the folder "web" is the folder "web@ID" beside it.
+class FolderSnapshots : public Snapshots {
+ public:
+  explicit FolderSnapshots(fs::path project) : project_(std::move(project)) {}
+
+  void freeze(const Instance& machine) override {
+    count_call("freeze " + machine.spec.name);
+    write_atomically(folder(machine) / "power", "paused");
+  }
+  void thaw(const Instance& machine) override {
+    count_call("thaw " + machine.spec.name);
+    if (fs::exists(folder(machine))) write_atomically(folder(machine) / "power", "running");
+  }
+  Json save(const Instance& machine, const std::string& id, Task& /*task*/) override {
+    fs::copy(folder(machine), folder(machine, id), fs::copy_options::recursive);
+    fs::rename(folder(machine, id) / "power", folder(machine, id) / "power-when-saved");
+    count_call("save " + machine.spec.name);
+    return Json::object();
+  }
+  void stage(const Instance& machine, const SavedDisks& saved, const std::string& id,
+             Task& /*task*/) override {
+    fs::copy(folder(machine, saved.id), folder(machine, id), fs::copy_options::recursive);
+    count_call("stage " + machine.spec.name);
+  }
+  void adopt(Instance& machine, const SavedDisks& /*saved*/, const std::string& id, Task& /*task*/) override {
+    count_call("adopt " + machine.spec.name);
+    fs::remove_all(folder(machine));
+    write_atomically(folder(machine, id) / "adopted", id);
+    fs::copy(folder(machine, id), folder(machine), fs::copy_options::recursive);
+    write_atomically(folder(machine) / "power", "stopped");
+  }
+  bool has_adopted(const Instance& machine, const std::string& id) override {
+    return fs::exists(folder(machine) / "adopted") && read_file(folder(machine) / "adopted") == id;
+  }
+  void prune(const Instance& machine, const std::set<std::string>& kept, Task& /*task*/) override {
+    count_call("prune " + machine.spec.name);
+    remove_copies(machine, kept);
+  }
+
+  void remove_copies(const Instance& machine, const std::set<std::string>& kept) const {
+    if (!fs::exists(project_)) return;
+    for (const auto& entry : fs::directory_iterator(project_)) {
+      const auto id = split(entry.path().filename().string(), '@').back();
+      if (entry.path() == folder(machine, id) && !kept.contains(id)) fs::remove_all(entry);
+    }
+  }
+
+ private:
+  fs::path folder(const Instance& machine, const std::string& id = {}) const {
+    return project_ / (file_name_for(machine.spec.name) + (id.empty() ? "" : "@" + id));
+  }
+
+  fs::path project_;
 };
 
 class FakeProvider : public Provider {
@@ -118,6 +178,7 @@ class FakeProvider : public Provider {
   void suspend(const Instance& machine, Task& /*task*/) override { switch_to("paused", "suspend", machine); }
   void destroy(const Instance& machine, Task& /*task*/) override {
     count_call("destroy " + machine.spec.name);
+    snapshots_.remove_copies(machine, {});
     fs::remove_all(folder(machine));
   }
 
@@ -126,6 +187,8 @@ class FakeProvider : public Provider {
   }
   std::optional<SshAccess> ssh_access(const Instance& /*machine*/) override { return std::nullopt; }
   std::vector<ForwardedPort> ports(const Instance& /*machine*/) override { return {}; }
+
+  Snapshots* snapshots() override { return environment("FAKE_NO_SNAPSHOTS") ? nullptr : &snapshots_; }
 
  private:
   fs::path folder(const Instance& machine) const { return project_ / file_name_for(machine.spec.name); }
@@ -136,6 +199,7 @@ class FakeProvider : public Provider {
   }
 
   fs::path project_;
+  FolderSnapshots snapshots_{project_};
 };
 
 }  // namespace

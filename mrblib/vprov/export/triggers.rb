@@ -2,8 +2,9 @@ module Vprov
   module Export
     # `config.trigger` blocks, checked and sorted into those of a machine and those around a command.
     class Triggers
-      ACTIONS = %w[up halt destroy reload provision suspend resume ssh ssh_run].freeze
-      COMMANDS = (ACTIONS - ["ssh_run"] + %w[sync status validate plan exec logs port upload ssh-config]).freeze
+      ACTIONS = %w[up halt destroy reload provision suspend resume ssh ssh_run
+                   snapshot_save snapshot_restore snapshot_delete].freeze
+      COMMANDS = (ACTIONS.grep_v(/_/) + %w[sync status validate plan exec logs port upload ssh-config snapshot]).freeze
       SCRIPT_OPTIONS = { run: %i[inline path args env],
                          run_remote: %i[inline path args env privileged upload_path binary keep_color] }.freeze
 

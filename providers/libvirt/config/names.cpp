@@ -35,6 +35,10 @@ std::string machine_volume_prefix(const std::string& project, const std::string&
   return fmt::format("vprov-{}-{}+", project, distinct_name(machine));
 }
 
+std::string disk_set_prefix(const std::string& project, const std::string& machine, const std::string& set) {
+  return machine_volume_prefix(project, machine) + (set.empty() ? "" : set + "+");
+}
+
 std::string shared_volume_prefix(const std::string& project) {
   return fmt::format("vprov-{}+", project);
 }

@@ -14,6 +14,8 @@ std::string project_network_name(const std::string& project, const std::string& 
 
 // How the names of a machine's own volumes start, and of those that a project's machines share.
 std::string machine_volume_prefix(const std::string& project, const std::string& machine);
+// Within that, a snapshot's copy of the machine's volumes or a restored one. The first `set` has no name.
+std::string disk_set_prefix(const std::string& project, const std::string& machine, const std::string& set);
 std::string shared_volume_prefix(const std::string& project);
 
 // Like plain_name, but different texts keep different names.

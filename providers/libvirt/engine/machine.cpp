@@ -27,12 +27,15 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Devices, {{Devices::untried, "untried"},
 Notes Notes::of(const Instance& machine) {
   const auto& json = machine.notes;
   return {json.value("uri", ""), json.value("attachments", std::vector<Attachment>{}),
-          json.value("definition", ""), json.value("devices", Devices::untried)};
+          json.value("definition", ""), json.value("devices", Devices::untried), json.value("disks", "")};
 }
 
 void Notes::store_in(Instance& machine) const {
-  machine.notes = {
-      {"uri", uri}, {"attachments", attachments}, {"definition", definition}, {"devices", devices}};
+  machine.notes = {{"uri", uri},
+                   {"attachments", attachments},
+                   {"definition", definition},
+                   {"devices", devices},
+                   {"disks", disks}};
 }
 
 ssh::Target ssh_target(const Instance& machine, const fs::path& root) {
@@ -59,7 +62,7 @@ Domain Machine::require_domain() const {
 }
 
 Storage Machine::storage() const {
-  return {connection_, owner_.id, instance_, config_, task_};
+  return {connection_, owner_.id, instance_, notes_.disks, config_, task_};
 }
 
 Member Machine::member() const {

@@ -19,6 +19,7 @@ struct Notes {
   std::vector<Attachment> attachments;
   std::string definition;              // A digest of the XML that libvirt was last given.
   Devices devices = Devices::untried;  // Those that the guest has been seen to boot with.
+  std::string disks;                   // The set of volumes in use. See disk_set_prefix().
 
   static Notes of(const Instance& machine);
   void store_in(Instance& machine) const;

@@ -10,6 +10,7 @@
 #include "engine/forwards.h"
 #include "engine/machine.h"
 #include "engine/networks.h"
+#include "engine/snapshots.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -149,6 +150,8 @@ class LibvirtProvider final : public Provider {
     sweep_box_volumes(daemon, task);
   }
 
+  Snapshots* snapshots() override { return &snapshots_; }
+
  private:
   Config config_of(const MachineSpec& spec) const {
     Findings already_reported;
@@ -209,6 +212,7 @@ class LibvirtProvider final : public Provider {
   Owner owner_;
   std::mutex mutex_;
   std::map<std::string, Connection> connections_;
+  VolumeSnapshots snapshots_{owner_, [this](const Instance& machine) { return connection(uri_of(machine)); }};
 };
 
 }  // namespace

@@ -35,8 +35,12 @@ void mark_as_kept(const Pool& pool, const Volume& volume) {
   if (!pool.find(volume.name() + keep_mark)) pool.create({volume.name() + keep_mark});
 }
 
-bool is_kept(const Pool& pool, const Volume& volume) {
-  return volume.name().ends_with(keep_mark) || pool.find(volume.name() + keep_mark);
+// It stays in the set where it was marked, whatever is restored later. `ending` is its name less the prefix.
+Volume find_marked(const Pool& pool, const std::string& machine_prefix, const std::string& ending) {
+  for (auto& volume : pool.volumes(machine_prefix)) {
+    if (volume.name().ends_with("+" + ending) && is_kept(pool, volume)) return std::move(volume);
+  }
+  return Volume(nullptr);
 }
 
 DomainParts::File create_disk(const Pool& pool, const std::string& name, const ExtraDisk& disk) {
@@ -57,11 +61,12 @@ DomainParts::File existing_disk(const Volume& volume, const ExtraDisk& disk) {
 
 }  // namespace
 
-Storage::Storage(virConnect* connection, std::string project, const Instance& machine, const Config& config,
-                 Task& task)
+Storage::Storage(virConnect* connection, std::string project, const Instance& machine, const std::string& set,
+                 const Config& config, Task& task)
     : connection_(connection),
       project_(std::move(project)),
-      prefix_(machine_volume_prefix(project_, machine.spec.name)),
+      machine_prefix_(machine_volume_prefix(project_, machine.spec.name)),
+      prefix_(disk_set_prefix(project_, machine.spec.name, set)),
       machine_(machine),
       config_(config),
       task_(task) {}
@@ -114,9 +119,11 @@ void Storage::prepare(DomainParts& parts) const {
 DomainParts::File Storage::own_disk(const ExtraDisk& disk) const {
   const auto pool = open_pool(disk.pool);
   // The name keeps the format, which must not be guessed from what the guest has written.
-  const auto stem = prefix_ + distinct_name(disk.key) + ".";
+  const auto stem = distinct_name(disk.key) + ".";
   for (const std::string format : {"qcow2", "raw"}) {
-    const auto volume = pool.find(stem + format);
+    const auto ending = stem + format;
+    auto volume = find_marked(pool, machine_prefix_, ending);
+    if (!volume) volume = pool.find(prefix_ + ending);
     if (!volume) continue;
     if (!disk.format.empty() && disk.format != format) {
       task_.warn(Problem{fmt::format("this disk stays {} until the machine is destroyed", format), disk.where}
@@ -126,10 +133,10 @@ DomainParts::File Storage::own_disk(const ExtraDisk& disk) const {
     if (disk.allow_existing) mark_as_kept(pool, volume);
     return {volume.path(), format};
   }
-  const auto lasting = lasting_volume_name(prefix_, disk);
+  const auto lasting = lasting_volume_name(machine_prefix_, disk);
   if (const auto volume = pool.find(lasting)) return existing_disk(volume, disk);
   if (disk.allow_existing) return create_disk(pool, lasting, disk);
-  return create_disk(pool, stem + (disk.format.empty() ? "qcow2" : disk.format), disk);
+  return create_disk(pool, prefix_ + stem + (disk.format.empty() ? "qcow2" : disk.format), disk);
 }
 
 // A volume that has the very name in the file is the user's, and is never resized or removed.
@@ -180,7 +187,7 @@ void Storage::remove() const {
     if (!disk.pool.empty()) start_pool_if_present(connection_, disk.pool);
   }
   for (const auto& pool : Pool::all_running(connection_)) {
-    for (const auto& volume : pool.volumes(prefix_)) {
+    for (const auto& volume : pool.volumes(machine_prefix_)) {
       if (!is_kept(pool, volume)) volume.remove();
     }
   }
@@ -191,8 +198,8 @@ void Storage::report_kept_disks() const {
     if (!disk.cdrom && disk.path.starts_with('/')) task_.say("keeping the disk " + disk.path);
   }
   for (const auto& pool : Pool::all_running(connection_)) {
-    auto kept = pool.volumes("kept-" + prefix_);
-    for (auto& volume : pool.volumes(prefix_)) {
+    auto kept = pool.volumes("kept-" + machine_prefix_);
+    for (auto& volume : pool.volumes(machine_prefix_)) {
       if (pool.find(volume.name() + keep_mark)) kept.push_back(std::move(volume));
     }
     for (const auto& disk : config_.disks) {
@@ -203,6 +210,10 @@ void Storage::report_kept_disks() const {
     }
     for (const auto& volume : kept) task_.say("keeping the disk " + volume.path());
   }
+}
+
+bool is_kept(const Pool& pool, const Volume& volume) {
+  return volume.name().ends_with(keep_mark) || pool.find(volume.name() + keep_mark);
 }
 
 void remove_unused_shared_disks(virConnect* connection, const std::string& project) {

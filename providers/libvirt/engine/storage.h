@@ -11,14 +11,14 @@ namespace vprov::libvirt {
 // One machine's volumes.
 class Storage {
  public:
-  Storage(virConnect* connection, std::string project, const Instance& machine, const Config& config,
-          Task& task);
+  Storage(virConnect* connection, std::string project, const Instance& machine, const std::string& set,
+          const Config& config, Task& task);
 
   // Puts new overlays on the box's drives.
   void create_overlays() const;
   // Creates the extra disks that are missing, enlarges those that should be larger, and lists them all.
   void prepare(DomainParts& parts) const;
-  // Removes those that are the machine's alone.
+  // Removes those that are the machine's alone, of every set.
   void remove() const;
   void report_kept_disks() const;
 
@@ -32,11 +32,15 @@ class Storage {
 
   virConnect* connection_;
   std::string project_;
-  std::string prefix_;
+  std::string machine_prefix_;
+  std::string prefix_;  // Of the set in use.
   const Instance& machine_;
   const Config& config_;
   Task& task_;
 };
+
+// Whether a volume that vprov made has become the user's through `allow_existing`, or is the mark of that.
+bool is_kept(const Pool& pool, const Volume& volume);
 
 // Removes the disks that vprov made for the project's machines to share, once no machine has them.
 void remove_unused_shared_disks(virConnect* connection, const std::string& project);
