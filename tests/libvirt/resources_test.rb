@@ -103,6 +103,19 @@ class ResourcesTest < LibvirtTest
     volumes.grep(/extra/).each { |name| virsh("vol-delete", "--pool", "default", name) }
   end
 
+  def test_a_snapshot_brings_back_a_domain_that_was_undefined
+    machine 'config.vm.provider("libvirt") { |v| v.storage :file, size: "1M", type: "raw" }'
+    start
+    vprov!("halt", "-f")
+    disk = -> { virsh("domblklist", domains.first)[/\S+\.raw/] }
+    File.write(disk.call, "old", 0)
+    vprov!("snapshot", "push")
+    File.write(disk.call, "new", 0)
+    virsh("undefine", domains.first)
+    vprov!("snapshot", "pop", "--no-start")
+    assert_equal ["old", 2], [File.read(disk.call, 3), volumes.grep_v(/\Avprov-box-/).size]
+  end
+
   def test_two_folders_with_one_name_start_together_and_end_apart
     machine 'config.vm.network "private_network", ip: "10.44.0." + ENV.fetch("HOST", "9")'
     twin = twin_project
