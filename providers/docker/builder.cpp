@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "container_config.h"
+#include "creations.h"
 #include "names.h"
 
 namespace vprov::docker {
@@ -104,10 +105,11 @@ void Builder::submit(Draft&& draft, const Instance& machine, const Recipe& recip
   body["Labels"][label::origin] = to_text(origin);
 
   const auto name = origin.generation == 0 ? origin.name : origin.spare_name();
-  const auto reply = engine_.send(
+  const auto reply = send_creation(
+      engine_, owner_,
       {"POST",
-       fmt::format("/containers/create?name={}&platform={}", name, url_escape(recipe.source.platform)),
-       body});
+       fmt::format("/containers/create?name={}&platform={}", name, url_escape(recipe.source.platform)), body},
+      "/containers/" + name + "/json");
   if (reply.status == 409) throw name_taken(name, recipe.where);
   if (!reply.ok()) throw Error(recipe.where, "Docker cannot create the container: " + reply.message());
   const auto created = Json::parse(reply.body);

@@ -6,6 +6,7 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "builder.h"
+#include "creations.h"
 #include "examination.h"
 #include "exec.h"
 #include "guests.h"
@@ -100,6 +101,7 @@ class DockerProvider : public Provider {
 
   void assign(const std::vector<Instance*>& machines, Task& task) override {
     if (machines.empty()) return;
+    await_creations(*engine_, owner_);
     std::vector<Recipe> recipes;
     for (const auto* machine : machines) {
       recipes.push_back(read_recipe(machine->spec, owner_.root));
@@ -114,6 +116,7 @@ class DockerProvider : public Provider {
 
   void release(const std::vector<const Instance*>& machines, Task& task) override {
     if (owner_.id.empty()) return;
+    await_creations(*engine_, owner_);
     std::vector<std::string> needed;
     for (const auto* machine : machines) {
       for (const auto& attachment : attachments_of(*machine)) needed.push_back(attachment.network);
@@ -168,6 +171,7 @@ class DockerProvider : public Provider {
 
   void destroy(const Instance& machine, Task& task) override {
     if (has_ssh(machine)) ssh::disconnect(machine);
+    await_creations(*engine_, owner_);
     snapshots_.remove_copiers(machine);
     for (const auto& volume : containers_.remove(machine.spec.name))
       task.say("keeping the named volume " + volume);

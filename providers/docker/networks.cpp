@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "base/digest.h"
+#include "creations.h"
 #include "names.h"
 
 namespace vprov::docker {
@@ -215,7 +216,7 @@ const EngineNetwork* Networks::create(const std::string& role, const Subnet& sub
                {"Labels", {{label::project, owner_.id}, {label::network, role}}}});
   body["IPAM"]["Config"][0]["Subnet"] = subnet.str();
   if (subnet.at(0).v6) body["EnableIPv6"] = true;
-  const auto reply = engine_.send({"POST", "/networks/create", body});
+  const auto reply = send_creation(engine_, owner_, {"POST", "/networks/create", body}, "/networks/" + name);
   refresh();
   if (reply.ok()) {
     const auto made =

@@ -11,6 +11,23 @@ class CrashTest < DockerTest
   def pace = 0.4
   def sample = 12
 
+  # The engine finishes what it was asked for, and shows it only then.
+  def test_what_the_engine_is_still_creating_is_not_left_behind
+    docker_vagrantfile
+    calls = vprov!("up", "--debug").err.lines.grep(/docker: /)
+    vprov!(*DESTROY)
+    %w[/networks/create /containers/create].each do |call|
+      IO.popen(env, [VPROV, "up", "--debug"], chdir: dir, err: %i[child out]) do |output|
+        output.each_line.lazy.grep(/docker: /).first(calls.index { _1.include?(call) })
+        sleep 0.02
+        Process.kill("KILL", output.pid)
+      end
+      vprov!(*DESTROY)
+      sleep 1
+      assert_nothing_left
+    end
+  end
+
   # What a reboot of the host, or a restart of the engine, leaves behind.
   def test_stopped_machines_and_lost_networks_are_noticed
     begin_life
