@@ -50,6 +50,11 @@ std::string Style::harmless(std::string_view text) const {
   std::string result;
   bool painted = false;
   while (!text.empty()) {
+    const auto plain = std::ranges::find_if_not(text, [](char c) { return c >= ' ' && c < '\x7F'; });
+    result.append(text.begin(), plain);
+    text = {plain, text.end()};
+    if (text.empty()) break;
+
     const bool escape = text[0] == '\033';
     const auto piece = text.substr(0, escape ? escape_length(text) : character_length(text));
     const bool colour = coloured_ && escape && sets_colour(piece);

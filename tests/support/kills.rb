@@ -33,6 +33,15 @@ module Kills
     kill_repeatedly(SYNC, times: 2, lines: 6)
     finish(*SYNC)
     assert_complete
+    [%w[snapshot save --force whole], %w[snapshot restore whole]].each { |words| cut_short_and_repeat(words) }
+  end
+
+  def cut_short_and_repeat(words)
+    kill_repeatedly(words, times: 2, lines: 2 * machines.size)
+    finish("up")
+    assert_complete
+    finish(*words)
+    assert_complete
   end
 
   def gives_up? = random.rand < 0.25
