@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "creations.h"
 #include "names.h"
 
 namespace vprov::docker {
@@ -97,12 +98,17 @@ std::string ContainerSnapshots::create_copier(const Instance& machine, const std
                   {"Cmd", Json::array({"true"})},
                   {"Labels", {{label::origin, ""}, {label::copier, repository(machine)}}},
                   {"HostConfig", {{"NetworkMode", "none"}, {"Mounts", mounts}}}};
-  const auto created = engine_.require("reach the volumes", {"POST", "/containers/create", body});
-  return fmt::format("/containers/{}/archive", text_at(created, "/Id"));
+  const auto name = "vprov-copier-" + random_hex(8);
+  const auto path = "/containers/" + name;
+  const auto reply =
+      send_creation(engine_, owner_, {"POST", "/containers/create?name=" + name, body}, path + "/json");
+  if (!reply.ok()) throw Error("cannot reach the volumes: " + reply.message());
+  return path + "/archive";
 }
 
 void ContainerSnapshots::remove_copiers(const Instance& machine) {
   if (!fs::exists(archive_folder(machine))) return;
+  await_creations(engine_, owner_);
   const auto mark = fmt::format("{}={}", label::copier, repository(machine));
   // `v` takes the volumes that the image has asked for, and none that was mounted by name.
   for (const auto& copier : engine_.list("containers/json", "label", {mark}))
