@@ -70,10 +70,8 @@ class ExecGuest : public Guest {
       };
     }
     const StopSignal stop(streams.stop);
-    const int status =
-        Exec(*engine_, container_, config, streams.stop).run(input, streams.output, {stop.fd(), [] {
-                                                                                       throw Cancelled();
-                                                                                     }});
+    const Exec::Watch cancelling{stop.fd(), [] { throw Cancelled(); }};
+    const int status = start(config, streams.stop)->run(input, streams.output, cancelling);
     if (status == not_started || status == killed) require_container(streams.stop);
     return status;
   }
@@ -103,6 +101,16 @@ class ExecGuest : public Guest {
   std::string shell() const override { return shell_; }
 
  private:
+  // The container may end between the creation of an exec and its start.
+  std::unique_ptr<Exec> start(const Json& config, const std::stop_token& stop) {
+    try {
+      return std::make_unique<Exec>(*engine_, container_, config, stop);
+    } catch (const Error&) {
+      require_container(stop);
+      throw;
+    }
+  }
+
   // A command dies with its container, which the engine notices a moment later.
   void require_container(const std::stop_token& stop) {
     for (Seconds delay(0.02); delay < Seconds(0.5); delay *= 2) {

@@ -18,28 +18,33 @@ struct Undoing {
   std::string machine;
   std::string stage;
   StageRecord record;
-  std::string attempt;
 };
-
-// The same in each `destroy`, so that one finds the script that another left running when it was killed.
-std::string hook_attempt(const History& history, const std::string& stage) {
-  auto attempts = stage;
-  for (const auto& record : history.records) attempts += record.attempt;
-  return hex_digest(attempts).substr(0, 16);
-}
 
 std::vector<Undoing> undoings_for(const Store& store, const std::vector<std::string>& machines) {
   std::vector<Undoing> undoings;
   for (const auto& machine : machines) {
     const auto history = store.history(machine);
     for (const auto& [stage, record] : history.stages) {
-      if (!record.on_destroy.empty() && !record.undone)
-        undoings.push_back({machine, stage, record, hook_attempt(history, stage)});
+      if (!record.on_destroy.empty() && !record.undone) undoings.push_back({machine, stage, record});
     }
   }
   std::ranges::stable_sort(undoings, {}, [](const Undoing& undoing) { return undoing.record.order; });
   std::ranges::reverse(undoings);
   return undoings;
+}
+
+// Ends what a killed `destroy` may have left running, and puts the next attempt on record.
+std::string next_attempt(const Undoing& undoing, const std::string& host, Cluster& cluster) {
+  auto history = cluster.store().history(undoing.machine);
+  auto& attempt = history.stages.at(undoing.stage).attempt;
+  if (!attempt.empty()) {
+    end_script(cluster.guest(host), attempt);
+    HostGuest here(cluster.store().root());
+    end_script(here, attempt);
+  }
+  attempt = random_hex(8);
+  cluster.store().save(undoing.machine, history);
+  return attempt;
 }
 
 Outcome run_stored_hook(const StoredHook& hook, const Undoing& undoing, Cluster& cluster, Masker& masker) {
@@ -58,14 +63,12 @@ Outcome run_stored_hook(const StoredHook& hook, const Undoing& undoing, Cluster&
                   Failure{host, undoing.stage, "boot for on_destroy", hook.where, std::move(problems)}};
     }
   }
-  // If the guest cannot be reached, the hook's first step says so.
-  problems_of([&] { end_script(cluster.guest(host), undoing.attempt); });
-  HostGuest here(cluster.store().root());
-  end_script(here, undoing.attempt);
-  return perform_hook(
-      hook.actions, "on_destroy",
-      {.machine = host, .stage = undoing.stage, .subject = undoing.machine, .attempt = undoing.attempt},
-      cluster, masker);
+  Assignment assignment{.machine = host, .stage = undoing.stage, .subject = undoing.machine};
+  if (auto problems = problems_of([&] { assignment.attempt = next_attempt(undoing, host, cluster); });
+      !problems.empty()) {
+    return {.failure = Failure{host, undoing.stage, "on_destroy", hook.where, std::move(problems)}};
+  }
+  return perform_hook(hook.actions, "on_destroy", assignment, cluster, masker);
 }
 
 // Should `destroy` stop later, the hook does not run twice, and `sync` can make the stage again.

@@ -10,7 +10,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Record::Status, {{Record::Status::none, "none"},
                                               {Record::Status::done, "done"}})
 VPROV_JSON_MEMBERS(Record, key, stage, type, label, named, status, stale, sensitive, orphaned, attempt, log,
                    success, fingerprint, outputs, secrets, reads)
-VPROV_JSON_MEMBERS(StageRecord, finished, closed, keep, undone, order, on_destroy)
+VPROV_JSON_MEMBERS(StageRecord, finished, closed, keep, undone, attempt, order, on_destroy)
 VPROV_JSON_MEMBERS(History, provisioned, records, stages)
 
 History History::legacy() const {

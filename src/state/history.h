@@ -48,6 +48,7 @@ struct StageRecord {
   bool keep = false;
   bool undone = false;  // Its `on_destroy` steps have run.
   int order = 0;        // Its place among all stages.
+  std::string attempt;  // Names the latest run of those steps.
   BlobId on_destroy;    // Empty, or its hooks with their scripts and values filled in.
 
   bool operator==(const StageRecord&) const = default;
