@@ -238,7 +238,9 @@ void Networks::release(const std::vector<std::string>& needed, Task& task) {
                            text_at(users, "/0/Names/0").substr(1)));
     } else if (const auto reply = engine_.send({"DELETE", "/networks/" + network.id});
                !reply.ok() && reply.status != 404) {
-      throw Error(fmt::format("cannot remove the network {}: {}", network.name, reply.message()));
+      throw Error(
+          fmt::format("cannot remove the network {}: {}", network.name, reply.message()),
+          "No container uses it, so Docker has lost count. Restart Docker, and run `vprov destroy` again.");
     }
     fs::remove(borrowed_mark(network));
   }
