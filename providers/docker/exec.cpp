@@ -37,6 +37,12 @@ Exec::Exec(Engine& engine, const std::string& container, const Json& config, con
           {.method = "POST", .path = path_ + "/start", .body = {{"Tty", terminal_}}, .stop = stop})) {}
 
 int Exec::run(Input input, const OutputSink& output, const Watch& watch) {
+  exchange(std::move(input), output, watch, [] { return false; });
+  return exit_status();
+}
+
+bool Exec::exchange(Input input, const OutputSink& output, const Watch& watch,
+                    const std::function<bool()>& done) {
   ExecStream frames(output);
   while (const auto bytes = tunnel_.receive()) {
     if (terminal_) {
@@ -44,6 +50,7 @@ int Exec::run(Input input, const OutputSink& output, const Watch& watch) {
     } else {
       frames.feed(*bytes);
     }
+    if (done()) return true;
     const bool can_send = !unsent_.empty() || (input.read && input.fd < 0);
     const short events = can_send ? POLLIN | POLLOUT : POLLIN;
     std::array<pollfd, 3> fds{
@@ -54,7 +61,7 @@ int Exec::run(Input input, const OutputSink& output, const Watch& watch) {
     if (fds[2].revents != 0) watch.ready();
     if ((fds[0].revents & POLLOUT) != 0 || fds[1].revents != 0) send_input(input);
   }
-  return exit_status();
+  return false;
 }
 
 void Exec::send_input(Input& input) {

@@ -30,9 +30,17 @@ class Exec {
   int run(Input input, const OutputSink& output, const Watch& watch);
   void resize(int rows, int columns);
 
+  // For a conversation with a command that stays:
+
+  void queue(std::string_view input) { unsent_ += input; }
+  // Moves bytes both ways until `done`. False if the command ends first.
+  bool exchange(Input input, const OutputSink& output, const Watch& watch, const std::function<bool()>& done);
+  // Whether it has neither printed more nor ended.
+  bool is_silent() { return tunnel_.receive() == ""; }
+  int exit_status();
+
  private:
   void send_input(Input& input);
-  int exit_status();
 
   Engine& engine_;
   bool terminal_;

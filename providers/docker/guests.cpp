@@ -8,6 +8,7 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "exec.h"
+#include "relay.h"
 #include "terminal.h"
 
 namespace vprov::docker {
@@ -41,6 +42,13 @@ void read_ssh_words(const std::vector<std::string>& words, std::optional<std::st
   command = (command ? *command + " " : "") + join({word, words.end()}, " ");
 }
 
+std::string read_some(std::istream* input, std::size_t most) {
+  if (input == nullptr) return {};
+  std::string bytes(most, '\0');
+  bytes.resize(input->read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
+}
+
 std::string read_own_input() {
   std::string bytes(input_chunk, '\0');
   const auto count = TEMP_FAILURE_RETRY(::read(STDIN_FILENO, bytes.data(), bytes.size()));
@@ -59,19 +67,11 @@ class ExecGuest : public Guest {
 
   int execute(const std::string& script, As who, const Streams& streams) override {
     if (streams.stop.stop_requested()) throw Cancelled();
-    Json config{{"Cmd", Json::array({"sh", "-c", script})}, {"AttachStdin", streams.input != nullptr}};
-    if (who == As::root) config["User"] = "0";
-    Exec::Input input;
-    if (streams.input != nullptr) {
-      input.read = [&] {
-        std::string bytes(input_chunk, '\0');
-        bytes.resize(streams.input->read(bytes.data(), input_chunk).gcount());
-        return bytes;
-      };
-    }
-    const StopSignal stop(streams.stop);
-    const Exec::Watch cancelling{stop.fd(), [] { throw Cancelled(); }};
-    const int status = start(config, streams.stop)->run(input, streams.output, cancelling);
+    const auto head = read_some(streams.input, Relay::most_input);
+    // Another user's groups may change from one step to the next, and only a new exec learns of that.
+    const int status = who == As::root && head.size() < Relay::most_input
+                           ? run_in_relay(script, head, streams)
+                           : run_alone(script, who, head, streams);
     if (status == not_started || status == killed) require_container(streams.stop);
     return status;
   }
@@ -101,6 +101,34 @@ class ExecGuest : public Guest {
   std::string shell() const override { return shell_; }
 
  private:
+  int run_in_relay(const std::string& script, const std::string& input, const Streams& streams) {
+    auto relay = swap_relay(nullptr);
+    if (!relay || !relay->is_reusable()) {
+      relay = std::make_unique<Relay>(
+          start({{"Cmd", Json::array({"sh"})}, {"AttachStdin", true}, {"User", "0"}}, streams.stop));
+    }
+    const int status = relay->run(script, input, streams.output, streams.stop);
+    if (relay->is_reusable()) swap_relay(std::move(relay));
+    return status;
+  }
+
+  std::unique_ptr<Relay> swap_relay(std::unique_ptr<Relay> relay) {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(idle_relay_, std::move(relay));
+  }
+
+  // `head` is what has already been read of the input.
+  int run_alone(const std::string& script, As who, const std::string& head, const Streams& streams) {
+    Json config{{"Cmd", Json::array({"sh", "-c", script})}, {"AttachStdin", streams.input != nullptr}};
+    if (who == As::root) config["User"] = "0";
+    Exec::Input input;
+    if (streams.input != nullptr) input.read = [&] { return read_some(streams.input, input_chunk); };
+    const StopSignal stop(streams.stop);
+    const auto exec = start(config, streams.stop);
+    exec->queue(head);
+    return exec->run(input, streams.output, {stop.fd(), [] { throw Cancelled(); }});
+  }
+
   // The container may end between the creation of an exec and its start.
   std::unique_ptr<Exec> start(const Json& config, const std::stop_token& stop) {
     try {
@@ -123,6 +151,8 @@ class ExecGuest : public Guest {
   std::shared_ptr<Engine> engine_;
   std::string container_;
   std::string shell_;
+  std::mutex mutex_;
+  std::unique_ptr<Relay> idle_relay_;
 };
 
 class SplitGuest : public Guest {

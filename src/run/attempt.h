@@ -16,6 +16,7 @@ struct Attempt {
   std::stop_token stop;
 
   Guest& guest() const { return cluster.guest(assignment.machine); }
+  EventTask task() const { return {cluster.outside().listener, assignment.machine, stop}; }
 };
 
 // How an attempt ended, if it ran to its end. If it could not, it throws.

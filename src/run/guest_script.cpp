@@ -5,12 +5,14 @@
 #include <sstream>
 
 #include "base/deadline.h"
+#include "base/digest.h"
 #include "base/error.h"
+#include "base/shell_code.h"
 #include "base/text.h"
 #include "embedded/run/guest/end_script.sh.h"
 #include "embedded/run/guest/run_script.sh.h"
+#include "run/host_guest.h"
 #include "run/result_reader.h"
-#include "run/unpacking.h"
 #include "run/workers.h"
 
 namespace vprov::run {
@@ -33,8 +35,18 @@ std::string unpacking_code(const GuestScript& script, const std::string& shell) 
   return all_or_nothing(code);
 }
 
-std::string in_folder(const std::string& attempt, std::string_view code) {
-  return fmt::format("work={}\n{}", shell_quote(work_folder(attempt)), code);
+std::string in_folder(const std::string& attempt, const std::string& mark, std::string_view code) {
+  return fmt::format("work={} mark={}\n{}", shell_quote(work_folder(attempt)), shell_quote(mark), code);
+}
+
+// Bars all of an attempt's runs. With a suffix it bars just one, since a retry uses the same folder.
+std::string mark_for(const std::string& attempt) {
+  return work_folder(attempt) + ".ended";
+}
+
+void end_run(Guest& guest, const std::string& attempt, const std::string& mark, As who) {
+  const Deadline deadline(Seconds(20), {});
+  guest.capture(in_folder(attempt, mark, embedded::end_script_sh), who, {}, deadline.token());
 }
 
 }  // namespace
@@ -55,13 +67,14 @@ ScriptResult run_script(Guest& guest, const GuestScript& script, const OutputSin
   };
 
   std::istringstream input(unpacking_code(script, guest.shell()));
+  const auto mark = fmt::format("{}-{}", mark_for(script.attempt), random_hex(4));
   int status = 0;
   try {
-    status = guest.execute(in_folder(script.attempt, embedded::run_script_sh), script.who,
+    status = guest.execute(in_folder(script.attempt, mark, embedded::run_script_sh), script.who,
                            {&input, receive, hang_up.get_token()});
   } catch (...) {
     if (reader.is_complete()) return reader.result();
-    problems_of([&] { end_script(guest, script.attempt, script.who); });
+    problems_of([&] { end_run(guest, script.attempt, mark, script.who); });
     throw;
   }
   if (reader.is_complete()) return reader.result();
@@ -70,9 +83,13 @@ ScriptResult run_script(Guest& guest, const GuestScript& script, const OutputSin
               "If the script restarts the machine, use reboot: true instead.");
 }
 
-void end_script(Guest& guest, const std::string& attempt, As who) {
-  const Deadline deadline(Seconds(20), {});
-  guest.capture(in_folder(attempt, embedded::end_script_sh), who, {}, deadline.token());
+void end_script(Guest& guest, const std::string& attempt, Latecomer latecomer) {
+  end_run(guest, attempt, latecomer == Latecomer::barred ? mark_for(attempt) : "", As::root);
+}
+
+void end_host_script(const std::string& attempt) {
+  HostGuest host("/");
+  end_script(host, attempt, Latecomer::impossible);
 }
 
 }  // namespace vprov::run

@@ -11,7 +11,9 @@ namespace vprov::run {
 struct GuestScript {
   std::string attempt;  // Unique; it names the folder in the guest.
   As who = As::root;
+
   std::string text;
+
   std::string path;                  // Where `text` goes.
   std::string command;               // Shell code that runs it.
   bool keeps_streams_apart = false;  // Otherwise all arrives, in order, as Stream::err.
@@ -31,7 +33,11 @@ std::string work_folder(const std::string& attempt);
 ScriptResult run_script(Guest& guest, const GuestScript& script, const OutputSink& print,
                         const std::stop_token& stop);
 
-// Ends an attempt that may still be running.
-void end_script(Guest& guest, const std::string& attempt, As who = As::root);
+// An engine may yet start a script that a killed vprov has sent. Only a mark in the guest's /tmp can bar it.
+enum class Latecomer { barred, impossible };
+
+// Ends an attempt of an earlier command that may still be running, in a guest or on the workstation.
+void end_script(Guest& guest, const std::string& attempt, Latecomer latecomer);
+void end_host_script(const std::string& attempt);
 
 }  // namespace vprov::run

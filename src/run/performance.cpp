@@ -24,7 +24,8 @@ Verdict attempt_by_type(const Attempt& attempt) {
   if (!step.handle.empty()) return attempt_in_ruby(attempt);
   if (step.type == "wait") return attempt_wait(attempt);
   if (step.type != "file") return attempt_script(attempt);
-  upload(attempt.guest(), step.options.at("source"), step.options.at("destination"), attempt.stop);
+  auto task = attempt.task();
+  upload(attempt.guest(), step.options.at("source"), step.options.at("destination"), task);
   return {};
 }
 

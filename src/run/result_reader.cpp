@@ -22,9 +22,9 @@ constexpr std::size_t longest_field = 64 << 10;
 
 void ResultReader::take(Stream stream, std::string_view bytes) {
   if (stream == Stream::err) {
-    if (!err_.ended) take_printed(stream, err_, bytes);
+    err_.take(bytes);
   } else {
-    take_result(out_.ended ? bytes : take_printed(stream, out_, bytes));
+    take_result(out_.take(bytes));
   }
 }
 
@@ -48,25 +48,8 @@ void ResultReader::take_result(std::string_view bytes) {
 }
 
 void ResultReader::give_up() {
-  print_(Stream::out, out_.held);
-  print_(Stream::err, err_.held);
-}
-
-// Returns what follows the end, which is the marker and a NUL byte. The marker alone shows whenever a script
-// prints $VPROV_OUT.
-std::string ResultReader::take_printed(Stream stream, Printing& printing, std::string_view bytes) {
-  const auto ending = marker_ + '\0';
-  auto& held = printing.held;
-  held += bytes;
-  auto end = held.find(ending);
-  printing.ended = end != std::string::npos;
-  if (!printing.ended) {
-    end = held.size() - std::min(held.size(), marker_.size());
-    while (!ending.starts_with(std::string_view(held).substr(end))) ++end;
-  }
-  if (end > 0) print_(stream, std::string_view(held).substr(0, end));
-  held.erase(0, end);
-  return printing.ended ? std::exchange(held, {}).substr(ending.size()) : "";
+  out_.give_up();
+  err_.give_up();
 }
 
 void ResultReader::take_field(const std::string& field) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <optional>
-
+#include "base/mark_finder.h"
 #include "run/guest_script.h"
 
 namespace vprov::run {
@@ -12,31 +11,26 @@ class ResultReader {
   static constexpr std::size_t most_outputs = 1000;
   static constexpr std::size_t most_bytes = 256 << 20;  // Of all outputs of one step.
 
-  ResultReader(std::string marker, OutputSink print) : marker_(std::move(marker)), print_(std::move(print)) {}
+  // What is printed ends with `marker` and a NUL byte. The marker alone shows whenever a script prints
+  // $VPROV_OUT.
+  ResultReader(const std::string& marker, const OutputSink& print)
+      : out_(marker + '\0', Stream::out, print), err_(marker + '\0', Stream::err, print) {}
 
   void take(Stream stream, std::string_view bytes);
-  bool is_complete() const { return expected_ == Part::nothing && err_.ended; }
+  bool is_complete() const { return expected_ == Part::nothing && err_.found(); }
   ScriptResult result() { return std::move(result_); }
   // Prints what was held back in case it was the marker.
   void give_up();
 
  private:
   enum class Part { name, size, content, status, nothing };
-  // One stream, up to the marker.
-  struct Printing {
-    std::string held;
-    bool ended = false;
-  };
 
-  std::string take_printed(Stream stream, Printing& printing, std::string_view bytes);
   void take_result(std::string_view bytes);
   void take_field(const std::string& field);
   static std::size_t number_in(std::string_view field);
 
-  std::string marker_;
-  OutputSink print_;
-  Printing out_;
-  Printing err_;
+  MarkFinder out_;
+  MarkFinder err_;
 
   Part expected_ = Part::name;
   std::string field_;

@@ -91,7 +91,10 @@ class RubyCall {
     if (kind == "folder") return (folder_ ? *folder_ : folder_.emplace()).path().string();
 
     if (kind == "output") outputs_[request.at("name")] = request.at("content");
-    if (kind == "upload") upload(guest(), request.at("from"), request.at("to"), stop_);
+    if (kind == "upload") {
+      EventTask task(attempt_.cluster.outside().listener, attempt_.assignment.machine, stop_);
+      upload(guest(), request.at("from"), request.at("to"), task);
+    }
     if (kind == "sleep") pause_for(Seconds(request.at("seconds").get<double>()), stop_);
     if (kind == "reset") guest().reconnect(stop_);
     if (kind == "reboot") attempt_.cluster.reboot(running_machine());

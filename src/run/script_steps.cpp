@@ -14,7 +14,7 @@ namespace {
 constexpr double default_wait_interval = 0.25;
 
 std::string download_script(const Step& step, const Attempt& attempt) {
-  auto task = attempt.cluster.task(attempt.assignment.machine);
+  auto task = attempt.task();
   auto text = attempt.cluster.outside().download(step.options.at("path"), task);
   for (const auto* algorithm : {"md5", "sha1", "sha256", "sha384", "sha512"}) {
     if (!step.options.contains(algorithm)) continue;

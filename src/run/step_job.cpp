@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "plan/matching.h"
 #include "run/guest_script.h"
-#include "run/host_guest.h"
 #include "run/performance.h"
 #include "run/workers.h"
 
@@ -25,6 +24,12 @@ std::string log_for(const Assignment& assignment) {
 bool may_still_run(const Record& record) {
   return !record.attempt.empty() &&
          (record.status == Record::Status::pending || record.status == Record::Status::failed);
+}
+
+void end_survivor(const Record& record, const std::string& machine, Cluster& cluster) {
+  if (record.type == "host") return end_host_script(record.attempt);
+  end_script(cluster.guest(machine), record.attempt,
+             record.status == Record::Status::pending ? Latecomer::barred : Latecomer::impossible);
 }
 
 }  // namespace
@@ -77,11 +82,7 @@ void StepJob::run(Cluster& cluster, Masker& masker) {
   auto problems = problems_of([&] {
     for (auto& part : parts_) {
       part.logbook.add_secrets(part.at.position, store_achievement(action_, {}, store).secrets);
-      HostGuest host(store.root());
-      for (const auto& record : part.survivors) {
-        end_script(record.type == "host" ? host : cluster.guest(outline_.name(part.at.machine)),
-                   record.attempt);
-      }
+      for (const auto& record : part.survivors) end_survivor(record, outline_.name(part.at.machine), cluster);
       part.survivors.clear();
       save(part);
     }

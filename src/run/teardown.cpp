@@ -6,7 +6,6 @@
 
 #include "base/digest.h"
 #include "run/guest_script.h"
-#include "run/host_guest.h"
 #include "run/performance.h"
 #include "run/stored_hooks.h"
 #include "run/workers.h"
@@ -38,9 +37,8 @@ std::string next_attempt(const Undoing& undoing, const std::string& host, Cluste
   auto history = cluster.store().history(undoing.machine);
   auto& attempt = history.stages.at(undoing.stage).attempt;
   if (!attempt.empty()) {
-    end_script(cluster.guest(host), attempt);
-    HostGuest here(cluster.store().root());
-    end_script(here, attempt);
+    end_script(cluster.guest(host), attempt, Latecomer::barred);
+    end_host_script(attempt);
   }
   attempt = random_hex(8);
   cluster.store().save(undoing.machine, history);

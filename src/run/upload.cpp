@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
 #include <fstream>
 
 #include "base/error.h"
+#include "base/shell_code.h"
 #include "base/text.h"
-#include "run/unpacking.h"
+#include "run/guest_path.h"
 
 namespace vprov::run {
 namespace {
@@ -16,36 +16,32 @@ namespace {
 constexpr std::size_t largest_packed_file = 256 << 10;
 constexpr std::size_t largest_pack = 4 << 20;
 
-// A shell word in which `~` and `$NAME` expand, and nothing else does.
-std::string guest_path_word(std::string_view path) {
-  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-  std::string word;
-  if (const auto end = std::min(path.find('/'), path.size());
-      path.starts_with('~') &&
-      shell_quote(path.substr(1, end - 1)).size() <= std::max<std::size_t>(end - 1, 2)) {
-    word = path.substr(0, end + 1);
-    path.remove_prefix(word.size());
+// A file that says how far it has been read.
+class WatchedFile : public std::filebuf {
+ public:
+  WatchedFile(const fs::path& path, Task& task)
+      : label_("uploading " + path.filename().string()), size_(fs::file_size(path)), task_(task) {
+    if (open(path, std::ios::in | std::ios::binary) == nullptr) throw_errno("cannot read " + path.string());
   }
-  while (!path.empty()) {
-    const bool braced = path.starts_with("${");
-    const auto name =
-        path.substr(braced ? 2 : 1, path.find_first_not_of(letters, braced ? 2 : 1) - (braced ? 2 : 1));
-    const auto length = name.size() + (braced ? 3 : 1);
-    const bool variable = path[0] == '$' && !name.empty() &&
-                          std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-                          (!braced || path.substr(0, length).ends_with('}'));
-    const auto piece = path.substr(0, variable ? length : path.find('$', 1));
-    word += variable ? fmt::format("\"${{{}}}\"", name) : shell_quote(piece);
-    path.remove_prefix(piece.size());
+
+ private:
+  std::streamsize xsgetn(char* bytes, std::streamsize most) override {
+    const auto count = std::filebuf::xsgetn(bytes, most);
+    if (count > 0) task_.progress(label_, done_ += count, size_);
+    return count;
   }
-  return word;
-}
+
+  std::string label_;
+  std::uint64_t done_ = 0;
+  std::uint64_t size_;
+  Task& task_;
+};
 
 class Uploader {
  public:
   // `locate` is shell code that sets $to.
-  Uploader(Guest& guest, std::string locate, std::string purpose, std::stop_token stop)
-      : guest_(guest), locate_(std::move(locate)), purpose_(std::move(purpose)), stop_(std::move(stop)) {}
+  Uploader(Guest& guest, std::string locate, std::string purpose, Task& task)
+      : guest_(guest), locate_(std::move(locate)), purpose_(std::move(purpose)), task_(task) {}
 
   void add(const fs::path& source, const std::string& below) {
     const auto target = "\"$to\"" + (below.empty() ? "" : shell_quote(below));
@@ -73,15 +69,15 @@ class Uploader {
   void flush() {
     if (pack_.empty()) return;
     guest_.require(purpose_, "eval \"$(cat)\"", As::user, all_or_nothing(locate_ + std::exchange(pack_, {})),
-                   stop_);
+                   task_.stop());
   }
 
  private:
   void stream(const fs::path& source, const std::string& code) {
-    std::ifstream input(source, std::ios::binary);
-    if (!input) throw_errno("cannot read " + source.string());
+    WatchedFile file(source, task_);
+    std::istream input(&file);
     Captured said;
-    if (guest_.execute(all_or_nothing(locate_ + code), As::user, {&input, said.sink(), stop_}) != 0) {
+    if (guest_.execute(all_or_nothing(locate_ + code), As::user, {&input, said.sink(), task_.stop()}) != 0) {
       throw Error(fmt::format("cannot {}: {}", purpose_, trim(said.err)));
     }
   }
@@ -89,14 +85,13 @@ class Uploader {
   Guest& guest_;
   std::string locate_;
   std::string purpose_;
-  std::stop_token stop_;
+  Task& task_;
   std::string pack_;
 };
 
 }  // namespace
 
-void upload(Guest& guest, const std::string& source, const std::string& destination,
-            const std::stop_token& stop) {
+void upload(Guest& guest, const std::string& source, const std::string& destination, Task& task) {
   const auto path = (fs::path(source) / "").lexically_normal().parent_path();
   const auto name = shell_quote(path.filename().string());
   auto locate = fmt::format("{{ cd 2>/dev/null; to={}; }} &&\n", guest_path_word(destination));
@@ -107,7 +102,7 @@ void upload(Guest& guest, const std::string& source, const std::string& destinat
   } else if (destination.ends_with('/') && !source.ends_with("/.")) {
     locate += fmt::format("to=${{to}}{} &&\n", name);
   }
-  Uploader uploader(guest, locate, fmt::format("upload {} to {}", path.string(), destination), stop);
+  Uploader uploader(guest, locate, fmt::format("upload {} to {}", path.string(), destination), task);
   uploader.add(path, {});
   uploader.flush();
 }

@@ -3,12 +3,12 @@
 #include <string>
 
 #include "provider/guest.h"
+#include "provider/task.h"
 
 namespace vprov::run {
 
 // Copies a file or a folder to the guest, as its user, by the rules of the `file` provisioner.
 // A folder's contents go to `destination`, unless that ends with a slash and `source` does not end with "/.".
-void upload(Guest& guest, const std::string& source, const std::string& destination,
-            const std::stop_token& stop);
+void upload(Guest& guest, const std::string& source, const std::string& destination, Task& task);
 
 }  // namespace vprov::run

@@ -23,6 +23,7 @@ module Recovery
 
   def machines = %w[a b]
   def pause = 0
+  def privileged_steps = []
   def random = @random ||= Random.new(Integer(ENV.fetch("SEED", 1)))
 
   def begin_life
@@ -42,7 +43,7 @@ module Recovery
       #{machines}.each { |name| config.vm.define name }
       step = lambda do |name, token = ""|
         env = { STEP: name, TOKEN: token, SHARED: #{shared_folder.inspect}, PAUSE: #{pause}, LINGER: #{100 * pause} }
-        config.vm.provision name, type: "shell", path: "step.sh", privileged: false, env: env
+        config.vm.provision name, type: "shell", path: "step.sh", privileged: #{privileged_steps}.include?(name), env: env
       end
       step.("install")
       config.stage(:init, on: "a") { step.("token") }

@@ -28,8 +28,9 @@ int run_upload(Session& session) {
   const auto name = session.select_one(machine);
   session.cluster().observe();
   session.running(name);
-  run::upload(session.cluster().guest(name), source, destination, {});
-  session.cluster().task(name).say(fmt::format("uploaded {} to {}", words.front(), destination));
+  auto task = session.cluster().task(name);
+  run::upload(session.cluster().guest(name), source, destination, task);
+  task.say(fmt::format("uploaded {} to {}", words.front(), destination));
   return 0;
 }
 

@@ -1,5 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # Ends the step that runs in the folder $work, if it still does, with all that it has started.
+# One that has not begun yet will find the folder $mark, if that is named, and give up.
+[ -z "$mark" ] || mkdir -p "$mark"
 [ -f "$work/process" ] && read -r leader group <"$work/process" || leader=none
 
 # The members of its process group, and their descendants that have left it.
@@ -35,6 +37,7 @@ case $(tr '\0' ' ' <"/proc/$leader/cmdline") in
     done
     # shellcheck disable=SC2086
     [ -z "$alive" ] || kill -KILL $alive "-$group"
+    [ -z "$mark" ] || rm -rf "$mark"
     ;;
 esac 2>/dev/null
 rm -rf "$work"

@@ -7,6 +7,11 @@ mkdir -m 700 "$work" "$work/in" "$work/out" || exit
 group=$$
 read -r _ _ _ _ group _ </proc/$$/stat
 echo "$$ $group" >"$work/process"
+# end_script.sh makes its mark before it reads that file, so one of the two sees the other.
+if [ -e "$mark" ] || [ -e "$work.ended" ]; then
+  rm -rf "$work" "$mark"
+  exit 1
+fi
 
 # shellcheck source=/dev/null
 cat >"$work/unpack" && . "$work/unpack"

@@ -2,9 +2,9 @@
 
 #include <random>
 
+#include "base/shell_code.h"
 #include "run/result_reader.h"
 #include "run/step_log.h"
-#include "run/unpacking.h"
 
 namespace vprov::run {
 namespace {

@@ -1,10 +1,10 @@
-#include "run/unpacking.h"
+#include "base/shell_code.h"
 
 #include <fmt/core.h>
 
-namespace vprov::run {
+namespace vprov {
 
-std::string write_file_code(std::string_view target, std::string_view bytes) {
+std::string print_code(std::string_view bytes) {
   // Small enough to be an argument, should printf not be built in.
   constexpr std::size_t piece = 16 << 10;
   std::string code = "{ :";
@@ -23,11 +23,15 @@ std::string write_file_code(std::string_view target, std::string_view bytes) {
     }
     code += '\'';
   }
-  return code + fmt::format("; }} >{} &&\n", target);
+  return code + "; }";
+}
+
+std::string write_file_code(std::string_view target, std::string_view bytes) {
+  return fmt::format("{} >{} &&\n", print_code(bytes), target);
 }
 
 std::string all_or_nothing(std::string_view code) {
   return fmt::format("{{\n{}:\n}}\n", code);
 }
 
-}  // namespace vprov::run
+}  // namespace vprov

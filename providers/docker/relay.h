@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "exec.h"
+
+namespace vprov::docker {
+
+// A shell of root's in a container, which runs one script after another. The engine takes several times as
+// long to start an exec as a short step takes to run.
+class Relay {
+ public:
+  static constexpr std::size_t most_input = 32 << 10;  // It travels as shell code.
+
+  explicit Relay(std::unique_ptr<Exec> shell);
+  ~Relay();
+  Relay(const Relay&) = delete;
+  Relay& operator=(const Relay&) = delete;
+
+  // As Guest::execute.
+  int run(const std::string& script, std::string_view input, const OutputSink& output,
+          const std::stop_token& stop);
+  // Not if a script has left a process behind, which would share the next one's streams and process group.
+  bool is_reusable();
+
+ private:
+  std::unique_ptr<Exec> shell_;
+  bool alone_ = false;
+};
+
+}  // namespace vprov::docker
