@@ -17,8 +17,19 @@
 namespace vprov::docker {
 namespace {
 
-Observed observed_as(Power power) {
-  return {power, power == Power::running ? "running" : power == Power::paused ? "paused" : "stopped"};
+// A container gets a new endpoint on the project's network, and a new /etc/hosts, each time that it starts.
+std::string run_of(const Instance& machine, const Container& container) {
+  const auto& networks = member(container.listing, "/NetworkSettings/Networks");
+  const auto attachments = attachments_of(machine);
+  if (attachments.empty() || !networks.contains(attachments[0].network)) return {};
+  return text_at(networks.at(attachments[0].network), "/EndpointID").substr(0, 12);
+}
+
+Observed observed_as(const Instance& machine, const Container& container) {
+  if (container.power == Power::paused) return {Power::paused, "paused"};
+  if (container.power != Power::running) return {container.power, "stopped"};
+  const auto started = text_at(machine.notes, "/run");
+  return {Power::running, "running", !started.empty() && started != run_of(machine, container)};
 }
 
 std::vector<ForwardedPort> published_ports(const Container& container) {
@@ -94,7 +105,7 @@ class DockerProvider : public Provider {
     for (const auto* machine : machines) {
       const auto found = containers.find(machine->spec.name);
       if (found == containers.end()) require_same_engine(*machine);
-      states.push_back(found == containers.end() ? Observed{} : observed_as(found->second.power));
+      states.push_back(found == containers.end() ? Observed{} : observed_as(*machine, found->second));
     }
     return states;
   }
@@ -142,7 +153,7 @@ class DockerProvider : public Provider {
     const auto recipe = read_recipe(machine.spec, owner_.root);
     power_on(machine, recipe, task);
     if (!recipe.remains_running && !recipe.has_ssh) return await_exit(machine, task);
-    require_running(machine);
+    machine.notes["run"] = run_of(machine, require_running(machine));
     if (recipe.has_ssh) set_up_over_ssh(machine, task);
     return Power::running;
   }
@@ -251,9 +262,10 @@ class DockerProvider : public Provider {
     }
   }
 
-  void require_running(const Instance& machine) {
-    const auto container = containers_.get(machine.spec.name);
+  Container require_running(const Instance& machine) {
+    auto container = containers_.get(machine.spec.name);
     if (container.power != Power::running) throw not_running(*engine_, container.id);
+    return container;
   }
 
   // Gives a command that is meant to end a moment to do so, before anything is sent to its container.

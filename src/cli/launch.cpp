@@ -151,8 +151,9 @@ plan::Request Launch::request(plan::Mode mode, const std::vector<std::string>& m
                         .stage = arguments.value("stage").value_or(""),
                         .parallel = arguments.choice("parallel").value_or(project.parallel)};
   for (const auto& name : request.created) {
-    if (cluster_.is_running(name) && cluster_.find(name)->phase == MachineState::Phase::ready)
-      request.running.insert(name);
+    const bool needs_set_up = cluster_.find(name)->phase != MachineState::Phase::ready ||
+                              (cluster_.observed(name).restarted && mode != plan::Mode::provision);
+    if (cluster_.is_running(name) && !needs_set_up) request.running.insert(name);
   }
   for (const auto& machine : project.machines) {
     const bool has_finale = run::has_triggers(machine.triggers, "after " + action());

@@ -24,6 +24,9 @@ enum class Power { not_created, running, stopped, paused };
 struct Observed {
   Power power = Power::not_created;
   std::string word = "not_created";  // Vagrant's name for the state on this provider, such as "shutoff".
+                                     // It runs, but `start` has not been called since it booted, so its
+                                     // set-up and its /etc/hosts may be lost.
+  bool restarted = false;
 };
 
 struct SshAccess {
@@ -114,7 +117,7 @@ class Provider {
 };
 
 // Raised whenever a change to these headers needs modules to be rebuilt.
-inline constexpr int provider_interface_version = 1;
+inline constexpr int provider_interface_version = 2;
 
 }  // namespace vprov
 

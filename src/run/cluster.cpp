@@ -92,6 +92,7 @@ void Cluster::observe() {
     const auto states = provider(name).observe(instances);
     for (std::size_t i = 0; i < entries.size(); ++i) {
       entries[i]->observed = states.at(i);
+      if (states[i].restarted) entries[i]->state.hosts.clear();
       note_power(*entries[i], states[i].power);
     }
   }

@@ -82,6 +82,7 @@ class Cluster {
   void create(Entry& entry, Task& task);
   void bring_up(Entry& entry, const std::function<Power()>& start);
   void write_names(Entry& entry);
+
   void advance(Entry& entry, MachineState::Phase phase);
   void then_save(Entry& entry, const std::function<void()>& call);
   void forget(Entry& entry);

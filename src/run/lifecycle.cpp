@@ -43,6 +43,7 @@ void Cluster::create(Entry& entry, Task& task) {
 
 void Cluster::bring_up(Entry& entry, const std::function<Power()>& start) {
   entry.guest.reset();
+  entry.observed.restarted = false;
   advance(entry, MachineState::Phase::starting);
   then_save(entry, [&] {
     note_power(entry, start());

@@ -21,7 +21,7 @@ struct MachineState {
   Instance instance;
   Phase phase = Phase::reserved;
   std::size_t order = 0;  // Its place in the file.
-  std::string hosts;      // The digest of the table of names that it was last given.
+  std::string hosts;      // Stands for the table of names that it was last given.
 
   const std::string& name() const { return instance.spec.name; }
   bool exists() const { return phase != Phase::reserved; }

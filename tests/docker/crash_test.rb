@@ -10,6 +10,7 @@ class CrashTest < DockerTest
   def shared_folder = "/vagrant"
   def pace = 0.4
   def sample = 12
+  def privileged_steps = %w[install join leave]
 
   # The engine finishes what it was asked for, and shows it only then.
   def test_what_the_engine_is_still_creating_is_not_left_behind
@@ -40,6 +41,23 @@ class CrashTest < DockerTest
     assert_complete
     assert_includes inside("ping -c 1 b", "a"), "from #{address}"
     end_life
+  end
+
+  # Docker writes a new /etc/hosts, as it does for `--restart always` after a reboot.
+  def test_a_container_that_was_restarted_gets_its_names_again
+    docker_vagrantfile("", <<~RUBY)
+      %w[a b].each_with_index do |name, index|
+        config.vm.define(name) { |node| node.vm.network "private_network", ip: "192.168.61.1\#{index}" }
+      end
+    RUBY
+    vprov!("up")
+    %w[up provision].each do |command|
+      docker("restart", "--time", "0", container("a"))
+      vprov!(command)
+      assert_includes inside("ping -c 1 b", "a"), "from 192.168.61.11"
+    end
+    vprov!("up")
+    refute_includes vprov!("up").text, "boot"
   end
 
   def test_a_full_disk_leaves_the_old_state_readable
