@@ -42,6 +42,12 @@ bool is_wired(const Json& endpoint, const Attachment& attachment) {
   return (id.empty() || id == attachment.network_id) && address == attachment.address;
 }
 
+Request leaving(const Container& container, const std::string& network) {
+  return {"POST",
+          "/networks/" + url_escape(network) + "/disconnect",
+          {{"Container", container.id}, {"Force", true}}};
+}
+
 Error no_container(const std::string& machine) {
   return Error(fmt::format("the container of '{}' does not exist", machine), "Run `vprov up` to create it.");
 }
@@ -99,9 +105,7 @@ void Containers::wire(const Container& container, const std::vector<Attachment>&
     if (wanted != missing.end() && is_wired(endpoint, *wanted)) {
       missing.erase(wanted);
     } else if (wanted != missing.end() || network.find(network_mark(owner_)) != std::string::npos) {
-      engine_.require("leave the network " + network, {"POST",
-                                                       "/networks/" + url_escape(network) + "/disconnect",
-                                                       {{"Container", container.id}, {"Force", true}}});
+      engine_.require("leave the network " + network, leaving(container, network));
     }
   }
   for (const auto& attachment : missing) {
@@ -130,6 +134,7 @@ std::vector<std::string> Containers::remove(const std::string& machine) {
     for (const auto& mount : member(container.listing, "/Mounts")) {
       if (text_at(mount, "/Type") == "volume") named.push_back(text_at(mount, "/Name"));
     }
+    if (container.power != Power::stopped) unplug(container);
     erase(container.path() + "?force=1", "the container " + container.name);
   }
   for (const auto& volume : volumes_of(machine)) {
@@ -137,6 +142,16 @@ std::vector<std::string> Containers::remove(const std::string& machine) {
     std::erase(named, volume);
   }
   return named;
+}
+
+// When containers leave a network at the same moment, Docker can lose count of its users, and then refuses to
+// remove it. Taking turns costs nothing, as the kernel makes them wait anyway. A failure is for the removal
+// to report.
+void Containers::unplug(const Container& container) {
+  static std::mutex turn;
+  const std::scoped_lock lock(turn);
+  for (const auto& [network, endpoint] : member(container.listing, "/NetworkSettings/Networks").items())
+    engine_.send(leaving(container, network));
 }
 
 void Containers::remove_spare_volumes(const Container& container, const std::string& prefix) {

@@ -68,6 +68,7 @@ class Containers {
  private:
   std::vector<Container> list(const std::vector<std::string>& labels);
   std::vector<std::string> filter_for(const std::string& machine) const;
+  void unplug(const Container& container);
   std::vector<std::string> volumes_of(const std::string& machine);
 
   Engine& engine_;
