@@ -3,7 +3,7 @@
 require "json"
 require_relative "contender"
 
-# Four ways to the same containers: each runs sshd, has the project's folder mounted, and takes three steps.
+# Five ways to the same containers: each runs sshd, has the project's folder mounted, and takes three steps.
 module Containers
   IMAGE = "lab/debian"
   COMMAND = %w[/usr/sbin/sshd -D].freeze
@@ -31,8 +31,8 @@ module Containers
   end
 
   def self.contenders(count)
-    { "vprov" => Vagrantlike.new(VPROV, count), "bare" => Bare.new(count), "compose" => Compose.new(count),
-      "vagrant" => Vagrantlike.new("vagrant", count) }
+    { "vprov" => Vagrantlike.new(VPROV, count), "bare" => Bare.new(count), "networked" => Networked.new(count),
+      "compose" => Compose.new(count), "vagrant" => Vagrantlike.new("vagrant", count) }
   end
 
   class Vagrantlike < VagrantfileContender
@@ -61,9 +61,9 @@ module Containers
       @containers = Containers.names(count).map { |name| "#{File.basename(@folder)}-#{name}" }
     end
 
-    def up
+    def up(*flags)
       side_by_side do |name|
-        run("docker", "run", "--detach", "--name", name, "--volume", "#{@folder}:/vagrant", IMAGE, *COMMAND)
+        run("docker", "run", "--detach", "--name", name, "--volume", "#{@folder}:/vagrant", *flags, IMAGE, *COMMAND)
         provision(name)
       end
     end
@@ -76,6 +76,19 @@ module Containers
     def step(name) = run("docker", "exec", name, "sh", "-c", "true")
     def provision(name) = 3.times { step(name) }
     def side_by_side(&work) = @containers.map { |name| Thread.new(name, &work) }.each(&:join)
+  end
+
+  # The floor for vprov and Compose, whose containers need a network of their own to know each other.
+  class Networked < Bare
+    def up
+      run("docker", "network", "create", "bench")
+      super("--network", "bench")
+    end
+
+    def destroy
+      super
+      run("docker", "network", "rm", "bench")
+    end
   end
 
   # Compose has no steps, so they go by `docker exec`, which is quicker than its own `exec`.

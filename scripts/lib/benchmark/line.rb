@@ -2,9 +2,9 @@
 
 # One line of the Markdown table.
 class Line
-  COLUMNS = %w[vprov vagrant compose bare].freeze
-  HEADER = "| Work | vprov | Vagrant | Compose | Bare engine | Result | Target | Holds |\n" \
-           "|---|--:|--:|--:|--:|---|---|---|"
+  COLUMNS = %w[vprov vagrant compose bare networked].freeze
+  HEADER = "| Work | vprov | Vagrant | Compose | Bare engine | With a network | Result | Target | Holds |\n" \
+           "|---|--:|--:|--:|--:|--:|---|---|---|"
 
   def self.show(value, unit)
     return "" unless value

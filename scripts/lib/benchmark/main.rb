@@ -23,8 +23,12 @@ abort "unknown name: #{unknown.join(', ')}\n#{parser}" unless unknown.empty?
 chosen = Rows::NAMES if chosen.empty?
 
 rows = Rows.new(Trials.new(rounds: rounds, without: without, rows: chosen))
-lines = chosen.flat_map { |name| rows.public_send(name.tr("-", "_")) }
-puts Line::HEADER, lines, ""
+lines = []
+begin
+  chosen.each { |name| lines.push(*rows.public_send(name.tr("-", "_"))) }
+ensure
+  puts Line::HEADER, lines, ""
+end
 puts "Medians of #{rounds} on #{Etc.nprocessors} cores " \
      "(#{File.read('/proc/cpuinfo')[/^model name\s*: (.*)/, 1]}), with #{Containers.versions.join(', ')}."
 exit lines.none?(&:missed?)

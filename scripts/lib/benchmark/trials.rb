@@ -5,7 +5,7 @@ require_relative "machines"
 
 # Runs the rounds, and returns medians. The contenders take turns, so that a slow minute hits them all.
 class Trials
-  PEERS = %w[vagrant compose bare].freeze
+  PEERS = %w[vagrant compose bare networked].freeze
   # The rows for which a cluster stays up, and what they ask of it.
   QUICK = { "status" => :status, "idle-up" => :idle_up, "ssh" => :ssh }.freeze
 
