@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "subnet.h"
+#include "base/address.h"
 
 namespace vprov::docker {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/address.h"
 #include "model/machine_spec.h"
 #include "port_spec.h"
-#include "subnet.h"
 
 namespace vprov::docker {
 

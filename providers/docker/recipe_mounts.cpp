@@ -7,29 +7,17 @@
 #include "engine.h"
 #include "recipe_parts.h"
 #include "ssh/ssh.h"
+#include "volume_spec.h"
 
 namespace vprov::docker {
 namespace {
 
-bool is_relative_path(const std::string& source) {
-  return source.starts_with('.') || source.starts_with('~') ||
-         (!source.starts_with('/') && source.find('/') != std::string::npos);
-}
-
-// TARGET alone is an anonymous volume. In SOURCE:TARGET[:OPTIONS], SOURCE is a path or a volume's name.
-void read_volume(const std::string& volume, const fs::path& root, const Location& where, Json& body) {
-  auto parts = split(volume, ':');
-  if (parts.empty() || parts.size() > 3 || parts[0].empty() ||
-      !parts[parts.size() > 1 ? 1 : 0].starts_with('/')) {
-    throw Error(where, fmt::format("'{}' is not a valid volume", volume),
-                R"(Write it like "/data", "name:/data" or "./folder:/data:ro".)");
+void mount_volume(const Volume& volume, Json& body) {
+  if (volume.source.empty()) {
+    body["HostConfig"]["Mounts"].push_back({{"Type", "volume"}, {"Target", volume.target}});
+  } else {
+    body["HostConfig"]["Binds"].push_back(volume.str());
   }
-  if (parts.size() == 1) {
-    body["HostConfig"]["Mounts"].push_back({{"Type", "volume"}, {"Target", parts[0]}});
-    return;
-  }
-  if (is_relative_path(parts[0])) parts[0] = expand_path(parts[0], root);
-  body["HostConfig"]["Binds"].push_back(join(parts, ":"));
 }
 
 void mount_folder(const SyncedFolder& folder, Recipe& recipe, Findings& findings) {
@@ -83,7 +71,9 @@ void read_mounts(const MachineSpec& spec, const std::vector<std::string>& volume
     if (mount["Type"] == "bind" && !source.empty()) mount["Source"] = expand_path(source, root);
   }
   const auto where = spec.settings_for("docker").where_is("volumes");
-  for (const auto& volume : volumes) findings.attempt([&] { read_volume(volume, root, where, recipe.body); });
+  for (const auto& volume : volumes) {
+    findings.attempt([&] { mount_volume(Volume::parse(volume, root, where), recipe.body); });
+  }
   for (const auto& folder : spec.folders) findings.attempt([&] { read_folder(folder, recipe, findings); });
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/values.h"
 #include "run/action.h"
+#include "run/shebang.h"
 
 namespace vprov::run {
 namespace {
@@ -52,16 +53,6 @@ class Words {
   int count_ = 0;
   std::size_t total_ = 0;
 };
-
-// What the kernel would start. Naming it here also works where /tmp is mounted noexec.
-std::string interpreter_for(std::string_view text) {
-  if (text.starts_with("\177ELF")) return {};
-  if (!text.starts_with("#!")) return "\"${BASH:-sh}\"";
-  const auto line = trim(text.substr(2, text.find('\n') - 2));
-  const auto space = line.find_first_of(" \t");
-  if (space == std::string_view::npos) return line.empty() ? "sh" : shell_quote(line);
-  return shell_quote(line.substr(0, space)) + " " + shell_quote(trim(line.substr(space)));
-}
 
 }  // namespace
 

@@ -88,13 +88,18 @@ void Situation::attach_hooks(plan::MachineIndex machine, plan::Logbook& logbook)
 
 void Situation::save_histories() {
   auto stored = cluster_.store().histories();
+  std::vector<std::string> changed;
+
   for (plan::MachineIndex machine = 0; machine < ledger_.size(); ++machine) {
     const auto& name = outline_.name(machine);
     if (!cluster_.exists(name)) continue;
     attach_hooks(machine, ledger_[machine]);
-    if (const auto history = ledger_[machine].history(); history != stored[name])
-      cluster_.store().save(name, history);
+    auto history = ledger_[machine].history();
+    if (history == stored[name]) continue;
+    stored[name] = std::move(history);
+    changed.push_back(name);
   }
+  for_each_machine(changed, [&](const std::string& name) { cluster_.store().save(name, stored.at(name)); });
 }
 
 std::string Situation::address(const std::string& machine) {

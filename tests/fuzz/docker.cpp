@@ -6,7 +6,7 @@
 #include "docker/flag_values.h"
 #include "docker/names.h"
 #include "docker/port_spec.h"
-#include "docker/subnet.h"
+#include "docker/volume_spec.h"
 #include "input.h"
 
 namespace vprov::fuzz {
@@ -50,11 +50,13 @@ extern "C" int fuzz_port_spec(const char* data, std::size_t size) {
   return 0;
 }
 
-extern "C" int fuzz_docker_subnet(const char* data, std::size_t size) {
-  if (const auto subnet = docker::Subnet::parse({data, size})) {
-    require(docker::Subnet::parse(subnet->str()) == subnet);
-    require(subnet->contains(subnet->at(subnet->size() - 1)));
-  }
+extern "C" int fuzz_volume_spec(const char* data, std::size_t size) {
+  accepts([&] {
+    const auto volume = docker::Volume::parse({data, size}, "/project", {});
+    require(volume.target.starts_with('/'));
+    require(volume.source.starts_with('/') || volume.source.find('/') == std::string::npos);
+    require(volume.source.empty() || split(volume.str(), ':').at(1) == volume.target);
+  });
   return 0;
 }
 

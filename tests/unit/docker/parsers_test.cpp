@@ -6,7 +6,7 @@
 #include "docker/exec_stream.h"
 #include "docker/names.h"
 #include "docker/port_spec.h"
-#include "docker/subnet.h"
+#include "docker/volume_spec.h"
 
 namespace vprov::docker {
 namespace {
@@ -143,21 +143,11 @@ TEST(PortSpec, RefusesNonsense) {
   }
 }
 
-TEST(Subnet, ReadsPrefixesAndMasks) {
-  EXPECT_EQ(Subnet::parse("10.1.2.3/255.255.0.0")->str(), "10.1.0.0/16");
-  EXPECT_EQ(Subnet::parse("fd00::c4/64")->str(), "fd00::/64");
-  for (const char* text :
-       {"10.0.0.0", "10.0.0.0/33", "10.0.0.0/255.0.255.0", "10.0.0/8", "10.0.0.0/8x", "::/0"}) {
-    EXPECT_FALSE(Subnet::parse(text)) << text;
-  }
-}
-
-TEST(Subnet, OverlapsWhatItHoldsAndWhatHoldsIt) {
-  const auto subnet = *Subnet::parse("10.1.0.0/16");
-  EXPECT_TRUE(subnet.overlaps(*Subnet::parse("10.1.9.0/24")));
-  EXPECT_TRUE(subnet.overlaps(*Subnet::parse("10.0.0.0/8")));
-  EXPECT_FALSE(subnet.overlaps(*Subnet::parse("10.2.0.0/16")));
-  EXPECT_FALSE(subnet.overlaps(*Subnet::parse("::/1")));
+TEST(Volume, StartsARelativeSourceAtTheProject) {
+  EXPECT_EQ(Volume::parse("./data:/data:ro", "/project", {}).str(), "/project/data:/data:ro");
+  EXPECT_EQ(Volume::parse("data:/data", "/project", {}).source, "data");
+  EXPECT_THAT([] { Volume::parse("./data:/data", "/at 10:30", {}); },
+              ThrowsMessage<Error>(HasSubstr("has a colon in it")));
 }
 
 TEST(Names, TellARegistrysPortFromATag) {

@@ -1,0 +1,32 @@
+#include "base/address.h"
+#include "base/mark_finder.h"
+#include "input.h"
+
+namespace vprov::fuzz {
+
+extern "C" int fuzz_subnet(const char* data, std::size_t size) {
+  const std::string text(data, size);
+  if (const auto cidr = Cidr::parse(text)) {
+    const auto subnet = cidr->subnet();
+    require(Cidr::parse(cidr->str()) == cidr && Subnet::parse(text) == subnet);
+    require(subnet.contains(cidr->address) && subnet.contains(subnet.at(subnet.size() - 1)));
+  }
+  return 0;
+}
+
+extern "C" int fuzz_mark_finder(const char* data, std::size_t size) {
+  Input input(data, size);
+  const auto piece = input.byte() + 1;
+  const auto mark = "m" + input.line();
+  const auto bytes = input.rest();
+  std::string before;
+  std::string behind;
+  MarkFinder finder(mark, Stream::out, [&](Stream, std::string_view part) { before += part; });
+  in_pieces(bytes, piece, [&](auto part) { behind += finder.take(part); });
+  finder.give_up();
+  require(before == bytes.substr(0, bytes.find(mark)));
+  require(bytes == (finder.found() ? before + mark + behind : before));
+  return 0;
+}
+
+}  // namespace vprov::fuzz
