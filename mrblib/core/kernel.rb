@@ -4,7 +4,7 @@ Object.__send__(:remove_const, :RUBY_ENGINE_VERSION)
 RUBY_VERSION = RUBY_ENGINE_VERSION = "3.1.2".freeze
 RUBY_ENGINE = "ruby".freeze
 RUBY_PATCHLEVEL = 20
-RUBY_PLATFORM = "#{Vprov::Native.processor}-linux-gnu".freeze
+RUBY_PLATFORM = "#{Vprov::Native.uname.last}-linux-gnu".freeze
 RUBY_DESCRIPTION = "ruby #{RUBY_VERSION} (vprov on mruby #{MRUBY_VERSION}) [#{RUBY_PLATFORM}]".freeze
 
 $/ = "\n"
@@ -140,6 +140,8 @@ class BasicObject
   alias __instance_exec instance_exec
 
   def instance_exec(*arguments, **options, &block)
+    ::Kernel.raise ::LocalJumpError, "no block given (yield)" unless block
+
     options.empty? ? __instance_exec(*arguments, &block) : __exec_with_keywords(arguments, options, block)
   end
 end

@@ -42,7 +42,7 @@ module Vprov
         return if Array === value || !(Array === parts_of(value))
 
         raise Error.new("vprov's Ruby does not call `to_ary` for the parameters of a block",
-                        hint: "Take one parameter, and write `first, second = parameter` inside the block.")
+                        hint: "Put them in parentheses, as in `|(first, second)|`.")
       end
 
       def super_method(object, owner, name)

@@ -50,8 +50,9 @@ RareMagnitudes& rare_magnitudes() {
 extern "C" mrb_value __wrap_mrb_word_boxing_float_value(mrb_state*, mrb_float value) {
   const auto bits = std::bit_cast<std::uint64_t>(value);
   std::uint64_t payload = (bits & ~sign_bit) - exponent_offset;
-  if (payload < smallest_exponent || payload >= exponent_limit)
+  if (payload < smallest_exponent || payload >= exponent_limit) {
     payload = rare_magnitudes().index_of(bits & ~sign_bit);
+  }
   return {(bits & sign_bit) | payload << tag_bits | WORDBOX_FLOAT_FLAG};
 }
 

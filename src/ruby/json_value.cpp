@@ -29,8 +29,9 @@ Json plain_data(mrb_state* mrb, mrb_value value, int depth);
 
 Json plain_array(mrb_state* mrb, mrb_value value, int depth) {
   Json array = Json::array();
-  for (mrb_int i = 0; i < RARRAY_LEN(value); ++i)
+  for (mrb_int i = 0; i < RARRAY_LEN(value); ++i) {
     array.push_back(plain_data(mrb, mrb_ary_entry(value, i), depth));
+  }
   return array;
 }
 
@@ -55,8 +56,9 @@ Json plain_object(mrb_state* mrb, mrb_value value, int depth) {
 }
 
 Json plain_data(mrb_state* mrb, mrb_value value, int depth) {
-  if (depth > deepest_data)
+  if (depth > deepest_data) {
     throw RubyError("ArgumentError", "a value contains itself, or is nested too deeply");
+  }
   if (mrb_nil_p(value)) return nullptr;
   if (mrb_true_p(value) || mrb_false_p(value)) return mrb_true_p(value);
   if (mrb_integer_p(value)) return mrb_integer(value);

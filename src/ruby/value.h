@@ -97,8 +97,9 @@ struct Convert<std::vector<T>> {
     if (!mrb_array_p(array)) throw_wrong_type(mrb, array, "Array");
     std::vector<T> items;
     items.reserve(RARRAY_LEN(array));
-    for (mrb_int i = 0; i < RARRAY_LEN(array); ++i)
+    for (mrb_int i = 0; i < RARRAY_LEN(array); ++i) {
       items.push_back(from_ruby<T>(mrb, mrb_ary_entry(array, i)));
+    }
     return items;
   }
   static mrb_value to(mrb_state* mrb, const std::vector<T>& items) {

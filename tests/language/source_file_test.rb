@@ -78,7 +78,10 @@ class SourceFileTest < DifferentialTest
     assert_refused vprov_rb("case 1\nin Integer then 2\nend"), "main.rb:2:", "pattern matching", "case ... when"
     assert_refused vprov_rb("h = {}\nh => { a: }"), "main.rb:2:", "pattern matching"
     assert_refused vprov_rb("\nrequire 'nokogiri'"), "main.rb:2:", "no gem or library 'nokogiri'"
-    assert_refused vprov_rb("pair = Class.new { def to_ary = [1, 2] }.new\n[pair].each { |a, b| }"), "main.rb:2:", "to_ary"
+    ["a, b", "a, *rest", "a, *", "a, "].each do |parameters|
+      result = vprov_rb("pair = Class.new { def to_ary = [1, 2] }.new\n[pair].each { |#{parameters}| }")
+      assert_refused result, "main.rb:2:", "to_ary"
+    end
     result = vprov_rb("n = 2**62\nprint n * 4")
     assert_match(/\A18446744073709551616\z|main.rb:2: .*overflows 64 bits/, result.text)
   end

@@ -31,9 +31,55 @@ class SyntaxTest < DifferentialTest
     a, b = 1; c, d = nil; e, f = { x: 1 }; [a, b, c, d, e, f]
     a, b = Class.new { def to_ary = 1 }.new
     a, b = BasicObject.new; b
+    a, (b, c) = 0, Pair.new; [a, b, c]
+    (a, (b, *c)), *d, (e, f) = [[0, Pair.new], 3, Pair.new]; [a, b, c, d, e, f]
+    (a, (b, c) = 0, [1, 2])
+    a, (b, c) = 0; [a, b, c]
+    [[0, Pair.new]].map { |a, (b, c)| [a, b, c] }
+    [[Pair.new, 5, 6, [7, Pair.new]]].map { |(a, b), *rest, (c, (d, e)), &block| [a, b, rest, c, d, e, block] }
+    [Pair.new, [3], 4].map { |(a, b)| [a, b] } + [[[1, 2], 3]].map { |(a, b), c = 4| }
+    [[[1, 2]].map { |a, *rest| [a, rest] }, [1].map { |a, *rest| [a, rest] }, [[Pair.new, 1]].map { |_, *rest| rest }]
+    { a: [1, 2] }.each_with_index.map { |(key, (x, y)), index| -> { [key, x, y, index] } }.map(&:call)
+    1.instance_exec(a: 1)
     [[Pair.new, [3, [4]]].flatten, [1, [2, [3]]].flatten(1), [1].flatten!, [[1]].flatten!, [[1]].flatten(0)]
     [[[1, 2]].map { |a, | a }, [[1, 2]].map { |a,| a }, { x: 1 }.map { |key, | key }, [3].map { |a, | a }]
     [[[1, 2, 3]].map { |a, b, | [a, b] }, "{ |a, | }", /a, |b/.source, %r{a,|b}.source]
+  RUBY
+
+  agree_on_program "heredocs in blocks that close on the opening line", <<~'RUBY'
+    def size = "the method"
+    def endless(word) = <<~TEXT
+      #{word}
+    TEXT
+    puts endless("endless")
+    puts %w[a b].map { |item| <<~TEXT }
+      #{item} #{item.upcase} #{item[0]} #{[1].map { |inner| item * inner }} #{size}
+    TEXT
+    [[1, [2]]].each { |a, (b)| [3].each { |c| sum = a + b + c; puts <<-ONE, <<-TWO } }
+      #{a} #{b} #{c}
+    ONE
+      #{sum}
+    TWO
+    puts ->(size) { <<~TEXT }.call(4), size
+      #{size}
+    TEXT
+    [5].each do |number| puts <<~TEXT end
+      #{number}
+    TEXT
+    puts <<~OUTER
+      #{%w[a b].map { |name| <<~INNER }.join}
+        echo #{name}
+      INNER
+    OUTER
+  RUBY
+
+  agree_on_program "defined without parentheses after an operator", <<~'RUBY'
+    $set = 1
+    puts "constant" if $set && defined? File::Stat
+    puts "global" if !$set || defined? $set # Not a && defined? b
+    puts "negated" if $set && !defined? Missing and true
+    if $set && defined? @missing then puts "wrong" end
+    p((true && defined? ENV.fetch), "a && defined? b\n", /defined? b#/.source)
   RUBY
 
   agree "the passing exception", <<~'RUBY'

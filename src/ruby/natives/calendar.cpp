@@ -64,8 +64,9 @@ std::string format_directive(const std::string& directive, std::time_t seconds) 
 auto parse(const std::string& text, const std::string& pattern, std::time_t defaults) {
   std::tm time = broken_down(defaults);
   const char* rest = ::strptime(text.c_str(), pattern.c_str(), &time);
-  if (rest == nullptr || *rest != '\0')
+  if (rest == nullptr || *rest != '\0') {
     throw RubyError("ArgumentError", "invalid date or strptime format - '" + text + "' '" + pattern + "'");
+  }
   return std::pair(fields_of(time), time.tm_gmtoff);
 }
 

@@ -37,8 +37,9 @@ pid_t spawn(const std::string& program, Words argv, Words environment,
             const std::vector<Redirection>& redirections, const std::string& folder, bool own_group) {
   std::vector<Fd> sources;
   sources.reserve(redirections.size());
-  for (const auto& [target, source] : redirections)
+  for (const auto& [target, source] : redirections) {
     sources.emplace_back(source ? checked(::fcntl(*source, F_DUPFD_CLOEXEC, first_spare_descriptor)) : -1);
+  }
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

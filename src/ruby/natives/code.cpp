@@ -4,7 +4,6 @@
 #include <mruby/compile.h>
 #include <mruby/irep.h>
 #include <mruby/proc.h>
-#include <sys/utsname.h>
 
 #include "base/environment.h"
 #include "ruby/mrblib.h"
@@ -97,12 +96,6 @@ std::optional<std::string> setting(const std::string& name) {
   return environment(name.c_str());
 }
 
-std::string processor_name() {
-  utsname host{};
-  uname(&host);
-  return host.machine;
-}
-
 }  // namespace
 
 void define_code_natives(Natives& natives) {
@@ -116,7 +109,6 @@ void define_code_natives(Natives& natives) {
   natives.define<absolute_source_path>("absolute_source_path");
   natives.define<real_source_path>("real_source_path");
   natives.define<setting>("setting");
-  natives.define<processor_name>("processor");
 }
 
 }  // namespace vprov::ruby

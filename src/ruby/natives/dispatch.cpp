@@ -60,8 +60,9 @@ mrb_value send_method(mrb_state* mrb, mrb_value self) {
   const mrb_value first = call->n == packed_arguments ? mrb_ary_entry(call->stack[1], 0) : call->stack[1];
   const mrb_sym name = mrb_obj_to_sym(mrb, first);
   const Access access = access_to(mrb, mrb_class(mrb, self), name);
-  if (access == Access::missing || (OnlyPublic && access == Access::hidden))
+  if (access == Access::missing || (OnlyPublic && access == Access::hidden)) {
     redirect_to_method_missing(mrb, name);
+  }
   return Runtime::of(mrb).builtin_send(mrb, self);
 }
 
@@ -71,7 +72,7 @@ mrb_value exec_with_keywords(mrb_state* mrb, mrb_value self) {
   mrb_value keywords;
   mrb_value block;
   mrb_get_args(mrb, "AHo", &arguments, &keywords, &block);
-  if (!mrb_proc_p(block)) throw_wrong_type(mrb, block, "Proc");
+  mrb_check_type(mrb, block, MRB_TT_PROC);
   mrb_callinfo* const call = mrb->c->ci;
   call->stack[3] = mrb_nil_value();
   call->n = packed_arguments;

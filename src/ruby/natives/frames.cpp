@@ -128,8 +128,9 @@ void add_user_file(mrb_state* mrb, std::string_view path) {
 void set_root(mrb_state* mrb, const std::string& folder) {
   Runtime& runtime = Runtime::of(mrb);
   runtime.root = folder.ends_with('/') ? folder : folder + '/';
-  for (auto& [path, name] : runtime.user_files)
+  for (auto& [path, name] : runtime.user_files) {
     name = name_from_root(runtime, mrb_sym_name_len(mrb, path, nullptr));
+  }
 }
 
 }  // namespace

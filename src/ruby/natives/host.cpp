@@ -30,8 +30,9 @@ Words words_until_null(char** words) {
 }
 
 const char* without_nul(const std::string& text) {
-  if (text.find('\0') != std::string::npos)
+  if (text.find('\0') != std::string::npos) {
     throw RubyError("ArgumentError", "bad environment variable: contains null byte");
+  }
   return text.c_str();
 }
 

@@ -28,12 +28,14 @@ void check_lookup(int status) {
 }
 
 std::optional<Endpoint> endpoint_of(const sockaddr* address, int flags = NI_NUMERICHOST) {
-  if (address == nullptr || (address->sa_family != AF_INET && address->sa_family != AF_INET6))
+  if (address == nullptr || (address->sa_family != AF_INET && address->sa_family != AF_INET6)) {
     return std::nullopt;
+  }
   std::array<char, NI_MAXHOST> name{};
   std::array<char, NI_MAXSERV> port{};
-  check_lookup(::getnameinfo(address, sizeof(sockaddr_in6), name.data(), name.size(), port.data(),
-                             port.size(), flags | NI_NUMERICSERV));
+  const socklen_t size = address->sa_family == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6);
+  check_lookup(::getnameinfo(address, size, name.data(), name.size(), port.data(), port.size(),
+                             flags | NI_NUMERICSERV));
   return Endpoint(name.data(), std::stoi(port.data()));
 }
 
@@ -47,8 +49,9 @@ Addresses look_up(const std::string& name, const std::string& port) {
 std::vector<std::optional<Endpoint>> resolve(const std::string& name, const std::string& port) {
   std::vector<std::optional<Endpoint>> endpoints;
   const Addresses found = look_up(name, port);
-  for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next)
+  for (const addrinfo* entry = found.get(); entry != nullptr; entry = entry->ai_next) {
     endpoints.push_back(endpoint_of(entry->ai_addr));
+  }
   return endpoints;
 }
 

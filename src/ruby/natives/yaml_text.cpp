@@ -51,15 +51,17 @@ class Events final : public YAML::EventHandler {
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (documents_ > 0 && text_.compare(mark.pos, 3, "---") != 0)
+    if (documents_ > 0 && text_.compare(mark.pos, 3, "---") != 0) {
       throw YAML::ParserException(mark, "this does not fit what comes before it");
+    }
     ++documents_;
     add("document", mark, 0);
   }
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (mark.pos == last_scalar.pos && !styles_.empty() && styles_.back() == YAML::EmitterStyle::Block)
+    if (mark.pos == last_scalar.pos && !styles_.empty() && styles_.back() == YAML::EmitterStyle::Block) {
       throw YAML::ParserException(mark, "could not find expected ': '");
+    }
     add("scalar", mark, anchor);
   }
 

@@ -61,8 +61,9 @@ Node* Rewriter::rewrite_special_call(Node* call, const std::string& name) {
     item(call, 1) = build_.call(receiver, name, {}, build_.block(current_binding()));
     return build_.node(Kind::call, {item(call, 1), as_field(build_.intern("eval")), item(call, 3)});
   }
-  if ((name == "define_method" || name == "define_singleton_method") && positional != nullptr && has_block)
+  if ((name == "define_method" || name == "define_singleton_method") && positional != nullptr && has_block) {
     return rewrite_define_method(call, name != "define_method");
+  }
   if (receiver != nullptr || has_block) return nullptr;
   if (name == "eval" && positional != nullptr) {
     return build_.node(Kind::call, {current_binding(), as_field(build_.intern("__eval")), item(call, 3)});
@@ -128,8 +129,9 @@ Node* Rewriter::rewrite_pairs(Node* hash) {
   };
   Node*& pairs = hash->cdr;
   if (pairs != nullptr && is_double_splat(pairs->car)) pairs = build_.cell(splatted(nullptr), pairs);
-  if (kind_of(hash) == Kind::keywords && length_of(pairs) > most_arguments)
+  if (kind_of(hash) == Kind::keywords && length_of(pairs) > most_arguments) {
     pairs = build_.list({splatted(pairs)});
+  }
   return hash;
 }
 
@@ -205,8 +207,7 @@ Node* Rewriter::rewrite_bare_super(Node* node) {
     build_.append(positional, local(symbol_in(next->car->car)));
   }
   if (Node* const rest = item(parameters, 2)) {
-    const mrb_sym name = number_in(rest) == -1 ? build_.intern("*") : symbol_in(rest);
-    build_.append(positional, build_.node(Kind::splat, {}, local(name)));
+    build_.append(positional, build_.node(Kind::splat, {}, rest_variable(rest)));
   }
   pass_required(item(parameters, 3));
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ruby/syntax/parser.h"
+#include "ruby/syntax/respelling.h"
 #include "ruby/syntax/rewriter.h"
 #include "ruby/syntax/text.h"
 
@@ -40,11 +41,13 @@ std::string hint_for(std::string_view message, std::string_view line) {
       return "If this is pattern matching, which vprov's Ruby lacks, use `values_at` or `a, b = list`.";
     }
   }
-  if (mentions(message, "heredoc delimiter"))
+  if (mentions(message, "heredoc delimiter")) {
     return "It must be alone on its line, without a space after it.";
+  }
   if (mentions(line, "defined? ")) return "Write `defined?(name)`, with parentheses.";
-  if (mentions(message, "unexpected end of file"))
+  if (mentions(message, "unexpected end of file")) {
     return "Look for a missing `end` or closing bracket above.";
+  }
   return {};
 }
 
@@ -61,7 +64,7 @@ std::string hint_for(std::string_view message, std::string_view line) {
 
 RProc* compile(mrb_state* mrb, Source source) {
   clean_text(source.text);
-  respell_literals(mrb, source);
+  respell(mrb, source);
   const Parser parser(mrb, source);
   if (parser.failed()) throw_first_error(parser.state(), source);
 

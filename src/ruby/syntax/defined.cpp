@@ -49,8 +49,9 @@ const char* description_of(Kind kind) {
 }
 
 Node* without_parentheses(Node* expression) {
-  while (kind_of(expression) == Kind::sequence && length_of(expression->cdr) == 1)
+  while (kind_of(expression) == Kind::sequence && length_of(expression->cdr) == 1) {
     expression = item(expression, 1);
+  }
   return expression;
 }
 

@@ -61,8 +61,9 @@ Node* Rewriter::assign_named_groups(Node* match) {
   for (auto at = pattern.find(opening); at != std::string_view::npos; at = pattern.find(opening, at + 1)) {
     const std::string_view rest = pattern.substr(at + opening.size());
     const std::string_view name = rest.substr(0, rest.find('>'));
-    if (name.empty() || !(ISLOWER(name[0]) || name[0] == '_') || (at > 0 && pattern[at - 1] == '\\'))
+    if (name.empty() || !(ISLOWER(name[0]) || name[0] == '_') || (at > 0 && pattern[at - 1] == '\\')) {
       continue;
+    }
     const mrb_sym variable = build_.intern(name);
     declare(method_scope(), variable);
     method_scope().late_variables.insert(variable);

@@ -50,6 +50,7 @@ void Rewriter::visit(Node*& node) {
 void Rewriter::visit_children(Node* node) {
   if (locals_of(node) != nullptr) return visit_scope(node);
   if (kind_of(node) == Kind::rescue) return visit_rescue(node);
+  if (kind_of(node) == Kind::heredoc) reopen_scopes_for(node);
   const bool keeps_strings = joins_strings(kind_of(node));
   for_each_child(node, [&](Node*& child) {
     if (keeps_strings && kind_of(child) == Kind::string) {
@@ -97,7 +98,7 @@ Node* Rewriter::rewrite(Node* node) {
     case Kind::assign_many:
       return source_.is_users ? rewrite_multiple_assignment(node) : node;
     case Kind::block:
-      return source_.is_users ? check_block_parameters(node) : node;
+      return source_.is_users ? rewrite_block_parameters(node) : node;
     case Kind::ensure:
       return source_.is_users ? rewrite_ensure(node) : node;
     case Kind::while_loop:
@@ -140,8 +141,24 @@ Rewriter::Scope& Rewriter::method_scope() {
   return *std::find_if_not(scopes_.rbegin(), scopes_.rend(), std::mem_fn(&Scope::is_block));
 }
 
+// mruby reads the body of `list.map { |item| <<~TEXT }` when it has already forgotten `item`.
+void Rewriter::reopen_scopes_for(const Node* heredoc) {
+  const auto ends_before_body = [&](const Scope& scope) {
+    if (scope.is_block()) return scope.node->lineno == heredoc->lineno;
+    const Kind body = kind_of(body_of(scope.node));  // `def name(item) = <<~TEXT` has a bare expression.
+    return scope.is_method() && body != Kind::sequence && body != Kind::rescue && body != Kind::ensure;
+  };
+  for (auto scope = scopes_.rbegin(); ends_before_body(*scope); ++scope) {
+    for (const Node* next = *locals_of(scope->node); next != nullptr; next = next->cdr) {
+      scope->late_variables.insert(symbol_in(next->car));
+    }
+  }
+}
+
 bool Rewriter::is_late_variable(mrb_sym name) {
-  return scopes_.back().late_variables.contains(name) || method_scope().late_variables.contains(name);
+  auto scope = scopes_.rbegin();
+  while (scope->is_block() && !scope->late_variables.contains(name)) ++scope;
+  return scope->late_variables.contains(name);
 }
 
 // In a block in a module's method, mruby cannot call const_missing, on which `autoload` rests.

@@ -44,6 +44,7 @@ class Rewriter {
   void visit_scope(Node* node);
   Node* rewrite(Node* node);
   Scope& method_scope();
+  void reopen_scopes_for(const Node* heredoc);
   bool is_late_variable(mrb_sym name);
   Node* rewrite_constant(Node* constant);
   void declare(Scope& scope, mrb_sym variable);
@@ -75,7 +76,12 @@ class Rewriter {
 
   // destructuring.cpp
   Node* rewrite_multiple_assignment(Node* assignment);
-  Node* check_block_parameters(Node* block);
+  Node* rewrite_block_parameters(Node* block);
+  Node* unnest(Node* targets, int& count);
+  Node* take_apart(Node* targets, mrb_sym whole, int& count);
+  Node* unnest_parameters(Node* block);
+  Node* refuse_to_ary(Node* parameters);
+  Node* rest_variable(const Node* rest);
 
   // defined.cpp
   Node* rewrite_defined(Node* expression);

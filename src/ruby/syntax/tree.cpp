@@ -54,6 +54,11 @@ void visit_rescue(Node* node, const Visitor& visit) {
   visit(item(node, 3));
 }
 
+// The scope of `class A::B`, or null for `class B` and `class ::B`.
+Node** explicit_scope(Node* class_path) {
+  return number_in(class_path->car) == 0 || number_in(class_path->car) == 1 ? nullptr : &class_path->car;
+}
+
 }  // namespace
 
 Node*& after(Node* list, int count) {
@@ -73,10 +78,6 @@ int length_of(const Node* list) {
   int length = 0;
   for (; list != nullptr; list = list->cdr) ++length;
   return length;
-}
-
-Node** explicit_scope(Node* class_path) {
-  return number_in(class_path->car) == 0 || number_in(class_path->car) == 1 ? nullptr : &class_path->car;
 }
 
 mrb_parser_heredoc_info& heredoc_info(const Node* heredoc) {

@@ -28,7 +28,7 @@ enum class Kind : std::intptr_t {
   ensure = 16,             // body nil . cleanup
   both = 17,               // left . right
   either = 18,             // left . right
-  assign_many = 20,        // targets . value
+  assign_many = 20,        // (leading rest trailing) . value; also a nested target or parameter
   assign = 21,             // target . value
   assign_with = 25,        // target operator value
   call = 26,               // receiver name (positional keywords . block)
@@ -104,9 +104,6 @@ Node*& after(Node* list, int count);
 Node*& item(Node* list, int index);
 Node* last_cell(Node* list);
 int length_of(const Node* list);
-
-// The scope of `class A::B`, or null for `class B` and `class ::B`.
-Node** explicit_scope(Node* class_path);
 
 mrb_parser_heredoc_info& heredoc_info(const Node* heredoc);
 
