@@ -6,7 +6,7 @@ module Vprov
   module Features
     # Libraries whose contents are part of the core here.
     BUILT_IN = %w[complex enumerator fiber monitor rational thread].freeze
-    # Other names for a library, such as "digest/sha1" for "digest".
+    # Other names for a library, such as "psych" for "yaml". "digest/*" stands for every name in that folder.
     ALIASES = {}
     @loaded = {}
     @compiled = [] # mruby 3.3 crashes on a backtrace through code that has been collected.
@@ -18,7 +18,7 @@ module Vprov
         return false if BUILT_IN.include?(stem)
 
         # The user's folders come first, as in Ruby, but never in place of what vprov itself asks for.
-        path = find("#{stem}.rb") if !embedded(stem) || Native.user_file_name(Native.calling_file.to_s)
+        path = find("#{stem}.rb") if Native.user_file_name(Native.calling_file.to_s) || !embedded(stem)
         return once(Native.real_source_path(path)) { run_file(path) && ($LOADED_FEATURES << path) } if path
 
         require_embedded(stem) { raise missing(name) }
@@ -74,7 +74,11 @@ module Vprov
 
       def embedded(name)
         name = ALIASES.fetch(name, name)
-        ["stdlib/#{name}", name].find { |candidate| Native.embedded?(candidate) }
+        return "stdlib/#{name}" if Native.embedded?("stdlib/#{name}")
+        return name if Native.embedded?(name)
+
+        library = ALIASES["#{folder_of(name)}/*"]
+        embedded(library) if library
       end
 
       def find(name)

@@ -63,4 +63,5 @@ class Range
 
   def min(count = nil, &block) = count ? super : __first_value(&block)
   def max(count = nil, &block) = count ? super : __last_value(&block)
+  def minmax(&block) = block ? super : [min, max]
 end

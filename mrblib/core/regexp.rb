@@ -57,7 +57,12 @@ class Regexp
     match && block_given? ? yield(match) : match
   end
 
-  def match?(text, position = 0) = !search_from(text, position).nil?
+  def match?(text, position = 0)
+    return !search_from(text, position).nil? unless position == 0 && text.is_a?(String)
+
+    !Vprov::Native.search_pattern(compiled(text), text, 0, false).nil?
+  end
+
   def =~(other) = match(other)&.begin(0)
   def ===(other) = (String === other || Symbol === other) && !match(other).nil?
 

@@ -24,12 +24,13 @@ end
 
 # Other names that `require` takes for a library.
 {
-  "cgi" => %w[cgi/escape cgi/util], "digest" => %w[digest/md5 digest/rmd160 digest/sha1 digest/sha2],
-  "dir" => %w[tmpdir], "io" => %w[io/console io/nonblock io/wait], "json" => %w[json/ext json/pure],
-  "log4r" => %w[log4r/config], "process" => %w[English], "yaml" => %w[psych], "resolv" => %w[resolv-replace],
-  "rubygems" => %w[rubygems/requirement rubygems/version],
-  "unavailable" => %w[benchmark net/ftp net/http net/https net/scp net/ssh open-uri pty readline
-                      rexml/document strscan zlib]
+  "cgi" => %w[cgi/*], "digest" => %w[digest/*], "dir" => %w[tmpdir],
+  "io" => %w[io/console io/console/size io/nonblock io/wait], "json" => %w[json/ext json/pure json/add/*],
+  "log4r" => %w[log4r/* log4r/outputter/*], "optparse" => %w[optparse/*], "process" => %w[English],
+  "resolv" => %w[resolv-replace], "rubygems" => %w[rubygems/*], "uri" => %w[uri/*],
+  "yaml" => %w[psych yaml/store],
+  "unavailable" => %w[benchmark expect fcntl i18n net/ftp net/http net/https net/scp net/sftp net/ssh open-uri
+                      pstore pty readline rexml/* strscan syslog tsort zlib]
 }.each { |feature, names| names.each { |name| Vprov::Features::ALIASES[name] = feature } }
 
 { Command: "command", Deadline: "deadline", Glob: "glob", Missing: "missing",

@@ -45,6 +45,7 @@ class CollectionTest < DifferentialTest
   RUBY
 
   agree "ranges and enumerators", <<~'RUBY'
+    [(1..10**15).minmax, (2...9).minmax, (3..1).minmax, (0.5..2).minmax, ("a".."c").minmax, (1..3).minmax { |a, b| b <=> a }]
     [(1..7).step(3).to_a, (1...7).step(3).to_a, (0.0..1.0).step(0.1).to_a, ("a".."e").step(2).to_a, (1..).step(2).first(2), ((1..5) % 2).to_a, (1..3).step.to_a]
     [(1..3).sum, (1..3).size, (1...3).last(1), (3..1).to_a, (1..3).reverse_each.to_a, (1..3).minmax, (1...3).max, (1..3).max(2), (1..3).count, (1..3).to_s, ("a"..).inspect, (1..3).each_slice(2).to_a, [*1..2]]
     [(1..3).include?(2.5), (1..3).cover?(2..3), (1..3).cover?(2..4), ("a".."z").include?("bb"), ("a".."z") === "bb", (..3).cover?(1), (1..3) === "a", (1..3) == (1..3)]

@@ -9,6 +9,9 @@ class File
 
     # Nil where there is no such file.
     def self.find(file, follow = true)
+      # Asking first spares most runs the loading of Errno's classes.
+      return if follow && !file.is_a?(IO) && !Vprov::Native.access?(File.path(file), 0)
+
       new(file, follow)
     rescue SystemCallError
       nil

@@ -17,7 +17,7 @@ module Vprov
         @limits.pop
       end
 
-      # Runs the block with limits of its own, and with `pause` in place of a sleep that would hold up everything.
+      # Runs the block with limits of its own, and with `pause` in place of a sleep that would hold up all.
       def apart(limits, pause)
         outer = [@limits, @pause]
         @limits = limits

@@ -19,7 +19,7 @@ module Vprov
     @refused = []
 
     class << self
-      # Set while a trigger or a plugin runs. The file has been read by then, so both names lead to this program.
+      # Set while a trigger or a plugin runs. The file has been read by then, so both names lead to vprov.
       attr_accessor :program
 
       # The environment of a child.
@@ -27,7 +27,8 @@ module Vprov
         path = variables["PATH"] || ENV.fetch("PATH", "/usr/local/bin:/usr/bin:/bin")
         return variables.merge("PATH" => "#{links}:#{path}") if program
 
-        variables.merge({ "PATH" => "#{folder}:#{path}", "VPROV_EVALUATING" => Console.project&.to_s }.compact)
+        marks = { "PATH" => "#{folder}:#{path}", "VPROV_EVALUATING" => Console.project&.to_s }
+        variables.merge(marks.compact)
       end
 
       # `command` with "/usr/bin/vagrant" shortened to "vagrant", for PATH to find.
