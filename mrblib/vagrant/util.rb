@@ -26,10 +26,7 @@ module Vagrant
     end
 
     module Which
-      def self.which(program, *)
-        candidates = ENV["PATH"].to_s.split(":").map { |folder| File.join(folder, program) }
-        candidates.find { |path| File.file?(path) && File.executable?(path) }
-      end
+      def self.which(program, *) = Vprov::Command.which(program, ENV["PATH"].to_s)
     end
 
     module DeepMerge
@@ -40,13 +37,16 @@ module Vagrant
 
     module Retryable
       def retryable(options = {})
-        tries = (tries || 0) + 1
-        yield
-      rescue *options.fetch(:on, Exception)
-        raise if tries >= options.fetch(:tries, 1)
+        tries = 0
+        begin
+          tries += 1
+          yield
+        rescue *options.fetch(:on, Exception)
+          raise if tries >= options.fetch(:tries, 1)
 
-        sleep options.fetch(:sleep, 0).to_f
-        retry
+          sleep options.fetch(:sleep, 0).to_f
+          retry
+        end
       end
     end
 
@@ -69,7 +69,8 @@ module Vagrant
         return while_evaluating(command, env, folder) unless Vprov::Runtime::Task.running?
 
         said = { stdout: +"", stderr: +"" }
-        status = Vprov::Runtime::Task.current.run_program(command, env: env, folder: folder) do |stream, bytes|
+        task = Vprov::Runtime::Task.current
+        status = task.run_program(command, env: env, folder: folder) do |stream, bytes|
           said[stream] << bytes
           yield stream, bytes if block_given? && Array(options[:notify]).include?(stream)
         end

@@ -61,6 +61,12 @@ module Vagrant
       !installed.nil? && (!version || satisfies?(installed, [version]))
     end
 
+    # Files ask for it to find the insecure key.
+    def source_root
+      raise Vprov::Error.new("vprov has no Vagrant.source_root",
+                             hint: 'For the insecure key, write "~/.vagrant.d/insecure_private_key".')
+    end
+
     def require_plugin(_name) = nil
     def in_installer? = false
     def in_bundler? = false

@@ -34,6 +34,13 @@ module Vprov
       end
 
       def chosen? = @chosen
+
+      # Keeps an assignment that may have gone to the outer config, where another machine's run can undo it.
+      def note_change(target, &change)
+        (@changes ||= []) << change unless target.equal?(@settings.__record)
+      end
+
+      def repeat_changes = @changes&.each(&:call)
     end
 
     attr_reader :name, :where

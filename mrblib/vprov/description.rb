@@ -4,6 +4,7 @@ module Vprov
     SSH_FORWARD = { guest: 22, host: 2222, host_ip: "127.0.0.1", id: "ssh", auto_correct: true,
                     protocol: "tcp" }.freeze
     WINRM_FORWARDS = { "winrm" => 5985, "winrm-ssl" => 5986 }.freeze
+    MASK = "*****".freeze
     ALWAYS_SHOWN = { shell: %i[inline path args env privileged], wait: %i[inline path timeout interval],
                      file: %i[source destination], ansible: %i[playbook limit],
                      ansible_local: %i[playbook limit] }.freeze
@@ -14,13 +15,31 @@ module Vprov
     end
 
     def to_h
-      Values.new { |reference| { reference: reference.__text } }.plain(
-        { machines: @layout.entries.map { |entry| machine(entry) },
-          stages: @layout.stages.to_a.map { |stage| stage(stage) }, groups: @layout.roster.groups }
-      )
+      whole = { machines: @layout.entries.map { |entry| machine(entry) },
+                stages: @layout.stages.to_a.map { |stage| stage(stage) }, groups: @layout.roster.groups }
+      plain = Values.new { |reference| { reference: reference.__text } }.plain(whole)
+      secrets = declared_secrets
+      secrets.empty? ? plain : masked(plain, secrets)
     end
 
     private
+
+    # Those of config.vagrant.sensitive, longest first, since one may hold another.
+    def declared_secrets
+      written = @layout.entries.flat_map { |entry| entry.config.__sections[:vagrant]&.__secrets || [] }
+      Values.plain(written).map(&:to_s).uniq.reject(&:empty?).sort_by { |secret| -secret.size }
+    end
+
+    def masked(value, secrets)
+      case value
+      when Hash then value.transform_values { |item| masked(item, secrets) }
+      when Array then value.map { |item| masked(item, secrets) }
+      when String then secrets.inject(value) { |text, secret| text.gsub(secret, MASK) }
+      else secrets.include?(value.to_s) ? MASK : value
+      end
+    end
+
+    def masked_env(env) = env.transform_values { |value| value.is_a?(Reference) ? value : MASK }
 
     def machine(entry)
       machine = entry.machine
@@ -46,7 +65,7 @@ module Vprov
     end
 
     def networks(vm)
-      listed = vm.__networks.values.map { |each| { type: each.type, options: network_options(each) } }
+      listed = vm.__networks.values.map { |network| network(network) }
       listed.reject! { |network| network[:type] == :forwarded_port && network[:options] == SSH_FORWARD }
       return listed unless vm.__settings[:communicator].to_s == "winrm"
 
@@ -57,11 +76,11 @@ module Vprov
       end
     end
 
-    def network_options(network)
+    def network(network)
       options = network.written_options
       options.delete(:protocol) unless network.type == :forwarded_port
       options.delete(:id) if [nil, options.values_at(:host_ip, :protocol, :host).join].include?(options[:id])
-      options
+      { type: network.type, options: options }
     end
 
     def folder(record)
@@ -75,6 +94,7 @@ module Vprov
         fields = ALWAYS_SHOWN.fetch(step.type, []).to_h { |name| [name, step.config.class.defaults[name]] }
         fields.merge!(settings(step.config.__settings))
         fields[:args] = arguments(fields[:args]) if step.type == :shell
+        fields[:env] = masked_env(fields[:env]) if fields[:sensitive] && fields[:env].is_a?(Hash)
         identity = { name: step.label, type: step.type, run: step.run || :once }
         placement = { stage: step.block&.name, before: step.before, after: step.after, where: step.where }
         identity.merge(fields.except(*identity.keys), placement.compact)
@@ -83,6 +103,7 @@ module Vprov
 
     def arguments(value)
       return value.to_s if value.is_a?(Integer)
+
       value.is_a?(Array) ? value.map { |item| item.is_a?(Integer) ? item.to_s : item } : value
     end
 

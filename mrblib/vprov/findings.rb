@@ -7,7 +7,7 @@ module Vprov
 
     # A value, short enough for a message.
     def self.quote(value)
-      text = value.is_a?(Reference) ? "a reference" : Values.new.plain(value).inspect
+      text = value.is_a?(Reference) ? "a reference" : Values.plain(value).inspect
       text.size > 60 ? "#{text[0, 57]}..." : text
     end
 
@@ -31,8 +31,8 @@ module Vprov
     end
 
     # Said once, at the first line that calls for it. Returns nil.
-    def notice(what, where, hint)
-      @notices[what] ||= { what: what, where: where, hint: hint }
+    def notice(what, where, hint = nil)
+      @notices[what] ||= { what: what, where: where, hint: hint || yield }
       nil
     end
 

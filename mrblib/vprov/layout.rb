@@ -13,6 +13,7 @@ module Vprov
       @roster = Roster.new(script.definitions.keys, script.groups, @findings)
       @stages = Stages.new(script.blocks, @findings)
       @order = StepOrder.new(@findings)
+      @has_hooks = script.blocks.any?(&:hook?)
       @entries = machines.map { |machine, merged| entry(machine, merged) }
       @primary = machines.find { |machine, _| machines.size == 1 || machine.definition.options[:primary] }
     end
@@ -23,12 +24,17 @@ module Vprov
 
     def entry(machine, merged)
       scopes = merged.config.vm.__scopes.map { |list, size| list.on(machine.name, size, @roster) }
-      hooks = {}
-      scopes.each do |steps|
-        steps.reject! { |step| step.hook? && ((hooks[step.block] ||= []) << step) }
-      end
-      Entry.new(machine, merged.config, merged.providers, @order.merged(scopes),
-                hooks.transform_values { |steps| @order.merged([steps]) })
+      hooks = take_hooks(scopes)
+      Entry.new(machine, merged.config, merged.providers, @order.merged(scopes), hooks)
+    end
+
+    # Moves the steps of on_error and on_destroy blocks out of `scopes`.
+    def take_hooks(scopes)
+      return {} unless @has_hooks
+
+      steps = scopes.flat_map { |scope| scope.select(&:hook?) }
+      scopes.each { |scope| scope.reject!(&:hook?) }
+      steps.group_by(&:block).transform_values { |own| @order.merged([own]) }
     end
   end
 end

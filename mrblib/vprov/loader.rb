@@ -28,17 +28,18 @@ module Vprov
       end
 
       def project
-        @export = Export::Project.new(lay_out(true), @root, @choice, @boxes.keys)
+        @export = Export::Project.new(lay_out(stand_in: true), @root, @choice, @boxes.keys)
         @export.to_h
       end
 
-      def describe = Description.new(lay_out(false)).to_h
+      def describe = Description.new(lay_out(stand_in: false)).to_h
 
       def derive(index, source) = Derivation.new(@export.reference(index)).values_from(source)
 
       private
 
-      def lay_out(stand_in)
+      # For `stand_in`, see ProviderChoice.
+      def lay_out(stand_in:)
         @machines ||= define_machines(stand_in)
         found = {}
         Layout.new(Vprov.script, @machines.map { |machine| [machine, with_box(machine, found)] })
@@ -49,7 +50,8 @@ module Vprov
         script.define("default", {}, nil) if script.definitions.empty?
         @choice = ProviderChoice.new(@surroundings, script.findings, stand_in: stand_in)
         machines = script.definitions.values.map { |definition| Machine.new(definition) }
-        machines.each { |machine| machine.settle(@shared, @choice) }
+        machines.each { |machine| machine.choose_provider(@shared, @choice) }
+        machines.each(&:settle)
       end
 
       # `found` remembers which Vagrantfile each box has.
@@ -58,8 +60,8 @@ module Vprov
         settings = merged.config.vm.__settings
         return merged if !settings[:box] || settings[:ignore_box_vagrantfile]
 
-        values = Values.new.plain(settings.values.slice(*BOX_SETTINGS).compact)
-        file = found.fetch([machine.provider, values].inspect) do |key|
+        values = Values.plain(settings.values.slice(*BOX_SETTINGS).compact)
+        file = found.fetch("#{machine.provider} #{values.to_a.join("\0")}") do |key|
           rows = values.map { |name, value| [name, value, settings.place(name)] }
           found[key] = Host.box_vagrantfile({ values: rows }, machine.provider.to_s)
         end

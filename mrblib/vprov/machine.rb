@@ -12,17 +12,23 @@ module Vprov
       @name = definition.name
       @definition = definition
       @runs = {}
-      @own = definition.blocks.map { |block| block.fill(self) }
+      @layers = definition.blocks.map { |block| block.fill(self) }
     end
 
-    # Chooses the provider and runs the provider blocks. What these do to the outer config, a later machine's
-    # blocks may undo, so the result is kept.
-    def settle(shared, choice)
-      layers = shared + @own
-      @provider = choice.for(@name, layers.flat_map { |layer| layer.vm.__providers.keys })
-      run_provider_blocks(layers)
-      @written = Vagrant::Config::Root.merged(layers)
-      @own = nil
+    # Also runs the provider blocks. What these do to the outer config holds for every machine too.
+    def choose_provider(shared, choice)
+      @layers = shared + @layers
+      @provider = choice.for(@name, @layers.flat_map { |layer| layer.vm.__providers.keys })
+      run_provider_blocks(@layers)
+    end
+
+    # Merges the layers, once every machine has a provider. Where the provider blocks of several machines have
+    # set one thing in the outer config, this machine's own have the last word.
+    def settle
+      @runs.each_value(&:repeat_changes)
+      run_provider_blocks(@layers)
+      @written = Vagrant::Config::Root.merged(@layers)
+      @layers = nil
     end
 
     def autostart? = !!@definition.options.fetch(:autostart, true)
@@ -31,7 +37,7 @@ module Vprov
     def merged(box_layers = [])
       config = @written
       unless box_layers.empty?
-        run_provider_blocks(box_layers) { |block| block.name == @provider }
+        run_provider_blocks(box_layers, only: @provider)
         config = Vagrant::Config::Root.merged([*box_layers, config])
       end
       runs = config.vm.__provider_blocks.filter_map { |block| @runs[block] }
@@ -43,14 +49,16 @@ module Vprov
     private
 
     # A provider block may declare another.
-    def run_provider_blocks(layers)
-      while true
-        blocks = layers.flat_map { |layer| layer.vm.__provider_blocks }
-        blocks.select! { |block| !@runs.key?(block) && (!block_given? || yield(block)) }
-        break if blocks.empty?
-
+    def run_provider_blocks(layers, only: nil)
+      until (blocks = waiting_blocks(layers, only)).empty?
         blocks.each { |block| @runs[block] = block.run_for(self) }
       end
+    end
+
+    def waiting_blocks(layers, provider)
+      blocks = []
+      layers.each { |layer| blocks.concat(layer.vm.__provider_blocks) }
+      blocks.select { |block| !@runs.key?(block) && (provider.nil? || block.name == provider) }
     end
 
     # Adds to `runs` the provider blocks that the overrides declare.

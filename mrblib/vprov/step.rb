@@ -1,9 +1,10 @@
 module Vprov
   # One `config.vm.provision`.
   class Step
-    attr_reader :name, :type, :config, :run, :before, :after, :preserve_order, :communicator_required
-    attr_reader :block, :where
+    attr_reader :name, :type, :config, :run, :before, :after, :preserve_order, :block, :where
     attr_accessor :number # Its place in the text.
+
+    def self.blank_config(type) = Vagrant::Plugin.registry.blank(:provisioner_config, type)
 
     # The first argument is a name only when `type:` is given.
     def initialize(first, options, body)
@@ -16,7 +17,7 @@ module Vprov
       @name = first&.to_sym if options.key?(:type)
       @type = Options.name_of("a provisioner type", options.delete(:type) || first).to_sym
       take_placement(options)
-      @config = blank_config
+      @config = Step.blank_config(@type)
       @config.set_options(options)
       body&.call(@config)
     end
@@ -57,14 +58,9 @@ module Vprov
       @before = options.delete(:before)
       @after = options.delete(:after)
       @preserve_order = options.delete(:preserve_order)
-      @communicator_required = options.delete(:communicator_required)
+      options.delete(:communicator_required) # Every machine has a way in, so no step is ever left out.
       @block = Vprov.script.open_block
       Vprov.script.passage << self
-    end
-
-    def blank_config
-      config = (Vagrant::Plugin.registry.find(:provisioner_config, @type) || Vagrant::Config::OpenSection).new
-      config.tap(&:__record)
     end
   end
 

@@ -1,8 +1,11 @@
 module Vprov
   # Turns a file's values into the plain data that can leave Ruby. The block says what a reference becomes.
   class Values
+    # With each reference as its text.
+    def self.plain(value) = new(&:__text).plain(value)
+
     def initialize(&for_reference)
-      @for_reference = for_reference || :__text.to_proc
+      @for_reference = for_reference
     end
 
     def plain(value)

@@ -58,6 +58,8 @@ class ConfigTest < ProjectTest
     assert_includes vprov!("config", "--json").out, "after-3"
     vagrantfile('Vagrant::Util::Downloader.new("a", "b")')
     assert_refused vprov("config", "--json"), "Vagrantfile:2:", "does not have Vagrant::Util::Downloader"
+    vagrantfile('config.ssh.private_key_path = Vagrant.source_root.join("keys/vagrant")')
+    assert_refused vprov("config", "--json"), "Vagrantfile:2:", "insecure_private_key"
     vagrantfile('Vagrant::Plugin::Manager.instance.install_plugin("vagrant-aws")')
     assert_refused vprov("config", "--json"), "Vagrantfile:2:", "cannot install 'vagrant-aws'"
   end
@@ -78,6 +80,29 @@ class ConfigTest < ProjectTest
     RUBY
     assert_equal([1, 2], config["machines"].map { |machine| machine["providers"]["libvirt"]["cpus"] })
     assert_equal({ "a" => ["outer"], "b" => ["outer"] }, steps_by_machine("inline"))
+  end
+
+  def test_a_step_that_one_machines_provider_block_adds_to_the_outer_config_is_everybodys
+    vagrantfile <<~RUBY
+      config.vm.define "a"
+      config.vm.define("b") { |b| b.vm.provider("libvirt") { config.vm.provision "shell", inline: "outer" } }
+    RUBY
+    assert_equal({ "a" => ["outer"], "b" => ["outer"] }, steps_by_machine("inline"))
+  end
+
+  def test_secrets_are_masked
+    vagrantfile <<~RUBY
+      config.vagrant.sensitive = ["hunter", "hunter2"]
+      config.ssh.password = "hunter2"
+      config.vm.provision "shell", inline: "login hunter", sensitive: true,
+                                   env: { "PIN" => 1234, "PEER" => config.address("default") }
+      config.vm.provision "shell", inline: "true", env: { "OPEN" => "plain" }
+    RUBY
+    secret, open = machine["provisioners"]
+    assert_equal({ "PIN" => "*****", "PEER" => { "reference" => "address(default)" } }, secret["env"])
+    assert_equal ["login *****", { "OPEN" => "plain" }], [secret["inline"], open["env"]]
+    assert_equal "*****", machine["settings"]["ssh"]["password"]
+    refute_match(/hunter|1234/, vprov!("config", "--json").text)
   end
 
   def test_a_later_docker_block_keeps_the_volumes_of_an_earlier_one

@@ -36,6 +36,30 @@ class VagrantTest < ProjectTest
       config.vm.define "a"
       config.vm.define "b"
     RUBY
+    "outer_config_inside_one_machines_provider" => <<~'RUBY',
+      config.vm.box = "base"
+      config.vm.define "earlier"
+      config.vm.define "own" do |own|
+        own.vm.provider("libvirt") { config.vm.box = "changed"; config.vm.synced_folder "data", "/data" }
+      end
+      config.vm.define "later"
+    RUBY
+    "outer_config_inside_each_machines_provider" => <<~'RUBY',
+      config.vm.define "without"
+      %w[a b c].each do |name|
+        config.vm.define name do |node|
+          node.vm.provider("virtualbox") { config.vm.hostname = name; config.vm.synced_folder name, "/own" }
+        end
+      end
+    RUBY
+    "asking_before_setting" => <<~'RUBY',
+      %w[libvirt virtualbox].each do |name|
+        config.vm.provider name do |provider|
+          provider.memory = provider.respond_to?(:nested=) && provider.respond_to?(:storage) ? 1 : 2
+          provider.cpus = provider.respond_to?(:customize) ? 3 : 4
+        end
+      end
+    RUBY
     "reading_back" => <<~'RUBY',
       config.vm.box = "base"
       config.vm.define "a" do |a|
@@ -144,7 +168,8 @@ class VagrantTest < ProjectTest
     RUBY
     "patched_internals" => <<~'RUBY',
       require "vagrant"
-      require "vagrant/util/platform"
+      %w[vagrant/util/platform vagrant/util/is_port_open vagrant/version fcntl i18n uri/https yaml/store
+         digest/bubblebabble].each { |name| require name }
       class VagrantPlugins::ProviderVirtualBox::Action::SetName
         alias_method :original_call, :call
       end

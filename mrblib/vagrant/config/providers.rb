@@ -1,12 +1,13 @@
 module Vagrant
   module Config
     # The first argument of a provider block. The provider's module checks the names and values; these classes
-    # know only what a file can read back, and how blocks add up.
+    # know only what a file can read back or ask for with `respond_to?`, and how blocks add up.
     module Providers
       class Docker < OpenSection
         SOURCES = %i[image build_dir git_repo].freeze
 
-        settings SOURCES + %i[name]
+        settings SOURCES + %i[auth_server dockerfile email has_ssh name password privileged pull
+                              remains_running stop_timeout username]
         collections build_args: [], cmd: [], compose_configuration: {}, create_args: [], env: {}, expose: [],
                     ports: [], volumes: []
 
@@ -21,10 +22,14 @@ module Vagrant
         # A later block adds to these calls, and replaces any other.
         ADDITIVE = %i[clock_timer disk_driver input memtune qemuenv serial storage].freeze
 
-        settings %i[memory cpus driver default_prefix title description]
+        settings %i[autostart cpu_mode cpu_model cpus default_prefix description disk_bus driver graphics_type
+                    keymap loader machine_arch machine_type machine_virtual_size management_network_address
+                    management_network_name memory nested nic_model_type nvram qemu_use_session
+                    storage_pool_name title uri video_type video_vram]
         collections features: [], boot_order: [], disks: [], cdroms: []
 
-        %i[channel input random serial smartcard usb_controller watchdog].each do |device|
+        %i[channel disk_driver input memorybacking random serial smartcard storage usb_controller
+           watchdog].each do |device|
           define_method(device) { |*arguments| @__record.call(device, arguments) }
         end
 

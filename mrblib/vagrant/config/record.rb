@@ -21,14 +21,12 @@ module Vagrant
       end
 
       def [](name) = @values[name]
-      def names = @values.keys | @calls.map(&:name)
+      def names = @calls.empty? ? @values.keys : @values.keys | @calls.map(&:name)
       def place(name) = @places[name] || @calls.find { |call| call.name == name }&.where || @where
 
       def set(name, value, where = Vprov.location)
-        return @values.delete(name) if Plugin::V2::Config::UNSET_VALUE.equal?(value)
-
-        @places[name] = where
-        @values[name] = value
+        Vprov.script.provider_run&.note_change(self) { store(name, value, where) }
+        store(name, value, where)
       end
 
       def call(name, arguments, where = Vprov.location)
@@ -45,6 +43,15 @@ module Vagrant
         end
         @calls.concat(other.calls)
         self
+      end
+
+      private
+
+      def store(name, value, where)
+        return @values.delete(name) if Plugin::V2::Config::UNSET_VALUE.equal?(value)
+
+        @places[name] = where
+        @values[name] = value
       end
     end
 

@@ -24,9 +24,11 @@ module Vagrant
     class Program < Section
       settings %i[host plugins sensitive]
 
+      def __secrets = [@__record[:sensitive]].flatten.compact
+
       # What one block calls a secret stays one.
       def __absorb(other)
-        secrets = [@__record[:sensitive], other.__settings[:sensitive]].flatten.compact
+        secrets = __secrets + other.__secrets
         super
         @__record.values[:sensitive] = secrets unless secrets.empty?
       end
@@ -63,7 +65,7 @@ module Vagrant
         return super if Plugin::V2::Config::CONVERSIONS.include?(name)
         return __report_call(name) if block || !arguments.empty?
 
-        @__sections[name] ||= (Plugin.registry.find(:top_config, name) || OpenSection).new.tap(&:__record)
+        @__sections[name] ||= Plugin.registry.blank(:top_config, name)
       end
 
       def respond_to_missing?(*) = false

@@ -55,8 +55,12 @@ module Vagrant
       def __host_program = nil
 
       def __absorb(other) = @__record.merge!(other.__settings)
-      def __unknown_names = @__record.names.reject { |name| self.class.defaults.key?(name) }
       def __known_names = self.class.defaults.keys
+
+      def __unknown_names
+        known = self.class.defaults
+        @__record.names.select { |name| !known.key?(name) }
+      end
 
       private
 
@@ -70,9 +74,9 @@ module Vagrant
         yield
         earlier.each do |name, old|
           new = other.__settings[name]
-          next unless old && old.instance_of?(new.class)
+          next unless old.is_a?(Enumerable) && old.instance_of?(new.class)
 
-          @__record.values[name] = old.is_a?(Hash) ? old.merge(new) : old | new if old.is_a?(Enumerable)
+          @__record.values[name] = old.is_a?(Hash) ? old.merge(new) : old | new
         end
       end
     end

@@ -88,7 +88,8 @@ module Vagrant
         values[:guestpath] = guest.to_s.chomp("/") if guest
         key = values.key?(:name) ? values.delete(:name) : guest
         record = Record.new(Vprov.location, values)
-        @__folders[key] = @__folders[values[:guestpath]]&.merge(record) || record
+        folder = @__folders[key] = @__folders[values[:guestpath]]&.merge(record) || record
+        Vprov.script.provider_run&.note_change(self) { @__folders[key] = folder }
         nil
       end
 
@@ -146,7 +147,11 @@ module Vagrant
       # A provider block runs once for each machine. What it adds to a config outside itself counts once.
       def __repeated?
         run = Vprov.script.provider_run
-        run && !((@__first_runs ||= {})[run.block] ||= run).equal?(run)
+        return false unless run
+
+        @__first_runs ||= {}
+        first = @__first_runs[run.block] ||= run
+        !first.equal?(run)
       end
     end
   end

@@ -52,8 +52,10 @@ module Vagrant
           Vagrant::Config::Record.new(__record.where, own.transform_keys(&:to_sym)).merge(__record)
         end
 
-        # For a provisioner: the host paths whose change makes its step changed, and whether machines share one run.
+        # For a provisioner: the host paths whose change makes its step changed.
         def __watched_paths(_root) = []
+
+        # For a provisioner: whether machines share one run.
         def __sharing = :none
 
         # For a built-in plugin: changes the machine that is about to be exported.

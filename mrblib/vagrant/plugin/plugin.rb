@@ -16,12 +16,23 @@ module Vagrant
         @makers[kind][name.to_sym] = maker
       end
 
+      # For a class of vprov's own, given by its file and its name below vagrant/ and Vagrant.
+      def add_built_in(kind, name, file, class_name)
+        add(kind, name, lambda {
+          require "vagrant/#{file}"
+          Vprov::Bridge.constant("Vagrant::#{class_name}")
+        })
+      end
+
       def names(kind) = @makers[kind].keys
 
       def find(kind, name)
         maker = @makers[kind][name]
         maker && (@classes[maker] ||= maker.call)
       end
+
+      # A new config object, whose record notes the current line. Without a class it takes any setting.
+      def blank(kind, name) = (find(kind, name) || Vagrant::Config::OpenSection).new.tap(&:__record)
     end
 
     def self.registry = (@registry ||= Registry.new)

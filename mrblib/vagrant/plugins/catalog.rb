@@ -2,19 +2,23 @@ module Vagrant
   # Which plugins there are: the popular ones that are built in, and those in the plugin folders.
   module Plugins
     # Each with the version that it stands in for.
-    BUILT_IN = { "vagrant-libvirt" => "0.12.2", "vagrant-hostmanager" => "1.8.10", "vagrant-hosts" => "2.9.0",
-                 "vagrant-reload" => "0.0.1", "vagrant-disksize" => "0.1.3", "vagrant-env" => "0.0.3",
-                 "vagrant-proxyconf" => "2.0.10", "vagrant-vbguest" => "0.32.0", "vagrant-cachier" => "1.2.1" }.freeze
-    # Kind, name, file and class.
-    COMPONENTS = [%w[top_config hostmanager hostmanager Hostmanager], %w[provisioner hostmanager names Known],
-                  %w[provisioner_config hostmanager reload NoSettings],
-                  %w[provisioner_config hosts names Hosts], %w[provisioner hosts names Known],
-                  %w[provisioner_config reload reload NoSettings], %w[provisioner reload reload Reload],
-                  %w[top_config disksize disksize Disksize], %w[top_config env env Env],
-                  %w[top_config proxy proxyconf Proxy], %w[top_config vbguest needless Vbguest],
-                  %w[top_config cache needless Cachier]].freeze
+    BUILT_IN = {
+      "vagrant-libvirt" => "0.12.2", "vagrant-hostmanager" => "1.8.10", "vagrant-hosts" => "2.9.0",
+      "vagrant-reload" => "0.0.1", "vagrant-disksize" => "0.1.3", "vagrant-env" => "0.0.3",
+      "vagrant-proxyconf" => "2.0.10", "vagrant-vbguest" => "0.32.0", "vagrant-cachier" => "1.2.1"
+    }.freeze
+    # By kind and name: the file and the class.
+    COMPONENTS = {
+      top_config: { hostmanager: %w[hostmanager Hostmanager], disksize: %w[disksize Disksize],
+                    env: %w[env Env], proxy: %w[proxyconf Proxy], vbguest: %w[needless Vbguest],
+                    cache: %w[needless Cachier] },
+      provisioner: { hostmanager: %w[names Known], hosts: %w[names Known], reload: %w[reload Reload] },
+      provisioner_config: { hostmanager: %w[reload NoSettings], hosts: %w[names Hosts],
+                            reload: %w[reload NoSettings] }
+    }.freeze
 
-    @found = {}
+    @files = {}      # Of the plugins in the plugin folders, by name.
+    @from_files = [] # The plugin classes that those files declare.
 
     class << self
       # Before the Vagrantfile runs.
@@ -22,7 +26,7 @@ module Vagrant
         return if @loaded || !Vagrant.plugins_enabled?
 
         @loaded = true
-        COMPONENTS.each { |component| register(*component) }
+        register_built_in
         BUILT_IN.each_key { |name| Vprov::Features::ALIASES[name] = "vagrant/plugins/catalog" }
         folders.select { |folder| File.directory?(folder) }.each { |folder| load_folder(folder) }
       end
@@ -34,23 +38,24 @@ module Vagrant
       end
 
       # Name to version.
-      def installed = Vagrant.plugins_enabled? ? BUILT_IN.merge(@found.transform_values { "0" }) : {}
+      def installed = Vagrant.plugins_enabled? ? BUILT_IN.merge(@files.transform_values { "0" }) : {}
 
       # For `plugin list`: name, version and origin.
       def list
         load_all
-        own = Plugin.registry.registered.reject { |plugin| @found.values.any? { |_, classes| classes.include?(plugin) } }
-        installed.map { |name, version| [name, version, @found.dig(name, 0) || "built in"] } +
+        own = Plugin.registry.registered - @from_files
+        installed.map { |name, version| [name, version, @files.fetch(name, "built in")] } +
           own.map { |plugin| [plugin.name, "0", plugin.where] }
       end
 
       private
 
-      def register(kind, name, file, constant)
-        Plugin.registry.add(kind.to_sym, name, lambda {
-          require "vagrant/plugins/#{file}"
-          const_get(constant)
-        })
+      def register_built_in
+        COMPONENTS.each do |kind, components|
+          components.each do |name, (file, class_name)|
+            Plugin.registry.add_built_in(kind, name, "plugins/#{file}", "Plugins::#{class_name}")
+          end
+        end
       end
 
       def folders
@@ -63,12 +68,13 @@ module Vagrant
         Dir.children(folder).sort.each do |entry|
           name = entry.delete_suffix(".rb")
           file = File.expand_path(name == entry ? "#{name}/lib/#{name}.rb" : entry, folder)
-          next if @found.key?(name) || !File.file?(file)
+          next if @files.key?(name) || !File.file?(file)
 
           $LOAD_PATH << File.dirname(file)
           known = Plugin.registry.registered.dup
           require file
-          @found[name] = [file, Plugin.registry.registered - known]
+          @files[name] = file
+          @from_files.concat(Plugin.registry.registered - known)
         end
       end
     end

@@ -7,10 +7,10 @@ module Vagrant
       def __amend(row, context)
         size = __settings[:size] or return
         size = "#{size}MB" if size.to_s.match?(/\A\d+\z/)
-        vm = Config::VM.new
-        vm.__disks << Config::VM::Disk.new(:disk, Config::Record.new(__record.place(:size), { size: size, primary: true }))
-        disks = row[:spec][:disks].reject { |disk| disk[:options][:values].assoc("primary")&.at(1) }
-        row[:spec][:disks] = disks + Vprov::Export::Disks.new(context).of(vm)
+        options = Config::Record.new(__record.place(:size), { size: size, primary: true })
+        primary = Vprov::Export::Disks.new(context).of([Config::VM::Disk.new(:disk, options)])
+        others = row[:spec][:disks].reject { |disk| disk[:options][:values].assoc("primary")&.at(1) }
+        row[:spec][:disks] = others + primary
       end
     end
   end

@@ -2,7 +2,8 @@ module Vagrant
   module Plugins
     # `config.env`: reads dotenv files into ENV at once. A variable that is already set stays.
     class Env < Config::Section
-      ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*(?:=|:[ \t])[ \t]*('[^']*'|"(?:\\.|[^"\\])*"|[^\n#]*)/m
+      VALUE = /'[^']*'|"(?:\\.|[^"\\])*"|[^\n#]*/m
+      ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*(?:=|:[ \t])[ \t]*(#{VALUE})/
       ESCAPES = { "n" => "\n", "r" => "\r" }.freeze
 
       def enable(*files) = load(*files)

@@ -4,6 +4,7 @@ module Vagrant
     class Hostmanager < Config::Section
       # What vprov does whatever the file says.
       FIXED = { enabled: true, manage_guest: true, include_offline: true, ignore_private_ip: false }.freeze
+      EVENTS = ["after up", "after reload", "after provision"].freeze
 
       settings %i[ip_resolver manage_host ignore_public_ip], FIXED
       collections aliases: []
@@ -13,8 +14,9 @@ module Vagrant
         def title = "hostmanager"
 
         def call(task)
-          address = Vprov::Runtime::Machine.new(task.facts["machine"]).address
-          Vprov::HostNames.set(task.facts["project_id"], task.facts["machine"], "#{address} #{names.join(" ")}") if address
+          project, machine = task.facts.values_at("project_id", "machine")
+          address = Vprov::Runtime::Machine.new(machine).address or return
+          Vprov::HostNames.set(project, machine, "#{address} #{names.join(" ")}")
         end
       end
 
@@ -23,7 +25,10 @@ module Vagrant
         report_idle(record, context)
         aliases = Array(record[:aliases]).flat_map { |name| name.to_s.split }
         row[:spec][:vm][:values] << ["aliases", aliases, record.place(:aliases)] unless aliases.empty?
-        announce(row, aliases, record.place(:manage_host)) if record[:manage_host] == true
+        return unless record[:manage_host] == true
+
+        job = announcement(row[:spec], aliases)
+        row[:triggers] << context.ruby_trigger(EVENTS, :hostmanager, job, record.place(:manage_host))
       end
 
       private
@@ -32,17 +37,14 @@ module Vagrant
         differing = FIXED.keys.select { |name| record.values.key?(name) && !!record[name] != FIXED[name] }
         differing << :ip_resolver if record[:ip_resolver]
         differing.each do |name|
-          context.notice("config.hostmanager.#{name} has no effect: every machine always knows every cluster address",
-                         record.place(name), "It can stay for Vagrant.")
+          context.report_idle("config.hostmanager.#{name}", record.place(name),
+                              "has no effect: every machine always knows every cluster address")
         end
       end
 
-      def announce(row, aliases, where)
-        hostname = row[:spec][:vm][:values].assoc("hostname")&.at(1)
-        job = Announcement.new([hostname || row[:spec][:name], *aliases].uniq.grep(/\A[\w.-]+\z/))
-        row[:triggers] << { events: ["after up", "after reload", "after provision"],
-                            step: { type: "hostmanager", handle: Vprov::Runtime.enlist(:hostmanager, where, job),
-                                    options: { settings: {} }, where: where } }
+      def announcement(spec, aliases)
+        hostname = spec[:vm][:values].assoc("hostname")&.at(1)
+        Announcement.new([hostname || spec[:name], *aliases].uniq.grep(/\A[\w.-]+\z/))
       end
     end
   end

@@ -13,7 +13,11 @@ module Vagrant
       collections hosts: []
 
       def add_host(address, names) = hosts << [address, Array(names)]
-      def add_ipv6_multicast = add_host("ff02::1", "ip6-allnodes") && add_host("ff02::2", "ip6-allrouters")
+
+      def add_ipv6_multicast
+        add_host("ff02::1", "ip6-allnodes")
+        add_host("ff02::2", "ip6-allrouters")
+      end
 
       def __amend(row, context)
         record = __settings
@@ -29,8 +33,11 @@ module Vagrant
       private
 
       def add(row, name, items)
+        return if items.empty?
+
         values = row[:spec][:vm][:values]
-        (values.assoc(name) || values.push([name, [], __record.where]).last)[1].concat(items) unless items.empty?
+        _, earlier = values.assoc(name)
+        earlier ? earlier.concat(items) : values << [name, items, __record.where]
       end
     end
   end

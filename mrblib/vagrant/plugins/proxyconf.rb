@@ -15,7 +15,9 @@ module Vagrant
 
         parts = PARTS.reject { |part| switch.is_a?(Hash) && off?(switch.fetch(part, true)) }
         row[:steps] = [step(files(variables).slice(*parts), record.where), *row[:steps]]
-        give_to_container(row, variables, record.where) if parts.include?(:env) && row[:spec][:provider] == :docker
+        return unless parts.include?(:env) && row[:spec][:provider] == :docker
+
+        give_to_container(row, variables, record.where)
       end
 
       private
@@ -31,15 +33,16 @@ module Vagrant
 
       # Each part's content, which reaches the guest as an input, since a proxy's URL may hold a password.
       def files(variables)
-        urls = %w[http https ftp].filter_map { |scheme| [scheme, variables["#{scheme}_proxy"]] if variables["#{scheme}_proxy"] }
+        urls = %w[http https ftp].to_h { |scheme| [scheme, variables["#{scheme}_proxy"]] }.compact
+        assignments = variables.map { |name, value| "#{name}=#{value}".gsub("%", "%%").to_json }
         { env: variables.map { |name, value| "export #{name}=#{value.shellescape}\n" }.join,
           apt: urls.map { |scheme, url| %(Acquire::#{scheme}::Proxy "#{url.gsub('"', "%22")}";\n) }.join,
           yum: urls.first(1).map { |_, url| "proxy=#{url}\n" }.join,
-          docker: "[Service]\n#{variables.map { |name, value| "Environment=#{"#{name}=#{value}".gsub("%", "%%").to_json}\n" }.join}" }
+          docker: "[Service]\n#{assignments.map { |assignment| "Environment=#{assignment}\n" }.join}" }
       end
 
       def step(inputs, where)
-        { type: "shell", name: "proxy settings", written: -1, where: where, options: { inputs: inputs, inline: <<~'SH' } }
+        options = { inputs: inputs, inline: <<~'SH' }
           set -e
           cd "$VPROV_IN"
           put() { [ ! -f "$1" ] || [ ! -d "$2" ] || { mkdir -p "$(dirname "$2/$3")" && cat "$1" >"$2/$3"; }; }
@@ -54,6 +57,7 @@ module Vagrant
             [ ! -f yum ] || [ ! -f $file ] || sed -i --follow-symlinks -e '/^proxy=/d' -e '/^\[main\]/r yum' $file
           done
         SH
+        { type: "shell", name: "proxy settings", written: -1, where: where, options: options }
       end
 
       # A container's steps run in no login shell.

@@ -80,7 +80,7 @@ module Vagrant
         alias ask_sudo_pass= ask_become_pass=
 
         def __sharing = :one_run_for_all
-        def __host_program = Vprov::Values.new.plain(__record[:playbook_command] || "ansible-playbook").to_s
+        def __host_program = Vprov::Values.plain(__record[:playbook_command] || "ansible-playbook").to_s
 
         private
 
@@ -104,7 +104,7 @@ module Vagrant
         def __title = "ansible_local"
 
         def __on_host(path, root)
-          folder = Vprov::Values.new.plain(__record[:provisioning_path] || "/vagrant").to_s
+          folder = Vprov::Values.plain(__record[:provisioning_path] || "/vagrant").to_s
           __host_path(path.start_with?("/") ? path : File.join("/", folder, path), root)
         end
 

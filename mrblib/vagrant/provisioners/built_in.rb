@@ -1,27 +1,19 @@
-module Vagrant
-  module Provisioners
-    # The types that come with vprov register as any plugin's do. A type's file is loaded on first use.
-    class BuiltIn < Plugin::V2::Plugin
-      {
-        shell: %w[shell Shell], wait: %w[shell Wait], file: %w[file Upload], host: %w[host Host],
-        ansible: %w[ansible Ansible], ansible_local: %w[ansible AnsibleLocal],
-        puppet: %w[puppet Puppet], docker: %w[docker Containers]
-      }.each do |type, (file, namespace)|
-        config(type, :provisioner) do
-          require "vagrant/provisioners/#{file}"
-          Provisioners.const_get(namespace).const_get(:Config)
-        end
-      end
-
-      {
-        ansible: %w[ansible/provisioner Ansible], ansible_local: %w[ansible/local_provisioner AnsibleLocal],
-        puppet: %w[puppet/provisioner Puppet], docker: %w[docker/provisioner Containers]
-      }.each do |type, (file, namespace)|
-        provisioner(type) do
-          require "vagrant/provisioners/#{file}"
-          Provisioners.const_get(namespace).const_get(:Provisioner)
-        end
-      end
-    end
+# The types that come with vprov are in the same registry as any plugin's. Each loads on first use.
+{
+  provisioner_config: {
+    shell: %w[shell Shell::Config], wait: %w[shell Wait::Config], file: %w[file Upload::Config],
+    host: %w[host Host::Config], ansible: %w[ansible Ansible::Config],
+    ansible_local: %w[ansible AnsibleLocal::Config], puppet: %w[puppet Puppet::Config],
+    docker: %w[docker Containers::Config]
+  },
+  # src/run runs the other four.
+  provisioner: {
+    ansible: %w[ansible/provisioner Ansible::Provisioner],
+    ansible_local: %w[ansible/local_provisioner AnsibleLocal::Provisioner],
+    puppet: %w[puppet/provisioner Puppet::Provisioner], docker: %w[docker/provisioner Containers::Provisioner]
+  }
+}.each do |kind, types|
+  types.each do |type, (file, class_name)|
+    Vagrant::Plugin.registry.add_built_in(kind, type, "provisioners/#{file}", "Provisioners::#{class_name}")
   end
 end

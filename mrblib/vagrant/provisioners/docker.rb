@@ -64,7 +64,7 @@ module Vagrant
         private
 
         def __title = "docker"
-        def __text(value) = Vprov::Values.new.plain(value).to_s
+        def __text(value) = Vprov::Values.plain(value).to_s
 
         def __check(_root)
           __expect(:images, Array, Set)

@@ -6,7 +6,7 @@ module Vagrant
       # A setting that names a folder, as "path", [:host, "path"] or [:vm, "path"].
       Folder = Struct.new(:side, :path) do
         def self.from(value)
-          side, path = Vprov::Values.new.plain(value.is_a?(Array) ? value : [:host, value])
+          side, path = Vprov::Values.plain(value.is_a?(Array) ? value : [:host, value])
           new(side.to_s, path.to_s)
         end
 
@@ -46,7 +46,7 @@ module Vagrant
 
         def __title = "puppet"
         def __open_to_references = %i[facter environment_variables]
-        def __text(name) = Vprov::Values.new.plain(__record[name])&.to_s
+        def __text(name) = Vprov::Values.plain(__record[name])&.to_s
 
         def __check(root)
           __check_folder(:manifests_path, __manifests, root, :manifest_file, __manifest) if __manifests

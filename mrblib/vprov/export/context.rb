@@ -2,6 +2,9 @@ module Vprov
   module Export
     # What every part of one export shares.
     class Context
+      # The hint for what only Vagrant acts on.
+      HARMLESS = "It can stay for Vagrant.".freeze
+
       attr_reader :layout, :findings, :root, :references
 
       def initialize(layout, root, box_files)
@@ -22,15 +25,24 @@ module Vprov
         @runtime_started = true
       end
 
+      # A trigger whose step Ruby runs as `job`. Its handle is made from `kind`.
+      def ruby_trigger(events, kind, job, where, type: kind, name: nil)
+        handle = Runtime.enlist(kind, where, job)
+        { events: events,
+          step: { type: type, name: name, handle: handle, options: { settings: {} }, where: where } }
+      end
+
       def error(what, where, hint) = @findings.error(what, where, hint)
 
       # The user cannot change a box's own Vagrantfile, so hears nothing of what it sets in vain.
-      def notice(what, where, hint)
-        @findings.notice(what, where, hint) if @box_folders.none? { |folder| where&.start_with?(folder) }
+      def notice(what, where, hint = nil, &slow_hint)
+        return if @box_folders.any? { |folder| where&.start_with?(folder) }
+
+        @findings.notice(what, where, hint, &slow_hint)
       end
 
-      def report_idle(what, where)
-        notice("#{what} has no effect in vprov", where, "It can stay for Vagrant.")
+      def report_idle(what, where, verdict = "has no effect in vprov")
+        notice("#{what} #{verdict}", where, HARMLESS)
       end
 
       # Plain data, from a place where no reference may stand.
@@ -62,7 +74,9 @@ module Vprov
       end
 
       def report_unknown(config, noun, allowed = [])
-        (config.__unknown_names - allowed).each do |name|
+        config.__unknown_names.each do |name|
+          next if allowed.include?(name)
+
           where = config.__record.place(name)
           @findings.unknown(noun, name, config.__known_names + allowed, where)
         end
@@ -72,10 +86,21 @@ module Vprov
 
       # :folder, :file or :missing
       def kind_of_path(path)
-        @kinds[path] ||= (:folder if File.directory?(path)) || (File.exist?(path) ? :file : :missing)
+        @kinds[path] ||= if File.directory?(path) then :folder
+                         elsif File.exist?(path) then :file
+                         else :missing
+                         end
       end
 
-      # The way out for a path that is missing.
+      def report_missing(noun, written, where, remedy = "correct the path")
+        path = absolute(written)
+        @findings.error("the #{noun} '#{written}' does not exist", where) do
+          nearest_file(path, "Create #{path}, or #{remedy}.")
+        end
+      end
+
+      private
+
       def nearest_file(path, otherwise)
         folder = File.dirname(path)
         return otherwise unless File.directory?(folder)
@@ -84,8 +109,6 @@ module Vprov
       rescue SystemCallError
         otherwise
       end
-
-      private
 
       def call_row(call)
         [call.name, plain(call.arguments, call.where), plain(call.keywords, call.where), call.where]

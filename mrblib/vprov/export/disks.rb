@@ -4,14 +4,15 @@ module Vprov
       TYPES = %i[disk dvd floppy].freeze
       EXAMPLES = { size: 'size: "10GB"', file: 'file: "install.iso"' }.freeze
       SIZE = /\A\s*(\d+(?:\.\d+)?)\s*(?:([KMGTP])i?)?B?\s*\z/i
+      UNITS = [nil, "K", "M", "G", "T", "P"].freeze
 
       def initialize(context)
         @context = context
       end
 
-      def of(vm)
+      def of(disks)
         names = {}
-        vm.__disks.map do |disk|
+        disks.map do |disk|
           record = disk.options
           check(disk.type, record)
           check_name(record, names)
@@ -45,8 +46,8 @@ module Vprov
         size = @context.plain(record[:size], record.where)
         return size if size.nil? || (size.is_a?(Integer) && size > 0)
 
-        match = SIZE.match(size.to_s)
-        return (match[1].to_f * (1024**(match[2] ? "KMGTP".index(match[2].upcase) + 1 : 0))).to_i if match
+        number, unit = SIZE.match(size.to_s)&.captures
+        return (number.to_f * (1024**UNITS.index(unit&.upcase))).to_i if number
 
         @context.error("#{Findings.quote(size)} is not a size", record.where, 'For example: size: "10GB"')
       end

@@ -43,10 +43,7 @@ module Vprov
         when :file
           @context.error("'#{written}' is a file, not a folder", where, "Copy it with a file provisioner.")
         when :missing
-          unless record[:create]
-            @context.error("the folder '#{written}' does not exist", where,
-                           @context.nearest_file(path, "Create #{path}, or add create: true."))
-          end
+          @context.report_missing("folder", written, where, "add create: true") unless record[:create]
         end
         path
       end

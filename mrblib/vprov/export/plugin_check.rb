@@ -4,13 +4,14 @@ module Vprov
     module PluginCheck
       class << self
         def run(config, entry, context)
+          context.start_runtime
           finalized = config.dup.tap(&:finalize!)
           (finalized.validate(Runtime::Machine.new(entry.machine.name)) || {}).each do |title, messages|
             Array(messages).each { |message| report(message, title, config, context) }
           end
         end
 
-        # The program that the step needs on the workstation, if it is not there and nothing could install it first.
+        # The program that the step needs on the workstation, if it is missing and nothing could install it.
         def missing_program(step, context)
           program = step.config.__host_program if step.config.is_a?(Vagrant::Config::Section)
           return if !program || Runtime.find_program(program)

@@ -8,6 +8,7 @@ module Vprov
       def initialize(context)
         @context = context
         @jobs = {}
+        context.start_runtime
       end
 
       # Adds to a step's row.
@@ -16,8 +17,7 @@ module Vprov
         config = step.config
         PluginCheck.run(config, entry, @context)
         row[:handle] = Runtime.enlist(step.type, step.where, job)
-        row[:options] = { settings: @context.with_references(values), sensitive: (true if values[:sensitive] == true),
-                          missing_program: PluginCheck.missing_program(step, @context) }.compact
+        row[:options] = options(step, values)
         row[:sharing] = config.__sharing
         paths = config.__watched_paths(@context.root)
         row[:watch] = (row[:watch] || {}).merge(paths: [*row.dig(:watch, :paths), *paths]) unless paths.empty?
@@ -32,13 +32,17 @@ module Vprov
       # Triggers that call each plugin's `cleanup`.
       def cleanups(steps)
         steps.select { |step| job(step)&.overrides?(:cleanup) }.map do |step|
-          handle = Runtime.enlist(:cleanup, step.where, Runtime::Cleaning.new(job(step)))
-          { events: ["before destroy"],
-            step: { type: step.type, handle: handle, options: { settings: {} }, where: step.where } }
+          cleaning = Runtime::Cleaning.new(job(step))
+          @context.ruby_trigger(["before destroy"], :cleanup, cleaning, step.where, type: step.type)
         end
       end
 
       private
+
+      def options(step, values)
+        { settings: @context.with_references(values), sensitive: (true if values[:sensitive] == true),
+          missing_program: PluginCheck.missing_program(step, @context) }.compact
+      end
 
       def job(step)
         return unless Vagrant::Plugin.registry.names(:provisioner).include?(step.type)
@@ -48,8 +52,9 @@ module Vprov
 
       def report_missing(step)
         known = Steps::NATIVE + Vagrant::Plugin.registry.names(:provisioner)
+        advice = "Do its work in a shell step, or add it as a plugin: see docs/plugins.md."
         @context.error("vprov has no provisioner '#{step.type}'", step.where,
-                       Findings.suggest(step.type, known, "Do its work in a shell step, or add it as a plugin: see docs/plugins.md."))
+                       Findings.suggest(step.type, known, advice))
       end
     end
   end

@@ -1,10 +1,11 @@
-%w[context references steps scripts spec networks folders disks sections].each do |name|
+%w[context references steps scripts spec networks folders sections].each do |name|
   require "vprov/export/#{name}"
 end
 
 module Vprov
   # Checks the evaluated file, and puts it in the shape that src/model reads.
   module Export
+    autoload :Disks, "vprov/export/disks"
     autoload :PluginCheck, "vprov/export/plugin_check"
     autoload :PluginSteps, "vprov/export/plugin_steps"
     autoload :Triggers, "vprov/export/triggers"
@@ -64,7 +65,7 @@ module Vprov
       def triggers(entry)
         return [] unless entry.config.__sections.key?(:trigger)
 
-        (@triggers ||= Triggers.new(@context.tap(&:start_runtime))).of(entry)
+        (@triggers ||= Triggers.new(@context)).of(entry)
       end
 
       def post_up_message(settings)
@@ -110,7 +111,8 @@ module Vprov
       end
 
       def links(entry)
-        docker_settings(entry)&.calls.to_a.filter_map do |call|
+        settings = docker_settings(entry) or return []
+        settings.calls.filter_map do |call|
           next unless call.name == :link
 
           name = containers[@context.plain(call.arguments.first, call.where).to_s.split(":").first]

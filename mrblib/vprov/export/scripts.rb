@@ -37,7 +37,7 @@ module Vprov
         when :inputs then inputs(value, where)
         when :timeout, :interval then Options.checked(name, value, "a wait", where, @context.findings)
         when *FLAGS then !!@context.plain(value, where)
-        when *WINDOWS_ONLY then @context.report_idle("the shell option #{name}", where)
+        when *WINDOWS_ONLY then @context.report_idle("the shell option #{name}", where) if value
         else text(name, value, where)
         end
       end
@@ -68,12 +68,9 @@ module Vprov
       def check_path(written, where)
         return if URL.match?(written)
 
-        path = @context.absolute(written)
-        case @context.kind_of_path(path)
+        case @context.kind_of_path(@context.absolute(written))
         when :folder then @context.error("the script '#{written}' is a folder", where, "Name a file in it.")
-        when :missing
-          @context.error("the script '#{written}' does not exist", where,
-                         @context.nearest_file(path, "Create #{path}, or correct the path."))
+        when :missing then @context.report_missing("script", written, where)
         end
       end
 
@@ -115,12 +112,11 @@ module Vprov
         end
       end
 
-      # A marker, or a literal as text.
+      # A marker, or a literal as text. `taken` counts the bytes that go before it in its word.
       def word(value, role, where, taken = 0)
         return @context.with_references(value) if value.is_a?(Reference)
 
-        plain = @context.plain(value, where)
-        text = plain.to_s
+        text = @context.plain(value, where).to_s
         if text.bytesize + taken > LONGEST_WORD
           @context.error("#{role} is too large, at #{text.bytesize} bytes", where,
                          'Deliver it as a file with inputs: { "name" => value }, and read $VPROV_IN/name.')

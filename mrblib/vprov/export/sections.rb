@@ -12,6 +12,7 @@ module Vprov
 
       def initialize(context)
         @context = context
+        @slips = {}
       end
 
       def check(entry)
@@ -23,7 +24,7 @@ module Vprov
           when :vm then check_vm(section.__settings)
           when :ssh, :trigger then nil
           when :vagrant then check_program(section.__settings)
-          else PluginCheck.run(section, entry, @context.tap(&:start_runtime))
+          else PluginCheck.run(section, entry, @context)
           end
         end
       end
@@ -55,11 +56,10 @@ module Vprov
         where = section.__record.where
         return @context.report_idle("config.#{key}", where) if OTHER_SECTIONS_OF_VAGRANT.include?(key)
 
-        (@slips ||= {})[key] ||= Findings.suggest(key, %i[vm ssh vagrant trigger], "")
-        return @context.error("config has no '#{key}'", where, @slips[key]) unless @slips[key].empty?
+        suggestion = @slips[key] ||= Findings.suggest(key, %i[vm ssh vagrant trigger], "")
+        return @context.error("config has no '#{key}'", where, suggestion) unless suggestion.empty?
 
-        @context.notice("config.#{key} has no effect: it belongs to a plugin that vprov lacks", where,
-                        "It can stay for Vagrant.")
+        @context.report_idle("config.#{key}", where, "has no effect: it belongs to a plugin that vprov lacks")
       end
     end
   end

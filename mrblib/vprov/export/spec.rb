@@ -10,7 +10,6 @@ module Vprov
         @choice = choice
         @networks = Networks.new(context)
         @folders = Folders.new(context)
-        @disks = Disks.new(context)
         @sections = Sections.new(context)
       end
 
@@ -22,11 +21,13 @@ module Vprov
         { name: machine.name, provider: machine.provider, where: machine.definition.where,
           vm: vm_settings(vm.__settings, entry.config.__sections[:vagrant]),
           ssh: @context.settings(entry.config.ssh.__settings),
-          networks: @networks.of(vm), folders: @folders.of(vm), disks: @disks.of(vm),
+          networks: @networks.of(vm), folders: @folders.of(vm), disks: disks(vm.__disks),
           providers: entry.providers.to_h { |name, config| [name, provider(name, config.__settings)] } }
       end
 
       private
+
+      def disks(written) = written.empty? ? [] : Disks.new(@context).of(written)
 
       def check_name(machine)
         return unless UNFIT_NAME.match?(machine.name)
@@ -38,7 +39,7 @@ module Vprov
       # config.vagrant.sensitive travels with these, as `sensitive`.
       def vm_settings(record, program)
         values = record.values.except(:post_up_message)
-        values[:sensitive] = [program.__settings[:sensitive]].flatten.compact if program
+        values[:sensitive] = program.__secrets if program
         values[:hostname] &&= hostname(record)
         values[:usable_port_range] &&= ports(record)
         values.delete(:hostname) unless values[:hostname]
@@ -56,7 +57,8 @@ module Vprov
       # The first and the last.
       def ports(record)
         range = record[:usable_port_range]
-        return range.minmax if (range.is_a?(Range) || range.is_a?(Array)) && range.minmax.all?(Integer)
+        ends = range.minmax if range.is_a?(Range) || range.is_a?(Array)
+        return ends if ends&.all?(Integer)
 
         @context.error("usable_port_range must be a range of ports", record.place(:usable_port_range),
                        "For example: 2200..2250")
@@ -67,8 +69,9 @@ module Vprov
         known = Vagrant::Config::Providers::CLASSES
         return @context.settings(record) if known.key?(name) || @choice.usable?(name)
 
-        @context.notice("the block for '#{name}' has no effect: vprov has no such provider", record.where,
-                        Findings.suggest(name, known.keys, "It can stay for Vagrant."))
+        @context.notice("the block for '#{name}' has no effect: vprov has no such provider", record.where) do
+          Findings.suggest(name, known.keys, Context::HARMLESS)
+        end
         { where: record.where }
       end
     end

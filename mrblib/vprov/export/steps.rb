@@ -17,8 +17,15 @@ module Vprov
         @context.layout.order.placed(steps).map { |step| @rows[step] ||= row(step, entry) }
       end
 
-      def configure(entry) = of_plugins(entry).then { |steps| plugins.configure(steps, entry) unless steps.empty? }
-      def cleanups(entry) = of_plugins(entry).then { |steps| steps.empty? ? [] : plugins.cleanups(steps) }
+      def configure(entry)
+        steps = of_plugins(entry)
+        plugins.configure(steps, entry) unless steps.empty?
+      end
+
+      def cleanups(entry)
+        steps = of_plugins(entry)
+        steps.empty? ? [] : plugins.cleanups(steps)
+      end
 
       private
 
@@ -31,7 +38,13 @@ module Vprov
                 run: run(step), written: step.number, where: step.where }
         common = COMMON - own
         common.each { |name| add_common(row, name, settings, step) if settings[name] }
-        fill(row, step, settings, settings.values.except(*common).compact, entry)
+        values = settings.values.except(*common).compact
+        case step.type
+        when :file then row[:options] = upload_options(step, settings)
+        when :host then row.merge!(options: host_options(step, settings, values), sharing: :one_machine_runs)
+        when :shell, :wait then row[:options] = @scripts.options(step, settings, values)
+        else plugins.fill(row, step, values, entry)
+        end
         row
       end
 
@@ -56,20 +69,15 @@ module Vprov
         row[name] = name == :watch ? @context.watch([value].flatten, where) : value unless value.nil?
       end
 
-      def fill(row, step, settings, values, entry)
-        return plugins.fill(row, step, values, entry) unless NATIVE.include?(step.type)
-
-        row[:options] = step.type == :file ? upload_options(step, settings) : @scripts.options(step, settings, values)
-        return unless step.type == :host
-
-        row[:sharing] = :one_machine_runs
-        return unless Array(values[:args]).any?(Reference)
-
-        @context.error("a reference in a host step's args: would show in the list of processes", settings.place(:args),
-                       "Pass it through env: or inputs:.")
+      def host_options(step, settings, values)
+        if Array(values[:args]).any?(Reference)
+          @context.error("a reference in a host step's args: would show in the list of processes",
+                         settings.place(:args), "Pass it through env: or inputs:.")
+        end
+        @scripts.options(step, settings, values)
       end
 
-      def plugins = (@plugins ||= PluginSteps.new(@context.tap(&:start_runtime)))
+      def plugins = (@plugins ||= PluginSteps.new(@context))
       def of_plugins(entry) = entry.steps.reject { |step| NATIVE.include?(step.type) }
 
       def upload_options(step, settings)
@@ -86,10 +94,7 @@ module Vprov
       # A final "/." means the folder's contents, and so stays.
       def upload_source(written, where)
         path = @context.absolute(written)
-        if @context.kind_of_path(path) == :missing
-          @context.error("the source '#{written}' does not exist", where,
-                         @context.nearest_file(path, "Create #{path}, or correct the path."))
-        end
+        @context.report_missing("source", written, where) if @context.kind_of_path(path) == :missing
         written.end_with?("/.") ? "#{path}/." : path
       end
     end

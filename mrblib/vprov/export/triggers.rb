@@ -4,14 +4,18 @@ module Vprov
     class Triggers
       ACTIONS = %w[up halt destroy reload provision suspend resume ssh ssh_run
                    snapshot_save snapshot_restore snapshot_delete].freeze
-      COMMANDS = (ACTIONS.grep_v(/_/) + %w[sync status validate plan exec logs port upload ssh-config snapshot]).freeze
-      SCRIPT_OPTIONS = { run: %i[inline path args env],
-                         run_remote: %i[inline path args env privileged upload_path binary keep_color] }.freeze
+      COMMANDS = %w[up halt destroy reload provision suspend resume ssh
+                    sync status validate plan exec logs port upload ssh-config snapshot].freeze
+      SCRIPT_OPTIONS = {
+        run: %i[inline path args env],
+        run_remote: %i[inline path args env privileged upload_path binary keep_color]
+      }.freeze
 
       def initialize(context)
         @context = context
         @rows = {}
         @around_commands = {}
+        context.start_runtime
       end
 
       def around_commands = @around_commands.values
@@ -20,34 +24,43 @@ module Vprov
         entry.config.__sections[:trigger].__entries.filter_map do |trigger|
           row = @rows.fetch(trigger.config) { @rows[trigger.config] = row(trigger) } or next
           settings = trigger.config.__settings
-          next row if settings[:type].to_s != "command" && applies?(settings[:only_on], entry.machine.name)
-
-          @around_commands[trigger.config] = row if settings[:type].to_s == "command"
-          nil
+          if around_command?(settings)
+            @around_commands[trigger.config] = row
+            next
+          end
+          row if applies?(settings[:only_on], entry.machine.name)
         end
       end
 
       private
 
+      def around_command?(settings) = settings[:type].to_s == "command"
+
       def applies?(only_on, name)
-        only_on.nil? || [only_on].flatten.any? { |term| term.is_a?(Regexp) ? term.match?(name) : term.to_s == name }
+        return true if only_on.nil?
+
+        [only_on].flatten.any? { |term| term.is_a?(Regexp) ? term.match?(name) : term.to_s == name }
       end
 
       def row(trigger)
         settings = trigger.config.__settings
-        @context.report_unknown(trigger.config, "trigger option")
+        check(trigger.config, settings)
         scripts = SCRIPT_OPTIONS.keys.to_h { |name| [name, settings[name] && script(name, settings)] }
-        check_choice(settings, :on_error, %w[halt continue])
-        check_choice(settings, :type, %w[action command hook])
-        if settings[:only_on] && settings[:type].to_s == "command"
-          @context.notice("only_on has no effect on a trigger around a whole command", settings.place(:only_on), "Remove it.")
-        end
-        events = events(trigger, settings)
+        events = events(trigger, settings).map { |event| "#{trigger.timing} #{event}" }
         return if events.empty?
 
-        handle = Runtime.enlist(:trigger, trigger.where, Runtime::Triggering.new(settings.values.merge(scripts)))
-        { events: events.map { |event| "#{trigger.timing} #{event}" },
-          step: { type: "trigger", name: settings[:name]&.to_s, handle: handle, options: { settings: {} }, where: trigger.where } }
+        job = Runtime::Triggering.new(settings.values.merge(scripts))
+        @context.ruby_trigger(events, :trigger, job, trigger.where, name: settings[:name]&.to_s)
+      end
+
+      def check(config, settings)
+        @context.report_unknown(config, "trigger option")
+        check_choice(settings, :on_error, %w[halt continue])
+        check_choice(settings, :type, %w[action command hook])
+        return unless settings[:only_on] && around_command?(settings)
+
+        @context.notice("only_on has no effect on a trigger around a whole command", settings.place(:only_on),
+                        "Remove it.")
       end
 
       def events(trigger, settings)
@@ -55,8 +68,9 @@ module Vprov
         names = trigger.events.map { |event| event.to_s.delete_prefix("machine_action_") }
         names = names.flat_map { |name| name == "all" ? known : name }
         (names - known).each do |name|
-          @context.notice("the trigger #{trigger.timing} #{name} never runs: vprov has no such action", trigger.where,
-                          Findings.suggest(name, known, "Triggers can be set on: #{ACTIONS.join(", ")}."))
+          hint = Findings.suggest(name, known, "Triggers can be set on: #{ACTIONS.join(", ")}.")
+          @context.notice("the trigger #{trigger.timing} #{name} never runs: vprov has no such action",
+                          trigger.where, hint)
         end
         (names & known) - Array(settings[:ignore]).map(&:to_s)
       end
@@ -64,8 +78,8 @@ module Vprov
       def check_choice(settings, name, choices)
         return if settings[name].nil? || choices.include?(settings[name].to_s)
 
-        @context.error("a trigger's #{name} cannot be #{Findings.quote(settings[name])}", settings.place(name),
-                       "Use :#{choices.join(" or :")}.")
+        @context.error("a trigger's #{name} cannot be #{Findings.quote(settings[name])}",
+                       settings.place(name), "Use :#{choices.join(" or :")}.")
       end
 
       def script(name, settings)
@@ -77,7 +91,8 @@ module Vprov
                           Findings.suggest(option, SCRIPT_OPTIONS[name], "Remove it."))
         end
         unless options.key?(:inline) ^ options.key?(:path)
-          @context.error("a trigger's #{name} needs either inline: or path:", where, "For example: #{name} = { inline: \"date\" }")
+          @context.error("a trigger's #{name} needs either inline: or path:", where,
+                         "For example: #{name} = { inline: \"date\" }")
         end
         options.slice(*SCRIPT_OPTIONS[name])
       end

@@ -18,7 +18,7 @@ module Vprov
         command = "#{options[:shell]} <<'VPROV_COMMAND'\n#{command}\nVPROV_COMMAND" if options[:shell]
         said = { stdout: "".b, stderr: "".b }
         status = ask("command", command: command.to_s, root: !!options[:sudo]) do |stream, bytes|
-          said[stream] = (said[stream] + bytes.b).then { |text| text.byteslice(-KEPT_BYTES, KEPT_BYTES) || text }
+          said[stream] = tail(said[stream] + bytes.b)
           yield stream, bytes if block_given?
         end
         return status if !options[:error_check] || Array(options[:good_exit]).include?(status)
@@ -29,15 +29,17 @@ module Vprov
               "a command exited with status #{status}#{":\n" unless output.empty?}#{output}"
       end
 
-      def sudo(command, options = nil, &output) = execute(command, { sudo: true }.merge(options || {}), &output)
+      def sudo(command, options = nil, &output)
+        execute(command, { sudo: true }.merge(options || {}), &output)
+      end
+
       def test(command, options = nil) = execute(command, { error_check: false }.merge(options || {})).zero?
 
       # A folder arrives inside `to`, as with scp. One that ends with "/." sends only its contents.
       def upload(from, to)
         source = File.expand_path(from.to_s)
-        return ask("upload", from: source, to: to.to_s) if !File.directory?(source) || from.to_s.end_with?("/.")
-
-        ask("upload", from: source, to: File.join(to.to_s, ""))
+        whole_folder = File.directory?(source) && !from.to_s.end_with?("/.")
+        ask("upload", from: source, to: whole_folder ? File.join(to.to_s, "") : to.to_s)
       end
 
       def download(from, to = ".") = Download.new(self).fetch(from.to_s, File.expand_path(to.to_s))
@@ -46,9 +48,13 @@ module Vprov
       def ask(kind, **details, &output)
         return Task.current.ask(kind, **details, &output) if Task.current.facts["machine"] == @machine
 
-        raise Vprov::Error.new("this step cannot run commands on '#{@machine}', which may be busy with its own",
-                               hint: "Give that machine a step, and pass values as outputs.")
+        raise Error.new("this step cannot run commands on '#{@machine}', which may be busy with its own",
+                        hint: "Give that machine a step, and pass values as outputs.")
       end
+
+      private
+
+      def tail(text) = text.byteslice(-KEPT_BYTES, KEPT_BYTES) || text
     end
   end
 end

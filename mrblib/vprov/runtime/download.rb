@@ -27,9 +27,10 @@ module Vprov
       # A guest that shares the folder may have put a link there.
       def below(folder, name)
         name.split("/").reduce(folder) do |path, part|
-          File.join(path, part).tap do |inner|
-            raise Vagrant::Errors::VagrantError, "#{name} leads out of #{folder}" if part == ".." || File.symlink?(inner)
-          end
+          inner = File.join(path, part)
+          next inner unless part == ".." || File.symlink?(inner)
+
+          raise Vagrant::Errors::VagrantError, "#{name} leads out of #{folder}"
         end
       end
 

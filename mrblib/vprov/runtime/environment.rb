@@ -15,7 +15,7 @@ module Vprov
       end
 
       def machine_names = Runtime.entries.keys.map(&:to_sym)
-      def active_machines = Environment.running.map { |machine| machine.values_at("name", "provider").map(&:to_sym) }
+      def active_machines = Environment.running.map { |seen| [seen["name"].to_sym, seen["provider"].to_sym] }
       def running_machines = Environment.running.map { |seen| Machine.new(seen["name"], seen) }
       def machine(name, *) = Machine.new(name)
       def inspect = "#<env #{Runtime.root}>"

@@ -22,11 +22,12 @@ module Vprov
 
       # A guest that shares the project may have put links on the way.
       def data_dir
-        ["machines", @name.to_s, provider_name.to_s].reduce(env.local_data_path) do |folder, part|
-          folder.join(part).tap do |inner|
-            raise Vagrant::Errors::VagrantError, "#{inner} is a link. Remove it." if inner.symlink?
-          end
-        end.tap(&:mkpath)
+        folder = env.local_data_path
+        ["machines", @name.to_s, provider_name.to_s].each do |part|
+          folder = folder.join(part)
+          raise Vagrant::Errors::VagrantError, "#{folder} is a link. Remove it." if folder.symlink?
+        end
+        folder.tap(&:mkpath)
       end
 
       def id = ("#{Task.current.facts["project_id"]}-#{@name}" unless state.id == :not_created)
@@ -54,9 +55,10 @@ module Vprov
       def ssh_info
         lines = ssh_config&.lines&.map(&:shellsplit) or return
         values = ->(keyword) { lines.filter_map { |key, value| value.gsub("%%", "%") if key == keyword } }
+        ssh = config.ssh
         { host: values["HostName"].first, port: values["Port"].first.to_i, username: values["User"].first,
-          private_key_path: values["IdentityFile"], password: config.ssh.password, keys_only: config.ssh.keys_only,
-          forward_agent: config.ssh.forward_agent, verify_host_key: config.ssh.verify_host_key }
+          private_key_path: values["IdentityFile"], password: ssh.password, keys_only: ssh.keys_only,
+          forward_agent: ssh.forward_agent, verify_host_key: ssh.verify_host_key }
       end
 
       # The step's outputs so far, as $VPROV_OUT holds them for its commands.

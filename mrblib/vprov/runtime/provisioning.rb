@@ -29,15 +29,15 @@ module Vprov
 
       private
 
-      def provisioner(machine) = (@provisioners[machine] ||= plugin.new(Machine.new(machine), Settings.filled(config, {})))
-
-      def config
-        @config ||= (Vagrant::Plugin.registry.find(:provisioner_config, @type) || Vagrant::Config::OpenSection).new
+      def provisioner(machine)
+        @provisioners[machine] ||= plugin.new(Machine.new(machine), Settings.filled(config, {}))
       end
+
+      def config = (@config ||= Step.blank_config(@type))
 
       def plugin
         Vagrant::Plugin.registry.find(:provisioner, @type) or
-          raise Vprov::Error.new("its plugin is no longer loaded", hint: "Put the plugin back into the Vagrantfile.")
+          raise Error.new("its plugin is no longer loaded", hint: "Put the plugin back into the Vagrantfile.")
       end
     end
 

@@ -24,13 +24,13 @@ module Vprov
         def restored(written, value)
           if written.is_a?(Hash) && value.is_a?(Hash)
             keys = written.keys.to_h { |key| [key.to_s, key] }
-            value.to_h { |name, item| keys.fetch(name, name).then { |key| [key, restored(written[key], item)] } }
+            value.transform_keys(keys).to_h { |key, item| [key, restored(written[key], item)] }
           elsif written.is_a?(Array) && value.is_a?(Array)
             value.zip(written).map { |item, original| restored(original, item) }
           elsif written.is_a?(Reference) || written.is_a?(String) || value.nil?
             value
           else
-            JSON.generate([Values.new.plain(written)]) == JSON.generate([value]) ? written : value
+            JSON.generate([Values.plain(written)]) == JSON.generate([value]) ? written : value
           end
         end
       end

@@ -119,7 +119,7 @@ module Vprov
         { problem: problem(e.message, e), spared: e.spared, exit_status: e.exit_status }
       rescue SystemExit => e
         { problem: problem("#{job.title} called exit", e), exit_status: e.status }
-      rescue Exception => e # rubocop:disable Lint/RescueException -- whatever a plugin raises only fails its step
+      rescue Exception => e # rubocop:disable Lint/RescueException -- a plugin can only fail its step
         known = e.is_a?(Vagrant::Errors::VagrantError) || e.is_a?(Vprov::Error)
         { problem: problem("#{job.title} failed: #{e.message}#{" (#{e.class})" unless known}", e) }
       end

@@ -42,11 +42,12 @@ module Vprov
         check(task.run_program(argv, env: env) { |_, bytes| print bytes })
       end
 
-      # The file need not be executable or have Unix line ends. It runs in place if it can, since scripts use $0.
+      # The file need not be executable or have Unix line ends. If it can, it runs in place, for its $0.
       def script_command(path)
         file = File.expand_path(path.to_s, Runtime.root)
         written = File.binread(file)
-        return [file] if File.executable?(file) && (written.include?("\0") || written.match?(/\A#![^\r]*\z/n))
+        runs_as_it_is = written.include?("\0") || written.match?(/\A#![^\r]*\z/n)
+        return [file] if runs_as_it_is && File.executable?(file)
 
         text = written.delete_prefix("\xEF\xBB\xBF".b).gsub("\r\n", "\n")
         unless text == written
@@ -63,7 +64,8 @@ module Vprov
                             hint: "Start the machine first, or give the trigger on_error: :continue.")
         end
 
-        check(machine.communicate.ask("script", options: Values.new.plain(options)) { |_, bytes| print bytes })
+        status = machine.communicate.ask("script", options: Values.plain(options)) { |_, bytes| print bytes }
+        check(status)
       end
 
       def check(status)

@@ -16,7 +16,7 @@ module Vagrant
             safe = Referenced.unwrap(marked) do |value|
               value.is_a?(String) && value.match?(TEMPLATE) ? { "__ansible_unsafe" => value } : value
             end
-            JSON.generate(Vprov::Values.new.plain(safe))
+            JSON.generate(Vprov::Values.plain(safe))
           end
 
           def ini(value)

@@ -101,7 +101,7 @@ module Vagrant
 
         def run_shell(shell)
           if shell.inline || shell.path
-            options = Vprov::Values.new.plain(shell.__settings.values)
+            options = Vprov::Values.plain(shell.__settings.values)
             status = machine.communicate.ask("script", options: options) { |_, bytes| print bytes }
             stop("failed: post_install_provision exited with status #{status}") unless status.zero?
           end

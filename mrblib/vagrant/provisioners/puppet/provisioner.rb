@@ -109,7 +109,7 @@ module Vagrant
         end
 
         def write_structured_facts
-          data = JSON.parse(JSON.generate(Vprov::Values.new.plain(Referenced.unwrap(structured_facts))))
+          data = JSON.parse(JSON.generate(Vprov::Values.plain(Referenced.unwrap(structured_facts))))
           FACT_FOLDERS.each { |folder| write_file("#{folder}/vagrant_facts.yaml", data.to_yaml) }
         end
 
