@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/digest.h"
 #include "container_config.h"
 #include "creations.h"
@@ -19,6 +21,12 @@ std::string container_name(const Owner& owner, const std::string& machine) {
 Error name_taken(const std::string& name, const Location& where) {
   return {where, fmt::format("the container name '{}' is already in use", name),
           "Choose another `name`, or remove the container that has it."};
+}
+
+Error no_link_target(const Link& link) {
+  return {link.where,
+          fmt::format("cannot link to '{}': no such machine or container is running", link.target),
+          "Start it first, or correct the name."};
 }
 
 }  // namespace
@@ -54,6 +62,23 @@ void Builder::restore(Instance& machine, const Recipe& recipe, const Image& imag
   submit(std::move(draft), machine, recipe, image, volumes, task);
 }
 
+void Builder::rehearse(const Recipe& recipe) {
+  for (const auto& link : recipe.links) {
+    if (containers_.find(link.target)) continue;
+    const auto target = engine_.inspect("/containers/" + url_escape(link.target) + "/json");
+    if (member(target, "/State/Running") == false) throw no_link_target(link);
+  }
+  if (!engine_.endpoint().is_local()) return;
+  for (const auto& mount : member(recipe.body, "/HostConfig/Mounts")) {
+    const auto source = text_at(mount, "/Source");
+    std::error_code unreadable;  // The engine may see more than the user does.
+    const bool missing = mount.at("Type") == "bind" && !fs::exists(source, unreadable) && !unreadable;
+    if (!missing || std::ranges::count(recipe.folders_to_create, source) > 0) continue;
+    throw Error(recipe.where, fmt::format("its folder {} no longer exists", source),
+                "Put it back. If the project has moved, run `vprov reload` first.");
+  }
+}
+
 // All that can fail for the user's reasons comes before the slow work on the image.
 Builder::Draft Builder::prepare(Instance& machine, const Recipe& recipe, Task& task) {
   Draft draft{{.name = recipe.name.empty() ? container_name(owner_, machine.spec.name) : recipe.name},
@@ -82,11 +107,7 @@ void Builder::add_links(Draft& draft, const Recipe& recipe, const std::string& o
     const auto endpoint = shared == networks.end() ? Json() : *shared;
     auto address = text_at(endpoint, "/IPAMConfig/IPv4Address");
     if (address.empty()) address = text_at(endpoint, "/IPAddress");
-    if (address.empty()) {
-      throw Error(link.where,
-                  fmt::format("cannot link to '{}': no such machine or container is running", link.target),
-                  "Start it first, or correct the name.");
-    }
+    if (address.empty()) throw no_link_target(link);
     add_link(draft.body, link, target, address);
     if (shared.key() != own_network) draft.linked_networks.insert(shared.key());
   }

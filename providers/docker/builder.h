@@ -21,6 +21,8 @@ class Builder {
   // The same, with the files of `image` and with `volumes`. `defaults` are those of its first image.
   void restore(Instance& machine, const Recipe& recipe, const Image& image, const Json& defaults,
                const std::map<std::string, std::string>& volumes, Task& task);
+  // Throws if something outside the project is missing that a new container would need.
+  void rehearse(const Recipe& recipe);
 
  private:
   struct Draft {

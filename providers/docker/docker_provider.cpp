@@ -112,7 +112,7 @@ class DockerProvider : public Provider {
 
   void assign(const std::vector<Instance*>& machines, Task& task) override {
     if (machines.empty()) return;
-    await_creations(*engine_, owner_);
+    await_creations(*engine_, owner_, task);
     std::vector<Recipe> recipes;
     for (const auto* machine : machines) {
       recipes.push_back(read_recipe(machine->spec, owner_.root));
@@ -127,7 +127,7 @@ class DockerProvider : public Provider {
 
   void release(const std::vector<const Instance*>& machines, Task& task) override {
     if (owner_.id.empty()) return;
-    await_creations(*engine_, owner_);
+    await_creations(*engine_, owner_, task);
     std::vector<std::string> needed;
     for (const auto* machine : machines) {
       for (const auto& attachment : attachments_of(*machine)) needed.push_back(attachment.network);
@@ -182,8 +182,8 @@ class DockerProvider : public Provider {
 
   void destroy(const Instance& machine, Task& task) override {
     if (has_ssh(machine)) ssh::disconnect(machine);
-    await_creations(*engine_, owner_);
-    snapshots_.remove_copiers(machine);
+    await_creations(*engine_, owner_, task);
+    snapshots_.remove_copiers(machine, task);
     for (const auto& volume : containers_.remove(machine.spec.name))
       task.say("keeping the named volume " + volume);
     snapshots_.prune(machine, {}, task);

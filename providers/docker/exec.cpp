@@ -102,7 +102,8 @@ Error not_running(Engine& engine, const std::string& container) {
                           to_text(member(details, "/State/ExitCode")));
   for (const auto& line : split(last_output(engine, details), '\n')) what += "\n    " + line.substr(0, 500);
   return Error(what,
-               "Give it a `cmd` that keeps running, or set `remains_running = false` if it should end.");
+               "If something else has stopped it, run `vprov up`. Otherwise give it a `cmd` that keeps "
+               "running, or set `remains_running = false` if it should end.");
 }
 
 }  // namespace vprov::docker

@@ -68,7 +68,7 @@ class ExecGuest : public Guest {
   int execute(const std::string& script, As who, const Streams& streams) override {
     if (streams.stop.stop_requested()) throw Cancelled();
     const auto head = read_some(streams.input, Relay::most_input);
-    // Another user's groups may change from one step to the next, and only a new exec learns of that.
+    // Only root has a relay, which is whom most steps run as.
     const int status = who == As::root && head.size() < Relay::most_input
                            ? run_in_relay(script, head, streams)
                            : run_alone(script, who, head, streams);
@@ -99,6 +99,7 @@ class ExecGuest : public Guest {
   }
 
   std::string shell() const override { return shell_; }
+  void reconnect(const std::stop_token& /*stop*/) override { swap_relay(nullptr); }
 
  private:
   int run_in_relay(const std::string& script, const std::string& input, const Streams& streams) {
@@ -170,7 +171,10 @@ class SplitGuest : public Guest {
   }
 
   std::string shell() const override { return user_->shell(); }
-  void reconnect(const std::stop_token& stop) override { user_->reconnect(stop); }
+  void reconnect(const std::stop_token& stop) override {
+    user_->reconnect(stop);
+    root_->reconnect(stop);
+  }
 
  private:
   std::unique_ptr<Guest> user_;

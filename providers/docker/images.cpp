@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "base/environment.h"
 #include "base/text.h"
+#include "creations.h"
 #include "credentials.h"
 #include "names.h"
 
@@ -150,14 +151,25 @@ std::string Images::build(const ImageSource& source, Task& task) {
 }
 
 Image Images::commit(const std::string& container, Task& task) {
-  const auto tag = "files-" + random_hex(4);
-  engine_.require("save the container's files",
-                  {.method = "POST",
-                   .path = fmt::format("/commit?container={}&repo={}&tag={}", container, repository(), tag),
-                   .body = Json::object(),
-                   .stop = task.stop()});
-  const auto name = repository() + ":" + tag;
-  return image_from(name, details_of(name));
+  return commit_as(fmt::format("{}:files-{}", repository(), random_hex(4)), container, task);
+}
+
+Image Images::commit_as(const std::string& name, const std::string& container, Task& task) {
+  constexpr double slowest_bytes_a_second = 5e6;
+  const auto size =
+      engine_
+          .require(
+              "measure the container",
+              {.method = "GET", .path = "/containers/" + container + "/json?size=1", .stop = task.stop()})
+          .value("SizeRw", 0.0);
+  const auto colon = name.rfind(':');
+  const auto path = fmt::format("/commit?container={}&repo={}&tag={}&pause=0", container,
+                                name.substr(0, colon), name.substr(colon + 1));
+  const auto reply = send_creation(
+      engine_, owner_, {.method = "POST", .path = path, .body = Json::object(), .stop = task.stop()},
+      "/images/" + name + "/json", usual_patience + Seconds(size / slowest_bytes_a_second));
+  if (!reply.ok()) throw Error("cannot save the container's files: " + reply.message());
+  return get(name);
 }
 
 Image Images::get(const std::string& name) {

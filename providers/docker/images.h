@@ -24,8 +24,9 @@ class Images {
 
   // However many machines ask, each source is pulled or built once.
   Image obtain(const ImageSource& source, Task& task);
-  // A stopped container's files, as an image.
+  // The files of a container that holds still, as an image.
   Image commit(const std::string& container, Task& task);
+  Image commit_as(const std::string& name, const std::string& container, Task& task);
   // Throws if the engine does not have it.
   Image get(const std::string& name);
   // Takes the tag `name` away. If a container needs the image, it stays until release().

@@ -36,7 +36,7 @@ Relay::~Relay() {
 
 int Relay::run(const std::string& script, std::string_view input, const OutputSink& output,
                const std::stop_token& stop) {
-  alone_ = false;
+  fresh_ = false;
   const auto mark = '\036' + random_hex(8);
   MarkFinder out(mark, Stream::out, output);
   MarkFinder err(mark, Stream::err, output);
@@ -66,12 +66,12 @@ int Relay::run(const std::string& script, std::string_view input, const OutputSi
   if (std::from_chars(ending.data(), &ending[status_digits], status).ptr != &ending[status_digits]) {
     throw Error("the container's answer is garbled");
   }
-  alone_ = ending.back() == '1';
+  fresh_ = ending.back() == '1';
   return status;
 }
 
 bool Relay::is_reusable() {
-  return alone_ && living_relays <= most_relays && shell_->is_silent();
+  return fresh_ && living_relays <= most_relays && shell_->is_silent();
 }
 
 }  // namespace vprov::docker

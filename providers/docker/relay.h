@@ -20,12 +20,13 @@ class Relay {
   // As Guest::execute.
   int run(const std::string& script, std::string_view input, const OutputSink& output,
           const std::stop_token& stop);
-  // Not if a script has left a process behind, which would share the next one's streams and process group.
+  // Not if a script has left a process behind, which would share the next one's streams and process group, or
+  // may have changed root's home or groups.
   bool is_reusable();
 
  private:
   std::unique_ptr<Exec> shell_;
-  bool alone_ = false;
+  bool fresh_ = false;
 };
 
 }  // namespace vprov::docker

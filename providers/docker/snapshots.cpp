@@ -69,11 +69,7 @@ Json ContainerSnapshots::save(const Instance& machine, const std::string& id, Ta
   const auto container = containers_.get(machine.spec.name);
   const auto volumes = containers_.anonymous_volumes(container);
   report_unsaved_mounts(container, volumes, task);
-  // The engine would finish a commit that is hung up on, after its image has been looked for.
-  engine_.require("save the container's files", {"POST",
-                                                 fmt::format("/commit?container={}&repo={}&tag={}&pause=0",
-                                                             container.id, repository(machine), id),
-                                                 Json::object()});
+  images_.commit_as(image_name(machine, id), container.id, task);
   if (!volumes.empty())
     download_volumes(create_copier(machine, image_name(machine, id), volumes), archive_file(machine, id),
                      task);
@@ -106,9 +102,9 @@ std::string ContainerSnapshots::create_copier(const Instance& machine, const std
   return path + "/archive";
 }
 
-void ContainerSnapshots::remove_copiers(const Instance& machine) {
+void ContainerSnapshots::remove_copiers(const Instance& machine, Task& task) {
   if (!fs::exists(archive_folder(machine))) return;
-  await_creations(engine_, owner_);
+  await_creations(engine_, owner_, task);
   const auto mark = fmt::format("{}={}", label::copier, repository(machine));
   // `v` takes the volumes that the image has asked for, and none that was mounted by name.
   for (const auto& copier : engine_.list("containers/json", "label", {mark}))
@@ -131,6 +127,7 @@ void ContainerSnapshots::download_volumes(const std::string& copier, const fs::p
 void ContainerSnapshots::stage(const Instance& machine, const SavedDisks& saved, const std::string& id,
                                Task& task) {
   const auto image = images_.get(image_name(machine, saved.id));
+  builder_.rehearse(read_recipe(machine.spec, owner_.root));
   const auto volumes = staged_volumes(machine, saved, id);
   if (volumes.empty()) return;
   engine_.require("restore the container's volumes",
@@ -142,7 +139,7 @@ void ContainerSnapshots::stage(const Instance& machine, const SavedDisks& saved,
 
 void ContainerSnapshots::adopt(Instance& machine, const SavedDisks& saved, const std::string& id,
                                Task& task) {
-  remove_copiers(machine);
+  remove_copiers(machine, task);
   auto recipe = read_recipe(machine.spec, owner_.root);
   recipe.body["Labels"][label::disks] = id;
   // A machine with links looks at other containers, which must hold still meanwhile.
@@ -161,9 +158,9 @@ bool ContainerSnapshots::has_adopted(const Instance& machine, const std::string&
   return container && text_at(container->listing, fmt::format("/Labels/{}", label::disks)) == id;
 }
 
-void ContainerSnapshots::prune(const Instance& machine, const std::set<std::string>& kept, Task& /*task*/) {
+void ContainerSnapshots::prune(const Instance& machine, const std::set<std::string>& kept, Task& task) {
   if (!fs::exists(archive_folder(machine))) return;
-  remove_copiers(machine);
+  remove_copiers(machine, task);
   const auto prefix = image_name(machine, "");
   for (const auto& image : engine_.list("images/json", "reference", {repository(machine)})) {
     for (const std::string tag : member(image, "/RepoTags")) {

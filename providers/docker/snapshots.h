@@ -23,7 +23,7 @@ class ContainerSnapshots : public Snapshots {
   void prune(const Instance& machine, const std::set<std::string>& kept, Task& task) override;
 
   // Frees the volumes that a copy which was cut short still holds.
-  void remove_copiers(const Instance& machine);
+  void remove_copiers(const Instance& machine, Task& task);
 
  private:
   using Volumes = std::map<std::string, std::string>;  // Names, by the path where they are mounted.

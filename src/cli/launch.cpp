@@ -171,6 +171,9 @@ plan::Request Launch::request(plan::Mode mode, const std::vector<std::string>& m
 int Launch::run(const plan::Request& request, const std::vector<std::string>& resume) {
   auto planning = std::make_unique<run::Planning>(session_.project(), request, cluster_);
   refuse_vagrants_machines(session_, *planning);
+  for (const auto* spec : planning->machines()) {
+    if (request.may_boot(spec->name)) cluster_.refuse_vanished(spec->name);
+  }
   refuse_missing_programs(*planning);
   report_drift(session_, *planning);
   if (request.mode == plan::Mode::sync && !is_approved(session_, *planning)) return 1;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "run/workers.h"
 #include "state/snapshot_catalog.h"
 
@@ -126,13 +127,28 @@ Observed Cluster::observed(const std::string& name) const {
 }
 
 void Cluster::bury_vanished() {
+  const SnapshotCatalog catalog(store_);
   for (const auto& name : existing()) {
     const auto phase = find(name)->phase;
     const bool half_done = phase == MachineState::Phase::creating || phase == MachineState::Phase::destroying;
-    if (!half_done && observed(name).power != Power::not_created) continue;
+    if (!half_done && (observed(name).power != Power::not_created || !catalog.of(name).empty())) continue;
     if (!half_done) task(name).warn("it has been removed outside vprov, so its records are dropped");
     destroy(name);
   }
+}
+
+void Cluster::refuse_vanished(const std::string& name) const {
+  if (!exists(name) || observed(name).power != Power::not_created) return;
+  const SnapshotCatalog catalog(store_);
+  const auto snapshots = catalog.of(name);
+  if (snapshots.empty()) return;
+  throw Error(
+      fmt::format(
+          "the machine '{}' has been removed outside vprov, and making it anew would drop its snapshots",
+          name),
+      fmt::format(
+          "Bring it back with: vprov snapshot restore {0} {1}\n  Or give them up with: vprov destroy {0}",
+          shell_quote(name), shell_quote(snapshots.back()->name)));
 }
 
 void Cluster::reserve(const std::vector<const MachineSpec*>& wanted) {

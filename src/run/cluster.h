@@ -40,8 +40,10 @@ class Cluster {
   void observe();
   Observed observed(const std::string& name) const;
   bool is_running(const std::string& name) const { return observed(name).power == Power::running; }
-  // Forgets the machines that have been removed behind vprov's back.
+  // Forgets the machines that have been removed behind vprov's back, unless a snapshot can bring them back.
   void bury_vanished();
+  // Throws if it is one of the latter.
+  void refuse_vanished(const std::string& name) const;
 
   // Gives addresses to `wanted`, and takes them from uncreated machines that are not among them.
   void reserve(const std::vector<const MachineSpec*>& wanted);

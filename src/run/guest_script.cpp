@@ -74,13 +74,17 @@ ScriptResult run_script(Guest& guest, const GuestScript& script, const OutputSin
                            {&input, receive, hang_up.get_token()});
   } catch (...) {
     if (reader.is_complete()) return reader.result();
-    problems_of([&] { end_run(guest, script.attempt, mark, script.who); });
+    const auto problems = problems_of([&] { end_run(guest, script.attempt, mark, script.who); });
+    if (stop.stop_requested() && !problems.empty() && print) {
+      print(Stream::err, fmt::format("vprov: the script may still be running: {}\n", problems.front().what));
+    }
     throw;
   }
   if (reader.is_complete()) return reader.result();
   reader.give_up();
-  throw Error(fmt::format("the guest's shell ended with status {} before the step did", status),
-              "If the script restarts the machine, use reboot: true instead.");
+  throw Error(
+      fmt::format("the guest's shell ended with status {} before the step did", status),
+      "The machine or its engine may have stopped. A script that restarts the machine needs reboot: true.");
 }
 
 void end_script(Guest& guest, const std::string& attempt, Latecomer latecomer) {

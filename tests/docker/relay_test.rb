@@ -39,6 +39,11 @@ class RelayTest < DockerTest
     assert_includes vprov!("up").text, "found new"
   end
 
+  def test_roots_new_groups_and_home_reach_the_next_step
+    steps("echo extra:x:4321:root >>/etc/group; echo root:x:0:0::/tmp:/bin/sh >/etc/passwd", 'echo "$(id -G) $HOME"')
+    assert_includes vprov!("up").text, "| 0 4321 /tmp"
+  end
+
   def test_a_container_that_restarts_between_steps_is_reached_again
     docker_vagrantfile('docker.name = "restarting"', <<~RUBY)
       config.vm.provision "host", inline: "docker restart --time 0 restarting"

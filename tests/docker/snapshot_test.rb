@@ -68,6 +68,56 @@ class DockerSnapshotTest < DockerTest
     assert(%w[web db].all? { |machine| details(machine).dig("State", "Status") == "running" })
   end
 
+  def test_removed_containers_keep_their_snapshots_until_they_are_destroyed
+    cluster 'docker.volumes = ["/data"]'
+    vprov!("up")
+    mark "saved"
+    vprov!("snapshot", "save", "first")
+    docker("rm", "-f", *owned("container"))
+    vprov!("global-status", "--prune")
+    vprov!("snapshot", "restore", "web", "first")
+    assert_refused vprov("up"), "vprov snapshot restore db first", "vprov destroy db"
+    vprov!("snapshot", "restore", "db", "first")
+    assert_equal ["saved"] * 4, marks
+
+    docker("rm", "-f", container("db"))
+    vprov!("destroy", "-f", "db")
+    vprov!("up")
+    assert_equal %w[once always], inside("cat /steps", "db").split
+    vprov!("destroy", "-f")
+    assert_no_copy_left
+  end
+
+  def test_a_moved_project_is_not_stopped_for_a_restore_that_cannot_succeed
+    cluster ""
+    vprov!("up")
+    vprov!("snapshot", "save", "first")
+    File.rename(dir, @dir = "#{dir}-moved")
+    assert_refused vprov("snapshot", "restore", "first"), "no longer exists", "vprov reload"
+    assert_equal 2, vprov!("status").out.scan("running").size
+    vprov!("reload")
+    vprov!("snapshot", "restore", "first")
+    assert_includes inside("ls /vagrant", "db"), "Vagrantfile"
+  end
+
+  def test_a_copy_that_outlives_vprov_is_not_left_behind
+    docker_vagrantfile
+    vprov!("up")
+    inside("head -c 200000000 /dev/zero >/ballast")
+    IO.popen(env, [VPROV, "snapshot", "save", "first", "--debug"], chdir: dir, err: %i[child out]) do |output|
+      output.each_line.find { _1.include?("size=1") }
+      sleep 0.2
+      Process.kill("KILL", output.pid)
+    end
+    since = Time.now.to_i - 60
+    id = container
+    vprov!("destroy", "-f")
+    eventually("the commit") do
+      docker("events", "--since", since.to_s, "--until", "0s", "--filter", "container=#{id}").include?("commit")
+    end
+    assert_no_copy_left
+  end
+
   def test_kills_lose_nothing_and_leave_nothing
     cluster 'docker.volumes = ["/data"]'
     vprov!("up")

@@ -152,14 +152,9 @@ int restore_snapshots(Session& session, const MachineNames& selected, const Snap
   session.printer().align(selected, {});
   cluster.observe();
 
-  // The file and the options are checked before anything stops. But a launch buries a machine that has been
-  // removed outside vprov, and its snapshots with it, so then it has to come second.
+  // The file and the options are checked before anything stops.
   std::optional<Launch> launch;
-  const auto has_vanished = [&](const auto& name) {
-    return cluster.observed(name).power == Power::not_created;
-  };
-  if (starts && std::ranges::none_of(cluster.existing(), has_vanished))
-    launch.emplace(session).request(plan::Mode::up, {});
+  if (starts) launch.emplace(session).request(plan::Mode::up, {});
 
   warn_of_machines_left_out(session, selected, snapshots);
   session.listen_for_interrupts();
@@ -172,7 +167,7 @@ int restore_snapshots(Session& session, const MachineNames& selected, const Snap
   if (const auto* project = session.project_if_readable()) cluster.follow(*project);
   cluster.observe();
 
-  if (starts) return start_restored(session, launch ? *launch : launch.emplace(session), machines);
+  if (launch) return start_restored(session, *launch, machines);
   fire_triggers(session, "after snapshot_restore", machines);
   return 0;
 }
