@@ -1,9 +1,7 @@
 // Users' text on its way into shell code.
-#include <wordexp.h>
-
+#include <cctype>
 #include <vector>
 
-#include "base/text.h"
 #include "input.h"
 #include "run/guest_path.h"
 #include "run/shebang.h"
@@ -11,33 +9,57 @@
 namespace vprov::fuzz {
 namespace {
 
-// What a shell makes of `code`, which must be nothing but words, and must ask for no command.
-std::vector<std::string> words_of(const std::string& code) {
-  wordexp_t words{};
-  require(::wordexp(code.c_str(), &words, WRDE_NOCMD) == 0);
-  std::vector<std::string> found(words.we_wordv, words.we_wordv + words.we_wordc);
-  ::wordfree(&words);
-  return found;
+bool is_letter(unsigned char c) {
+  return std::isalnum(c) != 0 || c == '_';
 }
 
-std::string without_nul(const char* data, std::size_t size) {
-  std::string text(data, size);
-  std::erase(text, '\0');
+// The words in `code`, with "${NAME}" as $NAME. It may hold nothing else that means something to a shell.
+std::vector<std::string> words_of(std::string_view code) {
+  const auto take_until = [&](std::string_view start, std::string_view end) {
+    const auto at = code.find(end, start.size());
+    require(code.starts_with(start) && at != std::string_view::npos);
+    std::string inside(code.substr(start.size(), at - start.size()));
+    code.remove_prefix(at + end.size());
+    return inside;
+  };
+  std::vector<std::string> words(1);
+  while (!code.empty()) {
+    const char c = code.front();
+    if (c == '\'') {
+      words.back() += take_until("'", "'");
+    } else if (c == '\\') {
+      require(take_until("\\", "'").empty());
+      words.back() += '\'';
+    } else if (c == '"') {
+      const auto name = take_until("\"${", "}\"");
+      require(std::ranges::all_of(name, is_letter));
+      words.back() += "$" + name;
+    } else if (code.remove_prefix(1); c == ' ') {
+      words.emplace_back();
+    } else {
+      require(is_letter(c) || std::string_view("~-./:,+@%").find(c) != std::string_view::npos);
+      words.back() += c;
+    }
+  }
+  return words;
+}
+
+std::string without_braces(std::string text) {
+  std::erase_if(text, [](char c) { return c == '{' || c == '}'; });
   return text;
 }
 
 }  // namespace
 
 extern "C" int fuzz_guest_path(const char* data, std::size_t size) {
-  const auto path = without_nul(data, size);
+  const std::string path(data, size);
   const auto words = words_of(run::guest_path_word(path));
-  require(words.size() <= 1);
-  if (!path.empty() && path.find_first_of("~$") == std::string::npos) require(words == std::vector{path});
+  require(words.size() == 1 && without_braces(words[0]) == without_braces(path));
   return 0;
 }
 
 extern "C" int fuzz_shebang(const char* data, std::size_t size) {
-  const auto text = "#!" + without_nul(data, size);
+  const auto text = "#!" + std::string(data, size);
   const auto line = text.substr(0, text.find('\n'));
   const auto words = words_of(run::interpreter_for(text));
   require(words.size() == 1 || words.size() == 2);
