@@ -23,8 +23,9 @@ std::string digest_with_values(const Json& option, Values& values) {
 
 void add_watch(const Watch& watch, const Names& names, Values& values, World& world, Fingerprint& parts) {
   for (const auto& pattern : watch.paths) parts["watch:" + pattern] = world.glob_digest(pattern);
-  for (const auto& stage : watch.stages)
+  for (const auto& stage : watch.stages) {
     parts["watch:stage " + stage.name] = values.last_runs(names.stage(stage));
+  }
 }
 
 }  // namespace
@@ -59,8 +60,9 @@ std::string name_of_part(const std::string& part) {
 Json portable_options(const Step& step, const Project& project) {
   // Sorted, so that the order in which options are written does not count.
   std::map<std::string, Json> options = step.options;
-  for (const auto* only_how : {"timeout", "interval", "sensitive", "keep_color", "missing_program"})
+  for (const auto* only_how : {"timeout", "interval", "sensitive", "keep_color", "missing_program"}) {
     options.erase(only_how);
+  }
   const auto root = project.root.string() + "/";
   for (auto& [name, value] : options) {
     if (name != "inline" && value.is_string() && value.get_ref<const std::string&>().starts_with(root)) {

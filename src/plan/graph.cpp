@@ -34,11 +34,7 @@ class GraphBuilder {
     NodeId passable;  // It is complete on a quorum of machines.
   };
 
-  NodeId add(Node node) {
-    graph_.nodes.push_back(std::move(node));
-    return graph_.nodes.size() - 1;
-  }
-
+  NodeId add(Node node) { return graph_.add(std::move(node)); }
   void wait(NodeId node, NodeId on) { graph_.nodes[node].waits.push_back(on); }
   const Gates& gates(const Stage& stage) const { return gates_[outline_.index_of(stage)]; }
 
@@ -55,8 +51,9 @@ class GraphBuilder {
       }
       last = add({Node::Kind::step, {machine, position}, stage, waits});
       if (slots[position].staged()) last_written_[{stage, machine}] = last;
-      if (stage != nullptr && (position + 1 == slots.size() || slots[position + 1].stage != stage))
+      if (stage != nullptr && (position + 1 == slots.size() || slots[position + 1].stage != stage)) {
         leave(*stage, last);
+      }
     }
     graph_.ends.push_back(last);
   }
@@ -92,16 +89,18 @@ class GraphBuilder {
     const auto& names = outline_.names();
     wait(all_booted_, boot);
     for (const auto& mention : outline_.machine(machine).after) wait_for_name(boot, mention);
-    for (const auto& link : outline_.machine(machine).links)
+    for (const auto& link : outline_.machine(machine).links) {
       wait(boot, graph_.boots[names.machine(link.name)]);
+    }
 
     for (auto node = boot + 1; node <= graph_.ends[machine]; ++node) {
       if (graph_.nodes[node].kind != Node::Kind::step) continue;
       const auto& slot = outline_.slot(graph_.nodes[node].at);
       for (const auto& source : outline_.sources_of(machine, slot)) wait(node, node_for(source, slot));
       for (const auto& hook : outline_.machine(machine).on_error) {
-        if (hook.stage == slot.step->stage && !hook.run_on.empty())
+        if (hook.stage == slot.step->stage && !hook.run_on.empty()) {
           wait(node, graph_.boots[names.machine(hook.run_on)]);
+        }
       }
     }
   }
@@ -115,8 +114,9 @@ class GraphBuilder {
   }
 
   NodeId node_for(const Source& source, const Slot& reader) const {
-    if (!source.machine.empty())
+    if (!source.machine.empty()) {
       return last_written_.at({source.stage, outline_.names().machine(source.machine)});
+    }
     return source.stage == reader.stage ? gates(*source.stage).written : gates(*source.stage).complete;
   }
 
@@ -132,8 +132,9 @@ class GraphBuilder {
     if (const auto found = groups_.find(&group); found != groups_.end()) return found->second;
     const auto gate = groups_[&group] = add({});
     for (const auto& name : group) {
-      if (const auto machine = outline_.names().machine(name); outline_.is_active(machine))
+      if (const auto machine = outline_.names().machine(name); outline_.is_active(machine)) {
         wait(gate, graph_.ends[machine]);
+      }
     }
     return gate;
   }
@@ -169,13 +170,19 @@ std::optional<Mention> mention_of(const Node& node, const Outline& outline) {
     if (mention && !repeated) mentions.push_back(*mention);
   }
   std::string text = "the plan has a cycle:";
-  for (const auto& [name, where] : mentions)
+  for (const auto& [name, where] : mentions) {
     text += fmt::format("\n    {} ({}) waits for", name, where.str());
+  }
   throw Error(mentions.front().where, fmt::format("{}\n    {}", text, mentions.front().name),
               "Remove one of these waits. A step that reads a stage's output belongs in a later stage.");
 }
 
 }  // namespace
+
+NodeId Graph::add(Node node) {
+  nodes.push_back(std::move(node));
+  return nodes.size() - 1;
+}
 
 NodeId Graph::node_of(StepId step) const {
   auto id = boots[step.machine] + 1 + step.position;
@@ -185,7 +192,7 @@ NodeId Graph::node_of(StepId step) const {
 
 Graph build_graph(const Outline& outline) {
   auto graph = GraphBuilder(outline).take();
-  sorted_nodes(graph, outline);
+  sorted_nodes(graph, outline);  // Throws if there is a loop.
   return graph;
 }
 

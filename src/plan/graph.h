@@ -36,6 +36,7 @@ struct Graph {
   std::vector<NodeId> boots;  // By machine.
   std::vector<NodeId> ends;   // By machine: its last step, or else its boot.
 
+  NodeId add(Node node);
   NodeId node_of(StepId step) const;
 };
 

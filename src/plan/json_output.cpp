@@ -34,8 +34,9 @@ class OutputBuilder final : public Json::json_sax_t {
   }
 
   bool parse_error(std::size_t byte, const std::string& /*token*/, const Json::exception& error) override {
-    if (dynamic_cast<const Json::out_of_range*>(&error) != nullptr)
+    if (dynamic_cast<const Json::out_of_range*>(&error) != nullptr) {
       throw Error("holds a number that is too large");
+    }
     throw Error(fmt::format("is not valid JSON (at byte {})", byte));
   }
 

@@ -24,8 +24,9 @@ std::optional<std::string> difference(const Fingerprint& before, const Fingerpri
     if (!now.contains(part)) changed.push_back(name_of_part(part));
   }
   if (!changed.empty()) return join(changed) + " changed";
-  if (!unknown.empty() && unknowns == Unknowns::changed)
+  if (!unknown.empty() && unknowns == Unknowns::changed) {
     return fmt::format("if {} changes", join(unknown, " or "));
+  }
   return std::nullopt;
 }
 
@@ -61,8 +62,9 @@ std::optional<std::string> Judge::reason_to_run(NodeId id) {
 std::optional<std::string> Judge::reason_for_step(NodeId id) {
   const auto at = graph_.nodes[id].at;
   const auto& slot = outline_.slot(at);
-  if (request_.mode == Mode::provision && is_target(at.machine) && is_selected(*slot.step))
+  if (request_.mode == Mode::provision && is_target(at.machine) && is_selected(*slot.step)) {
     return "asked for";
+  }
   if (slot.step->run == Step::Run::never) return std::nullopt;
 
   if (request_.mode == Mode::sync) {
@@ -174,8 +176,9 @@ void Judge::find_prerequisites() {
 void Judge::refuse_unreachable_steps() const {
   for (NodeId id = 0; id < graph_.nodes.size(); ++id) {
     const auto& node = graph_.nodes[id];
-    if (!node.included || !needed_[id] || node.kind != Node::Kind::step || is_reachable(node.at.machine))
+    if (!node.included || !needed_[id] || node.kind != Node::Kind::step || is_reachable(node.at.machine)) {
       continue;
+    }
     if (ledger_[node.at.machine].is_finished(node.at.position)) continue;
     const auto& name = outline_.name(node.at.machine);
     throw Error(outline_.slot(node.at).step->where,

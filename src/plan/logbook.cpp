@@ -5,7 +5,6 @@
 #include "plan/matching.h"
 
 namespace vprov::plan {
-
 namespace {
 
 // What can be made only once for the whole cluster stays made when the file gives the job to another machine.
@@ -28,7 +27,7 @@ Logbook::Logbook(const Outline& outline, MachineIndex machine, History history)
       provisioned_(history.provisioned),
       records_(slots().size()),
       stages_(std::move(history.stages)) {
-  if (history.records.empty()) return;
+  if (history.records.empty() && stages_.empty()) return;
   const auto matches = match_records(slots(), history.records, outline.project());
   for (std::size_t position = 0; position < matches.size(); ++position) {
     if (matches[position]) adopt(position, std::exchange(history.records[*matches[position]], {}));
@@ -36,7 +35,9 @@ Logbook::Logbook(const Outline& outline, MachineIndex machine, History history)
   std::erase_if(history.records, [](const Record& record) { return record.status == Record::Status::none; });
   orphans_ = std::move(history.records);
   for (auto& orphan : orphans_) orphan.orphaned = true;
-  review_stages();
+  for (const auto& [name, record] : stages_) {
+    if (const auto* stage = outline.names().find_stage(name)) review(*stage);
+  }
 }
 
 bool Logbook::is_closed(std::size_t position) const {
@@ -61,8 +62,9 @@ void Logbook::begin(std::size_t position, const Fingerprint& fingerprint, std::s
       if (records_[behind].done() && !is_closed(behind)) records_[behind].stale = true;
     }
   }
-  if (changed)
+  if (changed) {
     std::erase_if(orphans_, [&](const Record& orphan) { return orphan.stage == slot.step->stage; });
+  }
 
   record.key = key_of(*slot.step, outline_->project());
   record.status = Record::Status::pending;
@@ -72,8 +74,8 @@ void Logbook::begin(std::size_t position, const Fingerprint& fingerprint, std::s
   if (slot.staged()) {
     auto& stage = stages_[slot.stage->name];
     stage.closed = stage.undone = false;
+    review(*slot.stage);
   }
-  review_stages();
 }
 
 void Logbook::add_secrets(std::size_t position, const std::vector<BlobId>& secrets) {
@@ -93,14 +95,16 @@ void Logbook::succeed(std::size_t position, Achievement achievement) {
   record.secrets = std::move(achievement.secrets);
   record.reads = std::move(achievement.reads);
   record.sensitive = record.sensitive || achievement.sensitive;
-  review_stages();
+  if (const auto& slot = slots()[position]; slot.staged()) review(*slot.stage);
   conclude();
 }
 
 void Logbook::conclude() {
-  std::size_t position = 0;
-  while (position < records_.size() && is_finished(position)) ++position;
-  provisioned_ = provisioned_ || position == records_.size();
+  if (provisioned_) return;
+  // From the end, where an unfinished step is found soonest.
+  auto left = records_.size();
+  while (left > 0 && is_finished(left - 1)) --left;
+  provisioned_ = left == 0;
 }
 
 History Logbook::history() const {
@@ -115,8 +119,9 @@ void Logbook::adopt(std::size_t position, Record record) {
   const auto& step = *slots()[position].step;
   if (!step.stage.empty() && outline_->names().find_stage(record.stage) == nullptr &&
       !has_started(step.stage)) {
-    if (auto renamed = stages_.extract(record.stage))
+    if (auto renamed = stages_.extract(record.stage)) {
       stages_.emplace(step.stage, std::move(renamed.mapped()));
+    }
   }
   record.stage = step.stage;
   record.type = step.type;
@@ -128,22 +133,16 @@ void Logbook::adopt(std::size_t position, Record record) {
   records_[position] = std::move(record);
 }
 
-// Brings each started stage's record up to date with its steps and its options.
-void Logbook::review_stages() {
-  std::map<const Stage*, bool> complete;
-  for (std::size_t position = 0; position < records_.size(); ++position) {
-    const auto& slot = slots()[position];
-    if (!slot.staged() || !has_started(slot.stage->name)) continue;
-    auto& all_done = complete.try_emplace(slot.stage, true).first->second;
-    all_done = all_done && is_finished(position);
-  }
-  for (const auto& [stage, all_done] : complete) {
-    auto& record = stages_.at(stage->name);
-    record.order = static_cast<int>(outline_->index_of(*stage));
-    record.keep = stage->keep;
-    record.finished = record.finished || all_done;
-    record.closed = record.closed || (all_done && !stage->rerun);
-  }
+// Brings a started stage's record up to date with its steps and its options.
+void Logbook::review(const Stage& stage) {
+  const auto positions = outline_->positions(machine_, stage);
+  if (positions.empty() || !has_started(stage.name)) return;
+  const bool all_done = std::ranges::all_of(positions, [&](auto position) { return is_finished(position); });
+  auto& record = stages_.at(stage.name);
+  record.order = static_cast<int>(outline_->index_of(stage));
+  record.keep = stage.keep;
+  record.finished = record.finished || all_done;
+  record.closed = record.closed || (all_done && !stage.rerun);
 }
 
 Ledger open_ledger(const Outline& outline, Histories histories) {
@@ -156,7 +155,7 @@ Ledger open_ledger(const Outline& outline, Histories histories) {
   ledger.reserve(outline.machine_count());
   for (MachineIndex machine = 0; machine < outline.machine_count(); ++machine) {
     const auto found = histories.find(outline.name(machine));
-    ledger.emplace_back(outline, machine, found == histories.end() ? History{} : found->second);
+    ledger.emplace_back(outline, machine, found == histories.end() ? History{} : std::move(found->second));
   }
   return ledger;
 }

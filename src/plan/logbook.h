@@ -48,7 +48,7 @@ class Logbook {
  private:
   const std::vector<Slot>& slots() const { return outline_->slots(machine_); }
   void adopt(std::size_t position, Record record);
-  void review_stages();
+  void review(const Stage& stage);
 
   const Outline* outline_;
   MachineIndex machine_;

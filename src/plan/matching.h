@@ -10,7 +10,7 @@ namespace vprov::plan {
 
 // The step's name if it has one, and else a digest of what was written.
 std::string key_of(const Step& step, const Project& project);
-
+// That digest, whether it has a name or not.
 std::string content_key_of(const Step& step, const Project& project);
 
 bool is_sensitive(const Step& step);

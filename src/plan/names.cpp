@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 
@@ -12,8 +13,9 @@ namespace {
 std::vector<std::string> stages_with_steps(const Machine& machine) {
   std::vector<std::string> names;
   for (const auto& step : machine.steps) {
-    if (!step.stage.empty() && std::ranges::find(names, step.stage) == names.end())
+    if (!step.stage.empty() && std::ranges::find(names, step.stage) == names.end()) {
       names.push_back(step.stage);
+    }
   }
   return names;
 }
@@ -58,8 +60,12 @@ Awaited Names::awaited(const Mention& mention) const {
 }
 
 void Names::check(Findings& findings) const {
+  std::set<std::pair<std::string, std::string>> checked;  // Many machines may share one line.
   const auto check_after = [&](const std::vector<Mention>& after) {
-    for (const auto& mention : after) findings.attempt([&] { check_awaited(mention); });
+    for (const auto& mention : after) {
+      if (!checked.emplace(mention.name, mention.where.str()).second) continue;
+      findings.attempt([&] { check_awaited(mention); });
+    }
   };
   for (const auto& declared : project_.stages) {
     if (declared.after) check_after(*declared.after);
@@ -101,8 +107,8 @@ void Names::check_reference(const Reference& reference) const {
   if (!reference.reads_outputs()) return;
   stage({reference.stage, reference.where});
   if (reference.machine.empty()) return;
-  const auto stages = stages_with_steps(project_.machines[machine(reference.machine)]);
-  if (std::ranges::find(stages, reference.stage) != stages.end()) return;
+  const auto& steps = project_.machines[machine(reference.machine)].steps;
+  if (std::ranges::find(steps, reference.stage, &Step::stage) != steps.end()) return;
   throw Error(
       reference.where,
       fmt::format("the machine '{}' has no steps in the stage '{}'", reference.machine, reference.stage),

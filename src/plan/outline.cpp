@@ -43,19 +43,32 @@ Outline::Outline(const Project& project, const std::set<std::string>& present)
   place_steps(findings);
   findings.attempt([&] {
     order_stages();
+    gather_members();
     activate(present);
-    gather_members(findings);
+    drop_inactive_members(findings);
     leave_steps_to_one_machine(findings);
   });
   findings.throw_errors();
+}
+
+std::vector<std::size_t> Outline::positions(MachineIndex machine, const Stage& stage) const {
+  const auto& slots = slots_[machine];
+  const auto first = std::ranges::lower_bound(slots, rank({.stage = &stage}), {},
+                                              [&](const Slot& slot) { return rank(slot); });
+  std::vector<std::size_t> found;
+  for (auto slot = first; slot != slots.end() && slot->stage == &stage; ++slot) {
+    if (slot->staged()) found.push_back(slot - slots.begin());
+  }
+  return found;
 }
 
 std::vector<Source> Outline::sources_of(MachineIndex machine, const Slot& slot) const {
   std::vector<Source> sources;
   add_sources(*slot.step, sources);
   if (!slot.staged()) return sources;
-  for (const auto& watched : slot.stage->watch.stages)
+  for (const auto& watched : slot.stage->watch.stages) {
     sources.push_back({&names_.stage(watched), {}, watched.where});
+  }
 
   std::vector<Source> for_hooks;
   for (const auto& hook : project_.machines[machine].on_error) {
@@ -101,8 +114,9 @@ void Outline::leave_steps_to_one_machine(Findings& findings) {
 }
 
 void Outline::add_sources(const Step& step, std::vector<Source>& sources) const {
-  for (const auto& watched : step.watch.stages)
+  for (const auto& watched : step.watch.stages) {
     sources.push_back({&names_.stage(watched), {}, watched.where});
+  }
   for (const auto index : references_in(step.options)) {
     const auto& reference = project_.references[index];
     if (reference.reads_outputs()) {
@@ -139,11 +153,22 @@ void Outline::order_stages() {
   }
   stages_ = order.solve();
   places_.resize(stages_.size());
-  for (StageIndex place = 0; place < stages_.size(); ++place)
+  for (StageIndex place = 0; place < stages_.size(); ++place) {
     places_[stages_[place] - project_.stages.data()] = place;
+  }
   for (auto& slots : slots_) {
-    std::ranges::stable_sort(slots, {},
-                             [&](const Slot& slot) { return slot.stage ? index_of(*slot.stage) + 1 : 0; });
+    std::ranges::stable_sort(slots, {}, [&](const Slot& slot) { return rank(slot); });
+  }
+}
+
+void Outline::gather_members() {
+  members_.resize(stages_.size());
+  for (MachineIndex machine = 0; machine < slots_.size(); ++machine) {
+    for (const auto& slot : slots_[machine]) {
+      if (slot.stage == nullptr) continue;
+      auto& machines = members_[index_of(*slot.stage)];
+      if (machines.empty() || machines.back() != machine) machines.push_back(machine);
+    }
   }
 }
 
@@ -174,13 +199,14 @@ void Outline::activate(const std::set<std::string>& present) {
     for (const auto& link : machine(index).links) add(link.name);
     for (const auto& hook : machine(index).on_error) add(hook.run_on);
     for (const auto& slot : slots_[index]) {
-      if (slot.stage && slot.stage->after && entered.insert(slot.stage).second)
+      if (slot.stage && slot.stage->after && entered.insert(slot.stage).second) {
         add_awaited(*slot.stage->after);
+      }
       for (const auto& source : sources_of(index, slot)) {
         add(source.machine);
         if (!source.machine.empty() || !read.insert(source.stage).second) continue;
         // Without any of its machines, the stage would have nothing to read.
-        const auto writers = machines_with_steps_in(*source.stage);
+        const auto& writers = members(*source.stage);
         if (std::ranges::any_of(writers, [&](MachineIndex writer) { return active_[writer]; })) continue;
         for (const auto writer : writers) add(name(writer));
       }
@@ -188,17 +214,9 @@ void Outline::activate(const std::set<std::string>& present) {
   }
 }
 
-std::vector<MachineIndex> Outline::machines_with_steps_in(const Stage& stage) const {
-  std::vector<MachineIndex> machines;
-  for (MachineIndex machine = 0; machine < slots_.size(); ++machine) {
-    if (std::ranges::count(slots_[machine], &stage, &Slot::stage) > 0) machines.push_back(machine);
-  }
-  return machines;
-}
-
-void Outline::gather_members(Findings& findings) {
+void Outline::drop_inactive_members(Findings& findings) {
   for (const auto* stage : stages_) {
-    auto& machines = members_.emplace_back(machines_with_steps_in(*stage));
+    auto& machines = members_[index_of(*stage)];
     const auto left_out = std::erase_if(machines, [&](MachineIndex machine) { return !active_[machine]; });
     const bool dormant = machines.empty() && left_out > 0;
     if (dormant || std::cmp_less_equal(stage->quorum.value_or(0), machines.size())) continue;

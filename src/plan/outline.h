@@ -55,6 +55,8 @@ class Outline {
   // A machine's steps in the order that they run.
   const std::vector<Slot>& slots(MachineIndex machine) const { return slots_[machine]; }
   const Slot& slot(StepId id) const { return slots_[id.machine][id.position]; }
+  // The positions of the machine's steps that stand inside the blocks of `stage`.
+  std::vector<std::size_t> positions(MachineIndex machine, const Stage& stage) const;
 
   // False for an `autostart: false` machine that is neither created, targeted nor referenced.
   bool is_active(MachineIndex machine) const { return active_[machine]; }
@@ -70,9 +72,10 @@ class Outline {
  private:
   void place_steps(Findings& findings);
   void order_stages();
+  std::size_t rank(const Slot& slot) const { return slot.stage == nullptr ? 0 : index_of(*slot.stage) + 1; }
   void activate(const std::set<std::string>& present);
-  std::vector<MachineIndex> machines_with_steps_in(const Stage& stage) const;
-  void gather_members(Findings& findings);
+  void gather_members();
+  void drop_inactive_members(Findings& findings);
   void leave_steps_to_one_machine(Findings& findings);
   void add_sources(const Step& step, std::vector<Source>& sources) const;
 

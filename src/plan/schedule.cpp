@@ -30,14 +30,15 @@ Schedule::Schedule(const Graph& graph, const Outline& outline, Judge& judge, std
 std::optional<Job> Schedule::take() {
   propagate();
   const auto is_free = [&](NodeId id) { return !busy_[graph_.nodes[id].at.machine]; };
-  const auto found = std::ranges::find_if(ready_, [&](NodeId id) {
-    return (free_slots_ > 0 || !takes_slot(id)) && std::ranges::all_of(ready_crew(id), is_free);
-  });
-  if (found == ready_.end()) return std::nullopt;
+  const auto& candidates = free_slots_ > 0 ? ready_ : ready_without_slot_;
+  const auto found = std::ranges::find_if(
+      candidates, [&](NodeId id) { return std::ranges::all_of(ready_crew(id), is_free); });
+  if (found == candidates.end()) return std::nullopt;
 
   auto job = ready_crew(*found);
   for (const auto id : job) {
     ready_.erase(id);
+    ready_without_slot_.erase(id);
     occupy(graph_.nodes[id].at.machine);
   }
   states_[job.front()].holds_slot = takes_slot(job.front());
@@ -71,8 +72,9 @@ std::size_t Schedule::blocked_steps() const {
   for (NodeId id = 0; id < states_.size(); ++id) {
     const auto& node = graph_.nodes[id];
     if (node.included && node.kind == Node::Kind::step && !states_[id].settled && !states_[id].failed &&
-        !outline_.slot(node.at).left_to)
+        !outline_.slot(node.at).left_to) {
       ++count;
+    }
   }
   return count;
 }
@@ -115,6 +117,7 @@ void Schedule::advance(NodeId id) {
   if (state.reason || judge_.is_repeatable_wait(id)) {
     state.held_by = last_job_;
     ready_.insert(id);
+    if (!takes_slot(id)) ready_without_slot_.insert(id);
   } else {
     confirm(id);
   }

@@ -86,6 +86,7 @@ class Schedule {
   std::map<const Stage*, Batch> batches_;
   std::deque<std::pair<Move, NodeId>> moves_;  // A list and not recursion, since chains can be very long.
   std::set<NodeId> ready_;
+  std::set<NodeId> ready_without_slot_;  // The waits among them.
   std::optional<NodeId> last_job_;
 };
 

@@ -70,17 +70,12 @@ class Narrowing {
   std::vector<NodeId> pending_;
 };
 
-NodeId add_node(Graph& graph, Node node) {
-  graph.nodes.push_back(std::move(node));
-  return graph.nodes.size() - 1;
-}
-
 // Equal steps that run as one job share all of their waits.
 void form_crews(Graph& graph, const Outline& outline) {
   for (const auto& steps : outline.equal_steps(Step::Sharing::one_run_for_all)) {
     const auto* stage = outline.slot(steps.front()).stage;
     if (stage->batch) continue;
-    const auto gate = add_node(graph, {.stage = stage});
+    const auto gate = graph.add({.stage = stage});
     for (const auto step : steps) {
       auto& node = graph.nodes[graph.node_of(step)];
       if (!node.included) continue;
@@ -90,14 +85,14 @@ void form_crews(Graph& graph, const Outline& outline) {
   }
 }
 
-// Outside a stage, such a step may reach for the other machines unannounced, as with Ansible's `limit =
-// "all"`.
+// Outside a stage, a step that could run for all may reach for the other machines unannounced, as Ansible
+// does with `limit = "all"`.
 void await_all_boots(Graph& graph, const Outline& outline) {
   Node booted;
   std::ranges::copy_if(graph.boots, std::back_inserter(booted.follows), [&](NodeId boot) {
     return graph.nodes[boot].included && graph.nodes[boot].waits.empty();
   });
-  const auto gate = add_node(graph, std::move(booted));
+  const auto gate = graph.add(std::move(booted));
   for (auto& node : graph.nodes) {
     if (node.kind != Node::Kind::step || outline.slot(node.at).staged()) continue;
     if (outline.slot(node.at).step->sharing == Step::Sharing::one_run_for_all) node.follows.push_back(gate);
@@ -108,8 +103,7 @@ std::map<MachineIndex, NodeId> add_finales(Graph& graph, const Request& request,
   std::map<MachineIndex, NodeId> finales;
   for (const auto& name : request.with_finale) {
     const auto machine = outline.names().machine(name);
-    finales[machine] = add_node(
-        graph,
+    finales[machine] = graph.add(
         {.kind = Node::Kind::finale, .at = {machine}, .follows = {last_node(graph, request, machine)}});
   }
   return finales;
@@ -124,8 +118,9 @@ void line_up_batches(Graph& graph) {
     // A machine that only has prerequisites to run may leave early.
     auto last = id + 1;
     while (last < graph.ends[node.at.machine] && graph.nodes[last + 1].included &&
-           graph.nodes[last + 1].stage == node.stage)
+           graph.nodes[last + 1].stage == node.stage) {
       ++last;
+    }
     graph.nodes[last].leaves_batch = true;
   }
 }
@@ -144,8 +139,9 @@ void line_up_leading_steps(Graph& graph, const Outline& outline,
     const auto machine = graph.nodes[id].at.machine;
     auto last = id;
     while (last < graph.ends[machine] && is_leading(last + 1)) ++last;
-    if (last != id)
+    if (last != id) {
       std::ranges::copy(std::exchange(earlier, {}), std::back_inserter(graph.nodes[id + 1].follows));
+    }
     earlier.push_back(last == graph.ends[machine] && finales.contains(machine) ? finales.at(machine) : last);
   }
 }
@@ -160,7 +156,7 @@ Graph graph_for(const Request& request, const Outline& outline, const Ledger& le
   const auto finales = add_finales(graph, request, outline);
   if (!request.parallel) line_up_leading_steps(graph, outline, finales);
   await_all_boots(graph, outline);
-  sorted_nodes(graph, outline);
+  sorted_nodes(graph, outline);  // Throws if the new waits make a loop.
   return graph;
 }
 

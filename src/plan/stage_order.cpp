@@ -10,11 +10,13 @@ StageOrder::StageOrder(const Project& project, const Names& names)
     : stages_(project.stages), earlier_(stages_.size()) {
   for (const auto& stage : stages_) {
     for (const auto& mention : stage.after.value_or(std::vector<Mention>{})) {
-      if (const auto* other = names.find_stage(mention.name))
+      if (const auto* other = names.find_stage(mention.name)) {
         require(stage, *other, mention.where, "waits for");
+      }
     }
-    for (const auto& watched : stage.watch.stages)
+    for (const auto& watched : stage.watch.stages) {
       require(stage, names.stage(watched), watched.where, "watches");
+    }
   }
   const auto keep_listed_order = [&](const std::vector<Mention>& listed) {
     for (std::size_t i = 1; i < listed.size(); ++i) {

@@ -46,10 +46,8 @@ const std::string& Values::last_runs(const Stage& stage) {
   if (!digest.empty()) return digest;
   std::string runs;
   for (const auto machine : outline_.members(stage)) {
-    for (std::size_t position = 0; const auto& slot : outline_.slots(machine)) {
-      if (slot.step->stage == stage.name && !slot.is_wait())
-        runs += ledger_[machine].record(position).success;
-      ++position;
+    for (const auto position : outline_.positions(machine, stage)) {
+      if (!outline_.slot({machine, position}).is_wait()) runs += ledger_[machine].record(position).success;
     }
   }
   return digest = hex_digest(runs);
@@ -77,8 +75,9 @@ bool Values::is_known(std::size_t index) {
   const auto has_address = [&](const std::string& machine) { return !world_.address(machine).empty(); };
   if (reference.kind == Reference::Kind::address) return has_address(reference.machine);
   const auto [entry, fresh] = known_selections_.try_emplace(reference.selection);
-  if (fresh)
+  if (fresh) {
     entry->second = std::ranges::all_of(outline_.project().selections[reference.selection], has_address);
+  }
   return entry->second;
 }
 
@@ -94,15 +93,17 @@ const Value& Values::source_of(const Reference& reference) {
 Value Values::read_addresses(const Reference& reference) {
   const auto address = [&](const std::string& machine) {
     auto found = world_.address(machine);
-    if (found.empty())
+    if (found.empty()) {
       throw Error(reference.where, fmt::format("the machine '{}' has no address yet", machine),
                   "Run 'vprov up'.");
+    }
     return found;
   };
   if (reference.kind == Reference::Kind::address) return {address(reference.machine)};
   Value value{Json::object()};
-  for (const auto& machine : outline_.project().selections[reference.selection])
+  for (const auto& machine : outline_.project().selections[reference.selection]) {
     append(value.json, machine, address(machine));
+  }
   return value;
 }
 
@@ -148,9 +149,9 @@ const Record* Values::writer_of(const Reference& reference, MachineIndex machine
     if (record.stage == reference.stage && record.outputs.contains(reference.file)) writer = &record;
   };
   bool closed = false;
-  for (std::size_t position = 0; const auto& slot : outline_.slots(machine)) {
-    closed = closed || (slot.step->stage == reference.stage && logbook.is_closed(position));
-    consider(logbook.record(position++));
+  for (const auto position : outline_.positions(machine, *outline_.names().find_stage(reference.stage))) {
+    closed = logbook.is_closed(position);
+    consider(logbook.record(position));
   }
   if (writer == nullptr && closed) std::ranges::for_each(logbook.orphans(), consider);
   return writer;
