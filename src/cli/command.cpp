@@ -3,6 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cerrno>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -12,9 +15,31 @@
 namespace vprov::cli {
 namespace {
 
+// CLI11's help, with a command's words in its usage line and options as they are typed.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() { column_width(32); }
+
+  std::string make_usage(const CLI::App* app, std::string path) const override {
+    const auto* words = app->get_option_no_throw("words");
+    const bool has_commands = !app->get_subcommands({}).empty();
+    return fmt::format("\nUsage: {}{} [options]{}\n", path, has_commands ? " COMMAND" : "",
+                       words == nullptr ? "" : " " + words->get_description());
+  }
+
+  std::string make_positionals(const CLI::App* /*app*/) const override { return {}; }
+
+  std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
+    const auto names = Formatter::make_option_name(option, is_positional);
+    return replace_all(replace_all(names, "{false}", ""), ",", ", ");
+  }
+};
+
 class Parser {
  public:
   explicit Parser(const std::vector<Command>& commands) : commands_(commands) {
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.set_help_flag("-h,--help", "Show the options and an example");
     app_.footer("Run 'vprov COMMAND --help' for a command's options and an example.");
     for (const auto& option : common_options()) declare(app_, option);
     declare(app_, commands);
@@ -28,10 +53,14 @@ class Parser {
     try {
       app_.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), argv.rend()));
     } catch (const CLI::Success& request) {
+      const auto strays = app_.remaining(true);
+      if (!strays.empty() && !subcommands_of(chosen().command).empty()) reject(strays.front());
       app_.exit(request);
       return nullptr;
     } catch (const CLI::ExtrasError&) {
       reject(app_.remaining(true).front());
+    } catch (const CLI::ArgumentMismatch&) {
+      throw Error(fmt::format("{} needs a value", *std::prev(dashes)), help_hint());
     } catch (const CLI::ParseError& error) {
       throw Error(error.what(), help_hint());
     }
@@ -42,11 +71,11 @@ class Parser {
       return nullptr;
     }
     arguments_.command = app_.get_subcommands().front()->get_name();
-    if (!command->takes_rest)
+    if (!command->takes_rest) {
       arguments_.words.insert(arguments_.words.end(), arguments_.rest.begin(), arguments_.rest.end());
+    }
     if (arguments_.words.size() < command->least_words || arguments_.words.size() > command->most_words) {
-      throw Error(fmt::format("usage: {} {}", chosen().path, command->words),
-                  "For example: " + command->example);
+      reject_words();
     }
     return command;
   }
@@ -77,7 +106,7 @@ class Parser {
     parent.require_subcommand(0, 1);
     for (const auto& command : commands) {
       auto& app = *parent.add_subcommand(command.name, command.summary)->fallthrough();
-      if (command.hidden) app.group("");
+      app.group(command.hidden ? "" : "Commands");
       app.footer(command.example.empty() ? "" : "Example: " + command.example);
       for (const auto& option : command.options) declare(app, option);
       if (!command.words.empty()) {
@@ -92,10 +121,15 @@ class Parser {
     }
   }
 
+  // Null stands for the program itself.
+  const std::vector<Command>& subcommands_of(const Command* command) const {
+    return command == nullptr ? commands_ : command->subcommands;
+  }
+
   Choice chosen() const {
     Choice choice{.app = &app_};
     while (!choice.app->get_subcommands().empty()) {
-      const auto& candidates = choice.command != nullptr ? choice.command->subcommands : commands_;
+      const auto& candidates = subcommands_of(choice.command);
       choice.app = choice.app->get_subcommands().front();
       choice.command = &*std::ranges::find(candidates, choice.app->get_name(), &Command::name);
       choice.path += " " + choice.command->name;
@@ -106,18 +140,31 @@ class Parser {
   std::string help_hint() const { return fmt::format("See '{} --help'.", chosen().path); }
 
   [[noreturn]] void reject(const std::string& word) const {
-    const auto [command, app, path] = chosen();
+    if (word.starts_with('-')) reject_option(word.substr(0, word.find('=')));
+    if (subcommands_of(chosen().command).empty()) reject_words();
     std::vector<std::string> known;
-    if (word.starts_with('-')) {
-      for (const auto* option : app->get_options()) {
-        for (const auto& name : option->get_lnames()) known.push_back("--" + name);
-      }
-      throw Error(fmt::format("'{}' has no option {}", path, word), suggest(word, known, help_hint()));
-    }
-    for (const auto& candidate : command != nullptr ? command->subcommands : commands_) {
+    for (const auto& candidate : subcommands_of(chosen().command)) {
       if (!candidate.hidden) known.push_back(candidate.name);
     }
-    throw Error(fmt::format("'{} {}' is not a command", path, word), suggest(word, known, help_hint()));
+    throw Error(fmt::format("'{} {}' is not a command", chosen().path, word),
+                suggest(word, known, help_hint()));
+  }
+
+  [[noreturn]] void reject_option(const std::string& name) const {
+    std::vector<std::string> known;
+    for (const auto* app : {chosen().app, &app_}) {
+      for (const auto* option : app->get_options()) {
+        for (const auto& long_name : option->get_lnames()) known.push_back("--" + long_name);
+      }
+    }
+    throw Error(fmt::format("'{}' has no option {}", chosen().path, name), suggest(name, known, help_hint()));
+  }
+
+  [[noreturn]] void reject_words() const {
+    const auto [command, app, path] = chosen();
+    throw Error(command->words.empty() ? fmt::format("'{}' takes no arguments", path)
+                                       : fmt::format("usage: {} {}", path, command->words),
+                "For example: " + command->example);
   }
 
   const std::vector<Command>& commands_;
@@ -141,7 +188,7 @@ std::vector<Option> common_options() {
           {"--color,!--no-color", "Force colour on or off"},
           {"--machine-readable", "Print the rows that tools expect from Vagrant"},
           {"--timestamp", "As in Vagrant; the lines of --debug always have the time"},
-          {"--no-tty", "For scripts that were written for Vagrant"},
+          {"--no-tty", "Print plain lines, without the live view or progress bars"},
           {"-v,--version", "Print the version"}};
 }
 
@@ -168,7 +215,10 @@ int dispatch(const std::vector<Command>& commands, const std::vector<std::string
     const auto* command = parser.parse(argv);
     if (command == nullptr) return 0;
     if (parser.arguments().flag("debug")) enable_debug_log();
-    return command->run(parser.arguments());
+    const int status = command->run(parser.arguments());
+    // A reader may leave early, but a result must not be lost to a full disk.
+    if (std::fflush(stdout) != 0 && errno != EPIPE) throw_errno("cannot write to standard output");
+    return status;
   } catch (const Exit& exit) {
     return exit.status;
   } catch (const Cancelled&) {
@@ -181,8 +231,9 @@ int dispatch(const std::vector<Command>& commands, const std::vector<std::string
   }
   const ui::Style style(stderr, parser.arguments().choice("color"));
   for (const auto& problem : problems) {
-    if (parser.arguments().flag("machine-readable"))
+    if (parser.arguments().flag("machine-readable")) {
       fmt::print("{}", ui::tool_row({}, "error-exit", {"Error", problem.str()}));
+    }
     std::fflush(stdout);
     fmt::print(stderr, "{}{}\n", style.paint(ui::Colour::red, "error: "), style.harmless(problem.str()));
   }

@@ -60,8 +60,9 @@ std::set<std::size_t> FolderWatcher::wait(const std::stop_token& stop) {
   auto first_change = std::chrono::steady_clock::now();
   while (changed.empty() || std::chrono::steady_clock::now() - first_change < longest_burst) {
     std::array<pollfd, 2> fds{{{inotify_.get(), POLLIN, 0}, {stopped.fd(), POLLIN, 0}}};
-    if (TEMP_FAILURE_RETRY(::poll(fds.data(), fds.size(), changed.empty() ? -1 : quiet_milliseconds)) == 0)
+    if (TEMP_FAILURE_RETRY(::poll(fds.data(), fds.size(), changed.empty() ? -1 : quiet_milliseconds)) == 0) {
       break;
+    }
     if (stop.stop_requested()) throw Cancelled();
     if (changed.empty()) first_change = std::chrono::steady_clock::now();
     read_events(changed, reshaped);

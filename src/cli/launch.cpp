@@ -20,8 +20,9 @@ namespace {
 void check_provisioner_names(const std::vector<std::string>& words, const Project& project) {
   std::set<std::string> known{"shell", "file"};
   for (const auto& machine : project.machines) {
-    for (const auto& step : machine.steps)
+    for (const auto& step : machine.steps) {
       known.insert({step.name.empty() ? step.type : step.name, step.type});
+    }
   }
   for (const auto& word : words) {
     if (known.contains(word)) continue;
@@ -47,29 +48,42 @@ bool is_approved(Session& session, run::Planning& planning) {
   return idle || session.arguments().flag("yes") || confirm("Go ahead?", "--yes");
 }
 
-std::vector<std::string> stage_names(const plan::Outline& outline) {
-  std::vector<std::string> names(outline.stages().size());
-  std::ranges::transform(outline.stages(), names.begin(), &Stage::name);
+bool is_step_of_a_stage(const plan::Node& node) {
+  return node.included && node.kind == plan::Node::Kind::step && node.stage != nullptr;
+}
+
+// The stages in which the run has steps, in their order.
+std::vector<std::string> stages_in_run(const run::Planning& planning) {
+  std::map<plan::StageIndex, const Stage*> stages;
+  for (const auto& node : planning.graph.nodes) {
+    if (is_step_of_a_stage(node)) stages.emplace(planning.outline.index_of(*node.stage), node.stage);
+  }
+  std::vector<std::string> names;
+  names.reserve(stages.size());
+  for (const auto& [index, stage] : stages) names.push_back(stage->name);
   return names;
 }
 
 void align_columns(Session& session, const run::Planning& planning) {
   std::vector<std::string> machines;
   for (const auto* spec : planning.machines()) machines.push_back(spec->name);
-  session.printer().align(machines, stage_names(planning.outline));
+  session.printer().align(machines, stages_in_run(planning));
+}
+
+ui::Board board_for(const run::Planning& planning) {
+  std::map<std::string, std::set<std::string>> visits;
+  for (const auto& node : planning.graph.nodes) {
+    if (is_step_of_a_stage(node)) visits[planning.outline.name(node.at.machine)].insert(node.stage->name);
+  }
+  ui::Board board(stages_in_run(planning), std::chrono::steady_clock::now());
+  for (const auto* spec : planning.machines()) board.add_machine(spec->name, visits[spec->name]);
+  return board;
 }
 
 Summary run_in_view(Session& session, const run::Planning& planning, run::Runner& runner) {
   // A trigger may ask on the terminal, as sudo does.
   if (!planning.request.with_finale.empty()) return runner.run();
-  std::map<std::string, std::set<std::string>> stages;
-  for (const auto& node : planning.graph.nodes) {
-    if (!node.included || node.kind != plan::Node::Kind::step || node.stage == nullptr) continue;
-    stages[planning.outline.name(node.at.machine)].insert(node.stage->name);
-  }
-  ui::Board board(stage_names(planning.outline), std::chrono::steady_clock::now());
-  for (const auto* spec : planning.machines()) board.add_machine(spec->name, stages[spec->name]);
-  const auto view = session.printer().show(std::move(board));
+  const auto view = session.printer().show(board_for(planning));
   return runner.run();
 }
 
@@ -77,8 +91,9 @@ void roll_back(Session& session, const run::Planning& planning) {
   auto& cluster = session.cluster();
   std::vector<std::string> made;
   for (const auto* spec : planning.machines()) {
-    if (cluster.exists(spec->name) && !planning.request.created.contains(spec->name))
+    if (cluster.exists(spec->name) && !planning.request.created.contains(spec->name)) {
       made.push_back(spec->name);
+    }
   }
   if (made.empty()) return;
   cluster.task().say(fmt::format("Rolling back {}.", join(made)));
@@ -90,16 +105,9 @@ void say_post_up_messages(Session& session, const run::Planning& planning) {
   for (const auto& machine : planning.outline.project().machines) {
     const auto& name = machine.spec.name;
     const bool came_up = session.cluster().is_running(name) && !planning.request.running.contains(name);
-    if (came_up && !machine.post_up_message.empty())
+    if (came_up && !machine.post_up_message.empty()) {
       session.cluster().task(name).say(machine.post_up_message);
-  }
-}
-
-void point_to_sync(Session& session, run::Runner& runner) {
-  if (const auto changed = runner.count_changed(); changed > 0) {
-    session.cluster().task().say(
-        fmt::format("{} {} changed. 'vprov plan' shows how, and 'vprov sync' runs {}.",
-                    counted(changed, "step"), changed == 1 ? "has" : "have", changed == 1 ? "it" : "them"));
+    }
   }
 }
 
@@ -134,13 +142,6 @@ std::vector<std::string> Launch::targets() {
   return names;
 }
 
-void Launch::keep_autostarting(std::vector<std::string>& machines) {
-  for (const auto& machine : session_.project().machines) {
-    if (!machine.autostart && !cluster_.is_running(machine.spec.name))
-      std::erase(machines, machine.spec.name);
-  }
-}
-
 plan::Request Launch::request(plan::Mode mode, const std::vector<std::string>& machines) {
   const auto& arguments = session_.arguments();
   const auto& project = session_.project();
@@ -157,8 +158,9 @@ plan::Request Launch::request(plan::Mode mode, const std::vector<std::string>& m
   }
   for (const auto& machine : project.machines) {
     const bool has_finale = run::has_triggers(machine.triggers, "after " + action());
-    if (has_finale && request.targets.contains(machine.spec.name))
+    if (has_finale && request.targets.contains(machine.spec.name)) {
       request.with_finale.insert(machine.spec.name);
+    }
   }
   if (const auto jobs = arguments.value("jobs")) request.jobs = job_limit(*jobs);
   if (arguments.flag("provision") || !request.provisioners.empty()) request.mode = plan::Mode::provision;
@@ -179,13 +181,14 @@ int Launch::run(const plan::Request& request, const std::vector<std::string>& re
   if (request.mode == plan::Mode::sync && !is_approved(session_, *planning)) return 1;
   align_columns(session_, *planning);
   session_.listen_for_interrupts();
-  if (action() != "reload" && action() != "snapshot_restore")
+  if (action() != "reload" && action() != "snapshot_restore") {
     fire_triggers(session_, "before " + action(), {request.targets.begin(), request.targets.end()});
+  }
   prepare_machines(session_, planning);
 
   run::Runner runner(*planning, cluster_, "after " + action());
-  const auto summary = run_in_view(session_, *planning, runner);
-  if (request.mode == plan::Mode::up && !summary.interrupted) point_to_sync(session_, runner);
+  auto summary = run_in_view(session_, *planning, runner);
+  if (request.mode == plan::Mode::up && !summary.interrupted) summary.steps_changed = runner.count_changed();
   if (summary.succeeded()) {
     say_post_up_messages(session_, *planning);
     session_.report_success(summary);
@@ -196,6 +199,17 @@ int Launch::run(const plan::Request& request, const std::vector<std::string>& re
   if (!summary.interrupted && session_.arguments().flag("destroy-on-error")) roll_back(session_, *planning);
   if (cluster_.existing().empty()) cluster_.tidy();
   return status;
+}
+
+int Launch::bring_up(plan::Mode mode) {
+  auto asked = request(mode, targets());
+  for (const auto& machine : session_.project().machines) {
+    const auto& name = machine.spec.name;
+    if (machine.autostart || cluster_.is_running(name) || !session_.arguments().words.empty()) continue;
+    asked.targets.erase(name);
+    asked.with_finale.erase(name);
+  }
+  return run(asked, session_.arguments().argv);
 }
 
 std::vector<std::string> select_in_file(Session& session, const std::vector<std::string>& words) {

@@ -13,13 +13,13 @@ class Launch {
 
   // The machines that the command line names. See select_in_file().
   std::vector<std::string> targets();
-  // Takes out the `autostart: false` machines that are not running.
-  void keep_autostarting(std::vector<std::string>& machines);
   // `mode`, unless the options ask for another.
   plan::Request request(plan::Mode mode, const std::vector<std::string>& machines);
 
   // Returns the exit status. `resume` is the command that goes on after a failure.
   int run(const plan::Request& request, const std::vector<std::string>& resume);
+  // All of `up` and `sync`. Unless they are named, `autostart: false` machines that are down stay down.
+  int bring_up(plan::Mode mode);
 
  private:
   // What triggers call this command.
@@ -33,7 +33,7 @@ class Launch {
 // themselves.
 std::vector<std::string> select_in_file(Session& session, const std::vector<std::string>& words);
 
-// The options that request() reads.
+// `own`, and the options that request() reads: for any run, and for one that starts machines.
 std::vector<Option> run_options(std::vector<Option> own);
 std::vector<Option> boot_options(std::vector<Option> own);
 

@@ -29,8 +29,9 @@ std::map<std::string, BoxImage> obtain_boxes(Session& session, std::unique_ptr<r
   bool new_settings = false;
   for (const auto* spec : planning->machines()) {
     if (!planning->request.may_boot(spec->name) || cluster.exists(spec->name) ||
-        !cluster.provider(spec->provider).needs_box())
+        !cluster.provider(spec->provider).needs_box()) {
       continue;
+    }
     const auto known = box::vagrantfile_of(spec->vm, root);
     auto task = cluster.task(spec->name);
     boxes[spec->name] = box::obtain(spec->vm, root, task);
@@ -118,12 +119,14 @@ void prepare_machines(Session& session, std::unique_ptr<run::Planning>& planning
   auto boxes = obtain_boxes(session, planning);
   const auto known = cluster.existing();
   session.claim();
-  if (cluster.existing() != known)
+  if (cluster.existing() != known) {
     throw Error("another vprov has just created machines here", "Run the command again.");
+  }
 
   for (const auto* spec : planning->machines()) {
-    if (takes_changes_now(cluster, *planning, spec->name) && change_for(cluster, *spec) == Change::reload)
+    if (takes_changes_now(cluster, *planning, spec->name) && change_for(cluster, *spec) == Change::reload) {
       cluster.reconfigure(*spec);
+    }
   }
   reserve_addresses(cluster, *planning);
   for (auto& [name, box] : boxes) cluster.set_box(name, std::move(box));

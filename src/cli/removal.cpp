@@ -6,11 +6,9 @@
 #include "base/text.h"
 #include "cli/triggers.h"
 #include "run/situation.h"
-#include "run/teardown.h"
 #include "run/workers.h"
 
 namespace vprov::cli {
-
 namespace {
 
 // Whether or not the file still says `manage_host`.

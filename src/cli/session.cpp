@@ -1,15 +1,8 @@
 #include "cli/session.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <iostream>
-
-#include "base/digest.h"
-#include "base/environment.h"
 #include "base/text.h"
-#include "box/box.h"
 #include "box/download.h"
 #include "provider/modules.h"
 #include "run/snapshot_keeper.h"
@@ -21,47 +14,6 @@
 namespace vprov::cli {
 namespace {
 
-constexpr std::size_t global_id_digits = 7;
-
-std::optional<Store> store_with_machine(const std::string& word) {
-  if (word.size() != global_id_digits || word.find_first_not_of("0123456789abcdef") != std::string::npos)
-    return {};
-  for (const auto& id : Store::all_ids()) {
-    auto store = Store::by_id(id);
-    for (const auto& [name, machine] : store.machines()) {
-      if (global_id(id, name) == word) return store;
-    }
-  }
-  return std::nullopt;
-}
-
-// The project that an id names; or that of the Vagrantfile; or, if that is gone, the nearest one with
-// machines.
-Store open_store(const Arguments& arguments, std::optional<fs::path>& file) {
-  if (auto store = store_with_machine(arguments.words.empty() ? "" : arguments.words.front())) {
-    file = store->root() / environment("VAGRANT_VAGRANTFILE").value_or("Vagrantfile");
-    if (!fs::exists(*file)) file.reset();
-    return std::move(*store);
-  }
-  file = ruby::find_vagrantfile();
-  const auto start = fs::canonical(environment("VAGRANT_CWD").value_or("."));
-  for (auto folder = start; folder.has_relative_path() && !(file && folder == file->parent_path());
-       folder = folder.parent_path()) {
-    if (Dotfolder own(folder / ".vagrant");
-        fs::exists(own.id_file()) && !environment("VAGRANT_VAGRANTFILE")) {
-      file.reset();
-      return {folder, own};
-    }
-  }
-  const auto root = file ? file->parent_path() : start;
-  return {root, Dotfolder::of_project(root)};
-}
-
-ui::Audience audience_of(const Arguments& arguments, Chatter chatter) {
-  if (arguments.flag("machine-readable")) return ui::Audience::vagrant_tools;
-  return arguments.flag("json") && chatter == Chatter::on_stdout ? ui::Audience::json : ui::Audience::people;
-}
-
 std::string fetch_text(const std::string& url, Task& task) {
   const TemporaryFolder folder;
   box::download(url, folder.path() / "script", task);
@@ -72,23 +24,30 @@ std::string fetch_text(const std::string& url, Task& task) {
 
 Session::Session(const Arguments& arguments, Chatter chatter)
     : arguments_(arguments),
-      printer_(chatter == Chatter::on_stdout ? stdout : stderr, arguments.choice("color"),
-               audience_of(arguments, chatter)),
-      store_(open_store(arguments, file_)),
-      cluster_(store_, [this] {
-        auto outside = real_outside(printer_, stop_.get_token());
-        outside.derive = [this](std::size_t reference, const Json& source) {
-          return vagrantfile_->derive(reference, source);
-        };
-        outside.runtime = [this](const std::string& method, const Json& values) {
-          return ruby().call("Vprov::Runtime", method, values);
-        };
-        return outside;
-      }()) {}
+      printer_(chatter == Chatter::on_stdout ? stdout : stderr, looks_of(arguments, chatter)),
+      found_(find_project(arguments)),
+      cluster_(found_.store, outside()) {}
+
+run::Outside Session::outside() {
+  auto outside = real_outside(printer_, stop_.get_token());
+  outside.derive = [this](std::size_t reference, const Json& source) {
+    return vagrantfile_->derive(reference, source);
+  };
+  outside.runtime = [this](const std::string& method, const Json& values) {
+    return ruby().call("Vprov::Runtime", method, values);
+  };
+  return outside;
+}
+
+ui::Style Session::style() const {
+  const auto looks = looks_of(arguments_);
+  return looks.audience == ui::Audience::people ? ui::Style(stdout, looks.colour) : ui::Style::plain();
+}
 
 void Session::say(const std::string& text) {
   if (text.empty()) return;
-  if (audience_of(arguments_, Chatter::on_stdout) == ui::Audience::people) {
+  if (looks_of(arguments_).audience == ui::Audience::people) {
+    printer_.make_way();
     fmt::print("{}", text);
   } else {
     printer_.on({.text = text});
@@ -105,18 +64,20 @@ void Session::warn(const Problem& problem) {
   printer_.on({.kind = Event::Kind::warning, .text = problem.str()});
 }
 
-int Session::report_failure(const Summary& summary, const std::string& resume) const {
+int Session::report_failure(const Summary& summary, const std::string& resume) {
+  printer_.make_way();
   if (arguments_.flag("json")) fmt::print("{}", ui::summary_json(summary, resume));
-  if (is_for_tools())
+  if (is_for_tools()) {
     fmt::print("{}", ui::tool_row({}, "error-exit",
-                                  {"Error", ui::failure_text(summary, resume, ui::Style(stdout, false))}));
+                                  {"Error", ui::failure_text(summary, resume, ui::Style::plain())}));
+  }
   std::fflush(stdout);
   fmt::print(stderr, "{}", ui::failure_text(summary, resume, ui::Style(stderr, arguments_.choice("color"))));
   return summary.interrupted ? 130 : summary.failures.front().exit_status;
 }
 
 void Session::begin_changes() {
-  if (!store_.id().empty()) claim();
+  if (!store().id().empty()) claim();
 }
 
 void Session::claim() {
@@ -154,8 +115,8 @@ ruby::Interpreter& Session::ruby() {
 }
 
 void Session::evaluate() {
-  if (!file_) {
-    throw Error(fmt::format("there is no Vagrantfile in {}", store_.root().string()),
+  if (!has_file()) {
+    throw Error(fmt::format("there is no Vagrantfile in {}", store().root().string()),
                 "Change to a project's folder, or write one with 'vprov init'.");
   }
   ruby::Surroundings surroundings{arguments_.argv, installed_providers(),
@@ -163,10 +124,8 @@ void Session::evaluate() {
   for (const auto* machine : cluster_.machines()) {
     if (machine->exists()) surroundings.existing[machine->name()] = machine->instance.spec.provider;
   }
-  surroundings.box_vagrantfile = [this](const Settings& vm, const std::string& provider) {
-    return provider == "docker" ? std::nullopt : box::vagrantfile_of(vm, store_.root());
-  };
-  vagrantfile_.emplace(*file_, std::move(surroundings));
+  surroundings.box_vagrantfile = std::bind_front(box_vagrantfile, store().root());
+  vagrantfile_.emplace(*found_.vagrantfile, std::move(surroundings));
   reevaluate();
 }
 
@@ -190,30 +149,13 @@ void Session::reevaluate() {
 
 const Instance& Session::running(const std::string& machine) {
   if (cluster_.is_running(machine)) return cluster_.find(machine)->instance;
-  throw Error(
-      fmt::format("the machine '{}' is {}", machine, replace_all(cluster_.observed(machine).word, "_", " ")),
-      fmt::format("Run: vprov up {}", shell_quote(machine)));
-}
-
-std::string global_id(const std::string& project_id, const std::string& machine) {
-  return hex_digest(project_id + machine).substr(0, global_id_digits);
+  throw Error(fmt::format("the machine '{}' is {}", machine, state_in_words(cluster_.observed(machine).word)),
+              fmt::format("Run: vprov up {}", shell_quote(machine)));
 }
 
 run::Outside real_outside(Listener& listener, std::stop_token stop) {
   return {
       .listener = listener, .stop = std::move(stop), .load_provider = load_provider, .download = fetch_text};
-}
-
-bool confirm(const std::string& question, std::string_view flag) {
-  if (::isatty(STDIN_FILENO) == 0) {
-    throw Error(fmt::format("there is no terminal on which to ask \"{}\"", question),
-                fmt::format("Say yes in advance with {}.", flag));
-  }
-  std::fflush(stdout);
-  fmt::print(stderr, "{} [y/N] ", question);
-  std::string answer;
-  std::getline(std::cin, answer);
-  return trim(answer).find_first_of("yY") == 0;
 }
 
 }  // namespace vprov::cli

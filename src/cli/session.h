@@ -1,19 +1,19 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/console.h"
+#include "cli/projects.h"
 #include "events/summary.h"
 #include "ruby/vagrantfile.h"
 #include "run/cluster.h"
 #include "ui/line_printer.h"
 
 namespace vprov::cli {
-
-// Where a command's events go. Standard output is for the result, if the command has one.
-enum class Chatter { on_stdout, on_stderr };
 
 // One command's view of a project: its file, its state and its engines. Each is opened when first needed.
 class Session {
@@ -23,11 +23,12 @@ class Session {
   Session& operator=(const Session&) = delete;
 
   const Arguments& arguments() const { return arguments_; }
-  Store& store() { return store_; }
+  Store& store() { return found_.store; }
   run::Cluster& cluster() { return cluster_; }
   ui::LinePrinter& printer() { return printer_; }
-  ui::Style style() const { return ui::Style(stdout, arguments_.choice("color")); }
-  bool has_file() const { return file_.has_value(); }
+  // For what say() gets, and for a result.
+  ui::Style style() const;
+  bool has_file() const { return found_.vagrantfile.has_value(); }
   ruby::Interpreter& ruby();
 
   bool is_for_tools() const { return arguments_.flag("machine-readable"); }
@@ -36,7 +37,7 @@ class Session {
   void warn(const Problem& problem);
   void report_success(const Summary& summary);
   // Returns the exit status. `resume` is the command that goes on.
-  int report_failure(const Summary& summary, const std::string& resume) const;
+  int report_failure(const Summary& summary, const std::string& resume);
 
   // For a command that changes something: takes the lock.
   // A project that has never created anything has nothing to lock until claim() gives it an id.
@@ -54,8 +55,7 @@ class Session {
 
   // The machines in the file, and then those that have only been created.
   std::vector<std::string> all_machines();
-  // The machines that names, groups, /patterns/ and ids from `global-status` stand for. All, if there are no
-  // words.
+  // The machines that names, groups, /patterns/ and global ids stand for. All, if there are no words.
   std::vector<std::string> select(const std::vector<std::string>& words);
   // The one that `words` names, or else the only or the primary one.
   std::string select_one(const std::vector<std::string>& words);
@@ -63,15 +63,16 @@ class Session {
   const Instance& running(const std::string& machine);
 
  private:
+  run::Outside outside();
   void evaluate();
+  // For a word that is no machine's name.
   std::vector<std::string> matching(const std::string& word, const std::vector<std::string>& known);
 
   const Arguments& arguments_;
   ui::LinePrinter printer_;
   std::stop_source stop_;
   std::optional<std::stop_callback<std::function<void()>>> on_interrupt_;
-  std::optional<fs::path> file_;
-  Store store_;
+  FoundProject found_;
   run::Cluster cluster_;
   std::set<std::string> warnings_;  // Each is said once.
   bool claimed_ = false;
@@ -82,13 +83,7 @@ class Session {
   std::optional<ruby::Interpreter> bare_ruby_;
 };
 
-// What `global-status` calls a machine.
-std::string global_id(const std::string& project_id, const std::string& machine);
-
 // What a run reaches in the real program, but for Ruby.
 run::Outside real_outside(Listener& listener, std::stop_token stop);
-
-// Asks on the terminal. Without one, throws an Error whose hint names `flag`.
-bool confirm(const std::string& question, std::string_view flag);
 
 }  // namespace vprov::cli

@@ -1,6 +1,6 @@
 #include "cli/triggers.h"
 
-#include <algorithm>
+#include <set>
 
 #include "run/performance.h"
 #include "run/workers.h"
@@ -8,28 +8,40 @@
 namespace vprov::cli {
 namespace {
 
-void fire(Session& session, const std::vector<Trigger>& triggers, const std::string& event,
-          const std::string& machine) {
-  if (!run::has_triggers(triggers, event)) return;
-  // A trigger may ask how the machines are, but must also be able to start the engine.
-  run::problems_of([&] { session.cluster().observe(); });
-  run::Masker masker;
-  run::recall_secrets(session.cluster(), masker);
-  const auto outcome = run::perform_triggers(triggers, event, machine, session.cluster(), masker);
-  if (outcome.succeeded()) return;
-  Summary summary{.interrupted = outcome.interrupted};
-  if (outcome.failure) summary.failures = {*outcome.failure};
-  throw Exit{session.report_failure(summary, {})};
-}
+// Runs the triggers of one event, for any number of machines.
+class Firing {
+ public:
+  Firing(Session& session, std::string event) : session_(session), event_(std::move(event)) {}
+
+  void fire(const std::vector<Trigger>& triggers, const std::string& machine = {}) {
+    if (!run::has_triggers(triggers, event_)) return;
+    auto& cluster = session_.cluster();
+    // A trigger may ask how the machines are, but must also be able to start the engine.
+    if (!observed_) observed_ = run::problems_of([&] { cluster.observe(); }).empty();
+    if (!masker_) run::recall_secrets(cluster, masker_.emplace());
+    const auto outcome = run::perform_triggers(triggers, event_, machine, cluster, *masker_);
+    if (outcome.succeeded()) return;
+    Summary summary{.interrupted = outcome.interrupted};
+    if (outcome.failure) summary.failures = {*outcome.failure};
+    throw Exit{session_.report_failure(summary, {})};
+  }
+
+ private:
+  Session& session_;
+  std::string event_;
+  bool observed_ = false;
+  std::optional<run::Masker> masker_;
+};
 
 }  // namespace
 
 void fire_triggers(Session& session, const std::string& event, const std::vector<std::string>& machines) {
   const auto* project = session.project_if_readable();
   if (project == nullptr) return;
+  const std::set chosen(machines.begin(), machines.end());
+  Firing firing(session, event);
   for (const auto& machine : project->machines) {
-    if (machine.triggers.empty() || std::ranges::count(machines, machine.spec.name) == 0) continue;
-    fire(session, machine.triggers, event, machine.spec.name);
+    if (chosen.contains(machine.spec.name)) firing.fire(machine.triggers, machine.spec.name);
   }
 }
 
@@ -39,9 +51,9 @@ std::function<int(const Arguments&)> in_session(std::function<int(Session&)> bod
     std::vector<Trigger> triggers;
     // The command reports an unreadable file, if it needs the file.
     run::problems_of([&] { triggers = session.project().triggers; });
-    fire(session, triggers, "before " + arguments.command, {});
+    Firing(session, "before " + arguments.command).fire(triggers);
     const int status = body(session);
-    if (status == 0) fire(session, triggers, "after " + arguments.command, {});
+    if (status == 0) Firing(session, "after " + arguments.command).fire(triggers);
     return status;
   };
 }

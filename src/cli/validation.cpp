@@ -22,8 +22,9 @@ class StepChecker {
     check(step.watch, step.where);
     const auto path = step.options.value("path", Json());
     // That it exists is the language's check.
-    if (path.is_string() && is_new(path) && !files_.matches(path).empty())
+    if (path.is_string() && is_new(path) && !files_.matches(path).empty()) {
       findings_.attempt([&] { files_.script(step); });
+    }
   }
 
   void check(const Watch& watch, const Location& where) {

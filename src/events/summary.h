@@ -34,6 +34,7 @@ struct Summary {
   bool interrupted = false;
   std::size_t steps_run = 0;
   std::size_t steps_blocked = 0;  // Never reached, because of a failure.
+  std::size_t steps_changed = 0;  // Left for `sync` to run.
   std::vector<Span> stages;       // From each stage's first start to its last end.
   std::vector<Span> longest_chain;
   Seconds took{};

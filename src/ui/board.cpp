@@ -6,51 +6,55 @@
 #include <array>
 
 #include "base/text.h"
+#include "ui/progress.h"
 
 namespace vprov::ui {
 namespace {
 
 constexpr std::size_t widest_name = 20;
 constexpr std::size_t widest_title = 12;
+constexpr std::size_t narrowest_title = 2;
 constexpr std::size_t room_for_detail = 30;
-
-std::string plain_line(std::string_view text) {
-  return replace_all(replace_all(Style(stdout, false).harmless(text), "\t", " "), "\n", " ");
-}
+constexpr std::size_t longest_latest_line = 1000;
 
 std::string padded(std::string_view text, std::size_t width) {
-  return fmt::format("{:{}} ", clipped(plain_line(text), width), width);
+  return fmt::format("{:{}} ", clipped(text, width), width);
+}
+
+// The number at its end is what tells a machine from its like, so that stays.
+std::string padded_name(std::string_view name, std::size_t width) {
+  const auto number = name.substr(name.find_last_not_of("0123456789") + 1);
+  if (number.size() >= width) return padded(name, width);
+  name.remove_suffix(number.size());
+  return padded(clipped(name, width - number.size()).append(number), width);
 }
 
 }  // namespace
 
-std::string clipped(std::string_view text, std::size_t width) {
-  std::vector<std::size_t> starts;
-  for (std::size_t at = 0; at < text.size() && starts.size() <= width; ++at) {
-    if ((static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80) starts.push_back(at);
+Board::Activity Board::Row::activity() const {
+  if (!work.empty()) return Activity::running;
+  if (!failure.empty() && column <= failed_in) return Activity::failed;
+  return through ? Activity::through : Activity::waiting;
+}
+
+Board::Board(const std::vector<std::string>& stages, Time start)
+    : columns_{"boot"}, column_of_{{"", 0}}, start_(start) {
+  for (const auto& stage : stages) {
+    column_of_[stage] = columns_.size();
+    columns_.push_back(stage);
   }
-  if (starts.size() <= width) return std::string(text);
-  return width < 2 ? std::string(text.substr(0, starts[width]))
-                   : std::string(text.substr(0, starts[width - 1])) + "…";
-}
-
-std::string progress_bar(const Event& progress) {
-  if (progress.total == 0) return fmt::format("{}  {}", format_bytes(progress.done), progress.text);
-  constexpr std::size_t length = 20;
-  const auto done = std::min(progress.done, progress.total);
-  return fmt::format("[{:{}}] {}% of {}  {}", std::string(length * done / progress.total, '#'), length,
-                     100 * done / progress.total, format_bytes(progress.total), progress.text);
-}
-
-Board::Board(const std::vector<std::string>& stages, Time start) : columns_(stages), start_(start) {
-  columns_.insert(columns_.begin(), "boot");
 }
 
 void Board::add_machine(const std::string& name, const std::set<std::string>& stages) {
   row_of_[name] = rows_.size();
-  auto& row = rows_.emplace_back(Row{.machine = name, .visits = {true}, .since = start_});
-  for (std::size_t column = 1; column < columns_.size(); ++column)
-    row.visits.push_back(stages.contains(columns_[column]));
+  auto& row = rows_.emplace_back(Row{.machine = name, .visits = {0}, .since = start_});
+  for (const auto& stage : stages) row.visits.insert(column_of_.at(stage));
+}
+
+// A machine never goes back.
+std::size_t Board::column_for(const Event& event, const Row& row) const {
+  const auto found = column_of_.find(event.stage);
+  return found == column_of_.end() ? row.column : std::max(row.column, found->second);
 }
 
 void Board::take(const Event& event, Time now) {
@@ -59,33 +63,31 @@ void Board::take(const Event& event, Time now) {
   auto& row = rows_[found->second];
   switch (event.kind) {
     case Event::Kind::reached:
-      row.column = event.stage.empty()
-                       ? 0
-                       : std::find(columns_.begin() + 1, columns_.end(), event.stage) - columns_.begin();
+      row.column = column_for(event, row);
       row.awaited = event.text;
       break;
     case Event::Kind::through:
       row.column = columns_.size();
-      if (row.activity != Activity::running) row.activity = Activity::through;
+      row.through = true;
       break;
     case Event::Kind::started:
-      row.activity = Activity::running;
       row.work = event.text;
       row.latest.clear();
       row.since = now;
       break;
     case Event::Kind::finished:
-      row.activity = row.column == columns_.size() ? Activity::through : Activity::waiting;
+      row.work.clear();
       break;
     case Event::Kind::failed:
-      row.activity = Activity::failed;
-      row.work = event.text;
+      row.work.clear();
+      row.failure = event.text;
+      row.failed_in = column_for(event, row);
       break;
     case Event::Kind::progress:
       row.latest = progress_bar(event);
       break;
     default:
-      if (!trim(event.text).empty()) row.latest = event.text.substr(0, 1000);
+      if (!trim(event.text).empty()) row.latest = event.text.substr(0, longest_latest_line);
   }
 }
 
@@ -93,34 +95,54 @@ std::vector<std::string> Board::lines(std::size_t width, std::size_t height, Tim
                                       const Style& style) const {
   if (height < 4 || width < 20) return {clipped(tally(now), width)};
   std::size_t name_width = 0;
-  for (const auto& row : rows_)
+  for (const auto& row : rows_) {
     name_width = std::clamp(row.machine.size(), name_width, std::min(widest_name, width / 3));
+  }
 
-  // Titles shrink to a letter, and then only the columns that fit are left.
-  const auto room = width - std::min(width, name_width + 1 + std::min(room_for_detail, width / 3));
-  const auto title_width = std::clamp<std::size_t>(room / columns_.size(), 2, widest_title + 1) - 1;
-  const auto shown = std::min(columns_.size(), room / 2);
-  std::vector<std::size_t> widths;
-  auto head = padded("", name_width);
   auto used = name_width + 1;
-  for (std::size_t column = 0; column < shown; ++column) {
-    widths.push_back(std::clamp<std::size_t>(columns_[column].size(), 1, title_width));
-    head += padded(columns_[column], widths.back());
-    used += widths.back() + 1;
+  const auto columns = columns_that_fit(width - used - std::min(room_for_detail, width / 3));
+  auto head = padded("", name_width);
+  for (const auto& column : columns) {
+    head += padded(columns_[column.index], column.width);
+    used += column.width + 1;
   }
 
   std::vector<std::string> lines{"", style.paint(Colour::bold, head)};
   for (const auto* row : rows_that_fit(height - 3)) {
-    auto& line = lines.emplace_back(padded(row->machine, name_width));
-    for (std::size_t column = 0; column < shown; ++column)
-      line += cell(*row, column, now, style) + std::string(widths[column], ' ');
-    const auto text = clipped(plain_line(detail(*row, now)), width - used);
-    line += row->activity == Activity::running
+    auto& line = lines.emplace_back(padded_name(row->machine, name_width));
+    for (const auto& column : columns) {
+      line += cell(*row, column.index, now, style) + std::string(column.width, ' ');
+    }
+    const auto text = clipped(detail(*row, now), width - used);
+    line += row->activity() == Activity::running
                 ? text
-                : style.paint(row->activity == Activity::failed ? Colour::red : Colour::dim, text);
+                : style.paint(row->activity() == Activity::failed ? Colour::red : Colour::dim, text);
   }
   lines.push_back(style.paint(Colour::dim, clipped(tally(now), width)));
   return lines;
+}
+
+// All of them, with their titles cut as far as need be. If even that is too wide: a stretch of them that
+// starts where the hindmost machine is.
+std::vector<Board::ShownColumn> Board::columns_that_fit(std::size_t room) const {
+  const auto stretch = [&](std::size_t first, std::size_t title_width) {
+    std::vector<ShownColumn> shown;
+    for (std::size_t index = first, used = 0; index < columns_.size(); ++index) {
+      const auto width = std::clamp<std::size_t>(columns_[index].size(), 1, title_width);
+      used += width + 1;
+      if (used > room) break;
+      shown.push_back({index, width});
+    }
+    return shown;
+  };
+  for (auto title_width = widest_title; title_width >= narrowest_title; --title_width) {
+    if (auto all = stretch(0, title_width); all.size() == columns_.size()) return all;
+  }
+  auto hindmost = columns_.size() - 1;
+  for (const auto& row : rows_) {
+    if (row.activity() != Activity::failed) hindmost = std::min(hindmost, row.column);
+  }
+  return stretch(hindmost, std::min(widest_title, room - 1));
 }
 
 std::vector<const Board::Row*> Board::rows_that_fit(std::size_t count) const {
@@ -134,18 +156,18 @@ std::vector<const Board::Row*> Board::rows_that_fit(std::size_t count) const {
 
 std::string Board::cell(const Row& row, std::size_t column, Time now, const Style& style) {
   static constexpr std::array spinner{"◐", "◓", "◑", "◒"};
-  if (!row.visits[column]) return " ";
+  if (!row.visits.contains(column)) return " ";
   if (column < row.column) return style.paint(Colour::green, "✓");
-  if (column == row.column && row.activity == Activity::failed) return style.paint(Colour::red, "✗");
-  if (column > row.column || row.activity != Activity::running) return style.paint(Colour::dim, "·");
+  if (column == row.column && row.activity() == Activity::failed) return style.paint(Colour::red, "✗");
+  if (column > row.column || row.activity() != Activity::running) return style.paint(Colour::dim, "·");
   return style.paint(Colour::cyan,
                      spinner.at((now - row.since) / std::chrono::milliseconds(200) % spinner.size()));
 }
 
 std::string Board::detail(const Row& row, Time now) {
-  switch (row.activity) {
+  switch (row.activity()) {
     case Activity::failed:
-      return "failed: " + row.work;
+      return "failed: " + row.failure;
     case Activity::running:
       return fmt::format("{} {}{}{}", format_duration(now - row.since), row.work,
                          row.latest.empty() ? "" : ": ", row.latest);

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,6 +17,7 @@ class Board {
   using Time = std::chrono::steady_clock::time_point;
 
   Board(const std::vector<std::string>& stages, Time start);
+  // Its `stages` are those in which it has steps.
   void add_machine(const std::string& name, const std::set<std::string>& stages);
 
   void take(const Event& event, Time now);
@@ -30,30 +30,36 @@ class Board {
 
   struct Row {
     std::string machine;
-    std::vector<bool> visits;  // By column.
+    std::set<std::size_t> visits;  // The columns in which it has work.
     std::size_t column = 0;
-    Activity activity = Activity::waiting;
-    std::string work;  // What runs or has failed.
+    bool through = false;
+    std::string work;     // What runs.
+    std::string failure;  // What has failed. It counts until the machine gets past `failed_in`.
+    std::size_t failed_in = 0;
     std::string awaited;
     std::string latest;
     Time since;
+
+    Activity activity() const;
   };
 
+  struct ShownColumn {
+    std::size_t index;
+    std::size_t width;
+  };
+
+  std::size_t column_for(const Event& event, const Row& row) const;
+  std::vector<ShownColumn> columns_that_fit(std::size_t room) const;
   std::vector<const Row*> rows_that_fit(std::size_t count) const;
   static std::string cell(const Row& row, std::size_t column, Time now, const Style& style);
   static std::string detail(const Row& row, Time now);
   std::string tally(Time now) const;
 
-  std::vector<std::string> columns_;  // The first is for the boot and the leading steps.
+  std::vector<std::string> columns_;              // The first is for the boot and the leading steps.
+  std::map<std::string, std::size_t> column_of_;  // By stage.
   std::vector<Row> rows_;
   std::map<std::string, std::size_t> row_of_;
   Time start_;
 };
-
-// "[####      ] 40% of 1.2 GiB  label"
-std::string progress_bar(const Event& progress);
-
-// At most `width` characters of `text`, which holds no colour.
-std::string clipped(std::string_view text, std::size_t width);
 
 }  // namespace vprov::ui

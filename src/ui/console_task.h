@@ -5,16 +5,13 @@
 
 namespace vprov::ui {
 
-// For slow work outside any machine. It prints to standard error, and stops on Ctrl-C.
-class ConsoleTask : public EventTask {
+// For slow work outside any project. It prints to standard error, and stops on Ctrl-C.
+// The printer is a base so that it exists before the task.
+class ConsoleTask : private LinePrinter, public EventTask {
  public:
-  ConsoleTask() : EventTask(printer(), {}, interruption()) {}
-
- private:
-  static LinePrinter& printer() {
-    static LinePrinter shared(stderr);
-    return shared;
-  }
+  explicit ConsoleTask(const Looks& looks)
+      : LinePrinter(stderr, {.colour = looks.colour, .live = looks.live}),
+        EventTask(*this, {}, interruption()) {}
 };
 
 }  // namespace vprov::ui

@@ -2,14 +2,10 @@
 
 #include <array>
 
-#include "base/json.h"
+#include "ui/json_parts.h"
 
 namespace vprov::ui {
 namespace {
-
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
 
 Json spans_json(const std::vector<Span>& spans) {
   auto list = Json::array();
@@ -40,8 +36,9 @@ std::string event_json(const Event& event) {
                {"machine", text_or_null(event.machine)},
                {"stage", text_or_null(event.stage)},
                {"text", event.text}};
-  if (event.kind == Event::Kind::finished || event.kind == Event::Kind::failed)
+  if (event.kind == Event::Kind::finished || event.kind == Event::Kind::failed) {
     json["seconds"] = event.took.count();
+  }
   if (event.kind == Event::Kind::progress) json.update({{"done", event.done}, {"total", event.total}});
   return to_text(json) + "\n";
 }
@@ -53,6 +50,7 @@ std::string summary_json(const Summary& summary, const std::string& resume) {
                   {"succeeded", summary.succeeded()},
                   {"seconds", summary.took.count()},
                   {"steps", summary.steps_run},
+                  {"changed", summary.steps_changed},
                   {"stages", spans_json(summary.stages)},
                   {"chain", spans_json(summary.longest_chain)},
                   {"failures", failures},

@@ -32,9 +32,10 @@ void Footer::draw(const std::vector<std::string>& lines) {
   drawn_ = true;
 }
 
+// From the second column: asked from the top left corner, tmux would first copy the screen to its history.
 void Footer::erase() {
   if (!std::exchange(drawn_, false)) return;
-  std::fputs("\r\033[J", terminal_);
+  std::fputs("\r\033[K\033[C\033[J\r", terminal_);
   std::fflush(terminal_);
 }
 

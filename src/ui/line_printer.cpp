@@ -1,8 +1,6 @@
 #include "ui/line_printer.h"
 
-#include <fmt/core.h>
-
-#include <array>
+#include <chrono>
 #include <condition_variable>
 
 #include "base/log.h"
@@ -11,26 +9,21 @@
 #include "ui/tool_rows.h"
 
 namespace vprov::ui {
-namespace {
 
-std::size_t column_width(const std::vector<std::string>& names) {
-  constexpr std::size_t widest = 24;
-  std::size_t width = 0;
-  for (const auto& name : names) width = std::max(width, name.size());
-  return std::min(width, widest);
-}
-
-}  // namespace
-
-LinePrinter::LinePrinter(std::FILE* stream, std::optional<bool> colour, Audience audience)
-    : stream_(stream), audience_(audience), style_(stream, colour), warning_style_(stderr, colour) {
-  if (audience == Audience::people && Footer::fits(stream) && !debug_log_enabled()) footer_.emplace(stream);
+LinePrinter::LinePrinter(std::FILE* stream, const Looks& looks)
+    : stream_(stream),
+      audience_(looks.audience),
+      style_(audience_ == Audience::people ? Style(stream, looks.colour) : Style::plain()),
+      warning_style_(stderr, looks.colour),
+      progress_filter_(std::chrono::seconds(audience_ == Audience::json ? 2 : 10)) {
+  if (audience_ == Audience::people && looks.live && Footer::fits(stream) && !debug_log_enabled()) {
+    footer_.emplace(stream);
+  }
 }
 
 void LinePrinter::align(const std::vector<std::string>& machines, const std::vector<std::string>& stages) {
   const std::lock_guard lock(mutex_);
-  machine_width_ = column_width(machines);
-  stage_width_ = column_width(stages);
+  margin_.align(machines, stages);
 }
 
 std::jthread LinePrinter::show(Board board) {
@@ -48,16 +41,15 @@ std::jthread LinePrinter::show(Board board) {
   });
 }
 
-void LinePrinter::draw_board() {
-  const auto [width, height] = footer_->size();
-  // A third of the window is left for what scrolls by.
-  footer_->draw(board_->lines(width - 1, height - height / 3, std::chrono::steady_clock::now(), style_));
-  drawn_at_ = std::chrono::steady_clock::now();
+void LinePrinter::make_way() {
+  const std::lock_guard lock(mutex_);
+  if (footer_) footer_->erase();
 }
 
 void LinePrinter::on(const Event& event) {
   const std::lock_guard lock(mutex_);
-  if (is_shown_below(event) || (event.kind == Event::Kind::progress && !is_due(event))) return;
+  if (show_in_footer(event)) return;
+  if (event.kind == Event::Kind::progress && !progress_filter_.passes(event)) return;
   const auto text = audience_ == Audience::json ? event_json(event) : lines_for(event);
   if (text.empty()) return;
   if (footer_) footer_->erase();
@@ -69,19 +61,22 @@ void LinePrinter::on(const Event& event) {
   if (board_ && std::chrono::steady_clock::now() - drawn_at_ > std::chrono::milliseconds(5)) draw_board();
 }
 
-bool LinePrinter::is_shown_below(const Event& event) {
+bool LinePrinter::show_in_footer(const Event& event) {
+  if (!footer_) return false;
+  const auto now = std::chrono::steady_clock::now();
   if (board_) {
-    board_->take(event, std::chrono::steady_clock::now());
+    board_->take(event, now);
     return event.kind == Event::Kind::progress || event.kind == Event::Kind::started ||
            event.kind == Event::Kind::finished;
   }
-  if (!footer_ || event.kind != Event::Kind::progress) return false;
-  if (event.total != 0 && event.done >= event.total) {
+  if (event.kind != Event::Kind::progress) return false;
+  if (is_complete(event)) {
     footer_->erase();
     return false;
   }
-  if (const auto now = std::chrono::steady_clock::now(); now - drawn_at_ > std::chrono::milliseconds(50)) {
-    footer_->draw({clipped(Style(stream_, false).harmless(progress_bar(event)), footer_->size().width - 1)});
+  if (now - drawn_at_ > std::chrono::milliseconds(50)) {
+    const auto whose = event.machine.empty() ? "" : event.machine + "  ";
+    footer_->draw({clipped(whose + progress_bar(event), footer_->size().width - 1)});
     drawn_at_ = now;
   }
   return true;
@@ -90,63 +85,20 @@ bool LinePrinter::is_shown_below(const Event& event) {
 std::string LinePrinter::lines_for(const Event& event) {
   const bool warning = event.kind == Event::Kind::warning;
   const bool as_rows = audience_ == Audience::vagrant_tools && !warning;
+  const auto& style = warning ? warning_style_ : style_;
   std::string text;
-  for (const auto& line : split(wording(event), '\n')) {
+  for (const auto& line : split(event_text(event, style), '\n')) {
     text += as_rows ? tool_row(event.machine, "ui", {"info", line})
-                    : prefix(event, warning ? warning_style_ : style_) + line + '\n';
+                    : margin_.text_for(event, style) + line + '\n';
   }
   return text;
 }
 
-std::string LinePrinter::prefix(const Event& event, const Style& style) {
-  if (event.machine.empty()) return {};
-  static constexpr std::array palette{Colour::cyan, Colour::magenta, Colour::blue, Colour::green,
-                                      Colour::yellow};
-  const auto colour =
-      colours_.emplace(event.machine, palette.at(colours_.size() % palette.size())).first->second;
-  auto text = style.paint(colour, fmt::format("{:{}}  ", style.harmless(event.machine), machine_width_));
-  if (stage_width_ > 0 || !event.stage.empty()) {
-    text += style.paint(Colour::dim, fmt::format("{:{}}  ", style.harmless(event.stage), stage_width_));
-  }
-  return text;
-}
-
-std::string LinePrinter::wording(const Event& event) const {
-  auto text = style_.harmless(event.text);
-  switch (event.kind) {
-    case Event::Kind::info:
-      break;
-    case Event::Kind::reached:
-    case Event::Kind::through:
-      return {};
-    case Event::Kind::warning:
-      return warning_style_.paint(Colour::yellow, "warning: ") + warning_style_.harmless(event.text);
-    case Event::Kind::progress:
-      if (event.total == 0) return fmt::format("{}: {}", text, format_bytes(event.done));
-      return fmt::format("{}: {}% of {}", text, 100 * event.done / event.total, format_bytes(event.total));
-    case Event::Kind::started:
-      return style_.paint(Colour::bold, "> " + text);
-    case Event::Kind::output:
-      return style_.paint(Colour::dim, "| ") + text;
-    case Event::Kind::finished:
-      return fmt::format("{} {}, {}", style_.paint(Colour::green, "done:"), text,
-                         format_duration(event.took));
-    case Event::Kind::failed:
-      return fmt::format("{} {}, {}", style_.paint(Colour::red, "failed:"), text,
-                         format_duration(event.took));
-  }
-  return text;
-}
-
-// The first and the last report, and one every two seconds between them.
-bool LinePrinter::is_due(const Event& progress) {
-  const auto now = std::chrono::steady_clock::now();
-  constexpr auto never = std::chrono::steady_clock::time_point::max();
-  auto& due = progress_due_[progress.machine + '\n' + progress.text];
-  const bool complete = progress.total != 0 && progress.done >= progress.total;
-  if (complete ? due == never : due != never && now < due) return false;
-  due = complete ? never : now + std::chrono::seconds(2);
-  return true;
+void LinePrinter::draw_board() {
+  const auto [width, height] = footer_->size();
+  // A third of the window is left for what scrolls by.
+  footer_->draw(board_->lines(width - 1, height - height / 3, std::chrono::steady_clock::now(), style_));
+  drawn_at_ = std::chrono::steady_clock::now();
 }
 
 }  // namespace vprov::ui

@@ -58,8 +58,11 @@ struct Edges {
       auto others = node.waits;
       others.insert(others.end(), node.follows.begin(), node.follows.end());
       for (const auto other : others) {
-        drawn[other] ? static_cast<void>(waits[id].insert(other))
-                     : waits[id].insert(waits[other].begin(), waits[other].end());
+        if (drawn[other]) {
+          waits[id].insert(other);
+        } else {
+          waits[id].insert(waits[other].begin(), waits[other].end());
+        }
       }
       const bool is_work = node.kind == plan::Node::Kind::boot || view.shows_step(id);
       drawn[id] = is_work || (waits[id].size() > 1 && awaited[id]);

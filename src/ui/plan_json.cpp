@@ -1,5 +1,6 @@
 #include <array>
 
+#include "ui/json_parts.h"
 #include "ui/plan_view.h"
 
 namespace vprov::ui {
@@ -8,9 +9,9 @@ namespace {
 Json prospect_json(const PlanView& view, plan::NodeId node) {
   static constexpr std::array words{"no", "possibly", "certainly"};
   const auto& prospect = view.prospects[node];
-  Json json = {{"machine", view.machine(node)}, {"runs", words.at(static_cast<std::size_t>(prospect.runs))}};
-  json["reason"] = prospect.reason.empty() ? Json() : Json(prospect.reason);
-  return json;
+  return {{"machine", view.machine(node)},
+          {"runs", words.at(static_cast<std::size_t>(prospect.runs))},
+          {"reason", text_or_null(prospect.reason)}};
 }
 
 Json stage_json(const PlanView& view, const Stage& stage) {
@@ -23,10 +24,12 @@ Json stage_json(const PlanView& view, const Stage& stage) {
                {"rerun", stage.rerun},
                {"keep", stage.keep},
                {"machines", Json::array()}};
-  for (const auto& mention : stage.after.value_or(std::vector<Mention>{}))
+  for (const auto& mention : stage.after.value_or(std::vector<Mention>{})) {
     json["after"].push_back(mention.name);
-  for (const auto machine : view.outline.members(stage))
+  }
+  for (const auto machine : view.outline.members(stage)) {
     json["machines"].push_back(view.outline.name(machine));
+  }
   return json;
 }
 
@@ -42,7 +45,7 @@ std::string plan_json(const PlanView& view) {
     for (const auto node : section.nodes) {
       const auto& step = view.step(node);
       auto& json = steps.emplace_back(prospect_json(view, node));
-      json["stage"] = step.stage.empty() ? Json() : Json(step.stage);
+      json["stage"] = text_or_null(step.stage);
       json["type"] = step.type;
       json["label"] = view.label(node);
       json["where"] = step.where;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "base/text.h"
 #include "ui/table.h"
 
@@ -43,8 +45,9 @@ std::string plan_text(const PlanView& view, Shown shown, const Style& style) {
       rows.push_back(
           {style.harmless(view.machine(node)), style.harmless(view.label(node)), verdict(prospect, style)});
     }
-    if (!rows.empty())
+    if (!rows.empty()) {
       text += fmt::format("{}\n{}\n", style.paint(Colour::bold, style.harmless(heading)), table(rows, "  "));
+    }
   };
 
   add("Machines", view.boots(), Shown::what_runs);

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 #include "base/environment.h"
+#include "base/text.h"
 
 namespace vprov::ui {
 namespace {
@@ -21,12 +23,16 @@ bool sets_colour(std::string_view sequence) {
   return sequence.find_first_not_of("0123456789;", 2) == sequence.size() - 1 && sequence.ends_with('m');
 }
 
+bool continues_character(char byte) {
+  return std::countl_one(static_cast<unsigned char>(byte)) == 1;
+}
+
 // The length of the UTF-8 character that `text` starts with, or 0 if it starts with none.
 std::size_t character_length(std::string_view text) {
   const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
   if (length == 0) return 1;
-  const auto continues = [](unsigned char byte) { return std::countl_one(byte) == 1; };
-  const bool whole = length <= text.size() && std::ranges::all_of(text.substr(1, length - 1), continues);
+  const bool whole =
+      length <= text.size() && std::ranges::all_of(text.substr(1, length - 1), continues_character);
   return whole && text >= "\xC2" && text < "\xF5" ? length : 0;
 }
 
@@ -66,16 +72,22 @@ std::string Style::harmless(std::string_view text) const {
   return painted ? result + "\033[0m" : result;
 }
 
+std::string clipped(std::string_view text, std::size_t width) {
+  constexpr std::size_t narrowest_with_mark = 6;
+  auto plain = replace_all(replace_all(Style::plain().harmless(text), "\t", " "), "\n", " ");
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; at < plain.size() && starts.size() <= width; ++at) {
+    if (!continues_character(plain[at])) starts.push_back(at);
+  }
+  if (starts.size() <= width) return plain;
+  return width < narrowest_with_mark ? plain.substr(0, starts[width])
+                                     : plain.substr(0, starts[width - 1]) + "…";
+}
+
 std::string format_duration(Seconds duration) {
   const auto whole = static_cast<long>(duration.count());
   return whole < 100 ? fmt::format("{:.1f} s", duration.count())
                      : fmt::format("{} min {} s", whole / 60, whole % 60);
-}
-
-std::string format_bytes(std::uint64_t bytes) {
-  const double mebibytes = static_cast<double>(bytes) / (1 << 20);
-  return mebibytes < 1024 ? fmt::format("{:.1f} MiB", mebibytes)
-                          : fmt::format("{:.2f} GiB", mebibytes / 1024);
 }
 
 }  // namespace vprov::ui

@@ -25,6 +25,7 @@ class Style {
  public:
   // Without `forced`, colour needs a terminal, and NO_COLOR and VAGRANT_NO_COLOR unset.
   explicit Style(std::FILE* stream, std::optional<bool> forced = {});
+  static Style plain() { return Style(false); }
 
   std::string paint(Colour colour, std::string_view text) const;
 
@@ -32,10 +33,14 @@ class Style {
   std::string harmless(std::string_view text) const;
 
  private:
+  explicit Style(bool coloured) : coloured_(coloured) {}
+
   bool coloured_;
 };
 
+// `text` as one harmless line without colour, of at most `width` characters.
+std::string clipped(std::string_view text, std::size_t width);
+
 std::string format_duration(Seconds duration);
-std::string format_bytes(std::uint64_t bytes);
 
 }  // namespace vprov::ui

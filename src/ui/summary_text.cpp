@@ -10,13 +10,32 @@
 namespace vprov::ui {
 namespace {
 
+std::string stage_times(const std::vector<Span>& stages) {
+  Rows rows;
+  for (const auto& stage : stages) rows.push_back({stage.stage, format_duration(stage.end - stage.start)});
+  return table(rows, "  ");
+}
+
 // The links that took longest, in the order that they ran.
-std::vector<Span> main_links(std::vector<Span> chain) {
+std::string chain_text(std::vector<Span> chain) {
   constexpr std::size_t most = 5;
+  const auto heading = chain.size() > most ? fmt::format("What decided the total (the {} longest of {}):\n",
+                                                         most, chain.size())
+                                           : "What decided the total:\n";
   std::ranges::stable_sort(chain, std::greater<>(), [](const Span& span) { return span.end - span.start; });
   chain.resize(std::min(chain.size(), most));
   std::ranges::sort(chain, {}, &Span::start);
-  return chain;
+  Rows rows;
+  for (const auto& link : chain) {
+    rows.push_back({link.machine, link.stage, link.work, format_duration(link.end - link.start)});
+  }
+  return heading + table(rows, "  ");
+}
+
+std::string pointer_to_sync(std::size_t changed) {
+  if (changed == 0) return {};
+  return fmt::format("{} {} changed. 'vprov plan' shows how, and 'vprov sync' runs {}.\n",
+                     counted(changed, "step"), changed == 1 ? "has" : "have", changed == 1 ? "it" : "them");
 }
 
 std::string failure_entry(const Failure& failure, const Style& style) {
@@ -28,8 +47,9 @@ std::string failure_entry(const Failure& failure, const Style& style) {
     if (cause.where.file.empty()) cause.where = failure.where;
     for (const auto& line : split(cause.str(), '\n')) text += "  " + style.harmless(line) + '\n';
   }
-  for (const auto& line : failure.last_lines)
+  for (const auto& line : failure.last_lines) {
     text += style.paint(Colour::dim, "  | ") + style.harmless(line) + '\n';
+  }
   if (!failure.log_file.empty()) text += fmt::format("  Log: {}\n", failure.log_file);
   return text;
 }
@@ -37,27 +57,24 @@ std::string failure_entry(const Failure& failure, const Style& style) {
 }  // namespace
 
 std::string summary_text(const Summary& summary, const Style& style) {
-  if (summary.longest_chain.empty()) return "Nothing to do.\n";
+  const auto pointer = pointer_to_sync(summary.steps_changed);
+  if (summary.longest_chain.empty()) return pointer.empty() ? "Nothing to do.\n" : pointer;
   auto text = fmt::format("\n{} {} in {}.\n", style.paint(Colour::green, "Done:"),
                           counted(summary.steps_run, "step"), format_duration(summary.took));
-  if (summary.stages.empty()) return text;
-
-  Rows stages;
-  for (const auto& stage : summary.stages)
-    stages.push_back({stage.stage, format_duration(stage.end - stage.start)});
-  Rows chain;
-  for (const auto& link : main_links(summary.longest_chain)) {
-    chain.push_back({link.machine, link.stage, link.work, format_duration(link.end - link.start)});
+  if (summary.steps_run > 0) {
+    text += style.harmless(stage_times(summary.stages) + chain_text(summary.longest_chain));
   }
-  return text + style.harmless(table(stages, "  ") + "What decided the total:\n" + table(chain, "  "));
+  return text + pointer;
 }
 
 std::string failure_text(const Summary& summary, const std::string& resume, const Style& style) {
   std::string text;
   for (const auto& failure : summary.failures) text += '\n' + failure_entry(failure, style);
   text += summary.interrupted ? "\nInterrupted.\n" : "\n";
-  if (summary.steps_blocked > 0)
+  if (summary.steps_blocked > 0) {
     text += fmt::format("Not reached: {}.\n", counted(summary.steps_blocked, "step"));
+  }
+  text += pointer_to_sync(summary.steps_changed);
   if (!resume.empty()) text += fmt::format("To resume, run: {}\n", style.paint(Colour::bold, resume));
   return text;
 }

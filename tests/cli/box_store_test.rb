@@ -115,6 +115,8 @@ class BoxStoreTest < ProjectTest
     env["VAGRANT_DEFAULT_PROVIDER"] = "libvirt"
     vagrantfile('config.vm.box = "team/base"')
     assert_match "from-the-box", vprov!("plan").out
+    assert_match "from-the-box", vprov!("config").out
+    refute_match "from-the-box", vprov!("config", "--provider", "docker").out
     vagrantfile('config.vm.box = "team/base"; config.vm.ignore_box_vagrantfile = true')
     refute_match "from-the-box", vprov!("plan").out
     assert_empty server.requests

@@ -68,6 +68,23 @@ class CommandsTest < FakeTest
     assert_equal 3, vprov!("logs", "--stage", "one").out.scan("said one").size
   end
 
+  def test_mistakes_on_the_command_line_get_a_way_on
+    assert_refused vprov("help", "destory"), "Did you mean 'destroy'?"
+    assert_refused vprov("up", "--no-colour"), "Did you mean '--no-color'?"
+    assert_refused vprov("plan", "--fromat=json"), "Did you mean '--format'?"
+    assert_refused vprov("up", "--jobs"), "--jobs needs a value"
+    assert_refused vprov("validate", "db"), "'vprov validate' takes no arguments"
+    assert_refused vprov("logs", "--stage", "tow"), "Did you mean 'two'?"
+    assert_refused vprov("logs", "db", "tow"), "Did you mean 'two'?"
+    assert_refused vprov("logs", "wbe-1"), "Did you mean 'web-1'?"
+    vagrantfile('100.times { |n| config.vm.define "node-#{n}" }')
+    assert_refused vprov("status", "elsewhere"), "node-29 and 70 more"
+  end
+
+  def test_a_result_that_cannot_be_written_is_an_error
+    assert_refused run_program("sh", "-c", '"$0" status >/dev/full', VPROV), "cannot write to standard output"
+  end
+
   def test_machines_can_be_reached_and_removed_without_a_working_file
     vprov!("up")
     write("Vagrantfile", "oops(")

@@ -17,9 +17,18 @@ class ReferenceTest < ProjectTest
     assert_match(/^[\d:.]+ debug/, vprov!("validate", "--debug-timestamp", "--timestamp").err)
   end
 
-  def test_the_reference_and_the_program_name_the_same_commands
-    cells = File.read("#{ROOT}/docs/commands.md", encoding: "UTF-8").scan(/^\| Command \|.*?\n\n/m).join.scan(/^\| (`.*?) \|/)
-    assert_equal commands_in(vprov!("--help").out).sort, cells.join.scan(/`([a-z][a-z-]*)[^`]*`/).flatten.uniq.sort
+  def test_the_reference_has_every_command_with_its_usage
+    usages = commands.map { |_, help| help[/^Usage: vprov (.*)/, 1].sub(" [options]", "") }
+    assert_equal usages.sort, reference_rows("Command").flat_map(&:first).sort
+  end
+
+  def test_the_reference_has_every_option_of_every_command
+    written = reference_rows("Option").flat_map { |options, owners| (owners.empty? ? [""] : owners).product(options) }
+    taken = commands.merge([] => helps[[]]).flat_map do |words, help|
+      options = help.scan(/^  (-\S+(?: -\S+)*(?: [A-Z,]+)?)(?:  |$)/).flatten.flat_map { _1.split(", ") }
+      [words.join(" ")].product(words.empty? ? options : options - %w[-h --help])
+    end
+    assert_equal [[], []], [taken - written, written - taken]
   end
 
   def test_the_man_page_has_every_command_and_option
@@ -35,11 +44,20 @@ class ReferenceTest < ProjectTest
 
   private
 
-  def commands_in(help) = help[/^Subcommands:\n(.*?)(\n\n|\z)/m, 1].to_s.scan(/^  (\S+)/).flatten
+  # The code in each cell of each row, of the tables whose first column is `heading`.
+  def reference_rows(heading)
+    tables = File.read("#{ROOT}/docs/commands.md", encoding: "UTF-8").scan(/^\| #{heading} \|.*\n.*\n((?:\|.*\n)+)/)
+    tables.join.lines.map { |row| row.split("|").drop(1).map { |cell| cell.scan(/`(.*?)`/).flatten } }
+  end
+
+  def commands_in(help) = help[/^Commands:\n(.*?)(\n\n|\z)/m, 1].to_s.scan(/^  (\S+)/).flatten
+  def commands = helps.select { |_, help| commands_in(help).empty? }
 
   # The words of each command, and its help.
-  def helps(words = [])
+  def helps = @helps ||= helps_below([])
+
+  def helps_below(words)
     help = vprov!(*words, "--help").out
-    commands_in(help).map { |name| helps([*words, name]) }.reduce({ words => help }, :merge)
+    commands_in(help).map { |name| helps_below([*words, name]) }.reduce({ words => help }, :merge)
   end
 end

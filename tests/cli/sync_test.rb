@@ -13,7 +13,8 @@ class SyncTest < FakeTest
     RUBY
     vprov!("up")
     edit("echo 1", "echo  1")
-    assert_includes vprov!("up").out, "1 step has changed"
+    assert_match(/\A1 step has changed.*\n\z/, vprov!("up").out)
+    assert_equal 1, JSON.parse(vprov!("up", "--json").out.lines.last)["changed"]
     assert_equal [["certainly", "script changed"], ["certainly", "follows a changed step"], ["possibly", "if X changes"]],
                  reasons
     assert_equal ["default write", "default behind"], synced

@@ -10,6 +10,8 @@
 namespace vprov::cli {
 
 Command box_outdated_command();
+Command box_prune_command();
+Command box_remove_command();
 Command box_update_command();
 
 // `options`, and those that say how to reach a server.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "box/add.h"
@@ -46,18 +47,17 @@ std::vector<Followed> boxes_of_project(const Arguments& arguments) {
   for_project.options.erase("provider");
   Session session(for_project);
   const auto names = session.select(arguments.words);
+  const std::set chosen(names.begin(), names.end());
   const auto& project = session.project();
   std::vector<Followed> followed;
-  std::vector<std::string> seen;
+  std::set<std::string> seen;
   for (const auto& machine : project.machines) {
     const auto& spec = machine.spec;
-    if (std::ranges::count(names, spec.name) == 0 || spec.vm.find("box") == nullptr) continue;
+    if (!chosen.contains(spec.name) || spec.vm.find("box") == nullptr) continue;
     if (!spec.provider.empty() && !session.cluster().provider(spec.provider).needs_box()) continue;
     auto request = box::Request::from(spec.vm, project.root);
     request.wanted.provider = arguments.value("provider").value_or("");
-    const auto key = request.name + "\n" + request.wanted.str();
-    if (std::ranges::count(seen, key) > 0) continue;
-    seen.push_back(key);
+    if (!seen.insert(request.name + "\n" + request.wanted.str()).second) continue;
     if (const auto stored = box::find_stored(request.name, request.wanted)) {
       followed.push_back({*stored, std::move(request)});
     } else {
@@ -89,7 +89,7 @@ int run_box_outdated(const Arguments& arguments) {
   Findings findings;
   const auto boxes =
       arguments.flag("global") ? newest_stored_boxes(arguments, findings) : boxes_of_project(arguments);
-  ui::ConsoleTask task;
+  ui::ConsoleTask task(looks_of(arguments));
   for (const auto& followed : boxes) findings.attempt([&] { newer_version(followed, arguments, task); });
   findings.throw_errors();
   return 0;
@@ -99,9 +99,10 @@ int run_box_update(const Arguments& arguments) {
   Findings findings;
   const auto name = arguments.value("box");
   const auto boxes = name ? newest_stored_boxes(arguments, findings) : boxes_of_project(arguments);
-  if (name && boxes.empty())
+  if (name && boxes.empty()) {
     findings.error({fmt::format("no stored box matches '{}'", *name), {}, "See 'vprov box list'."});
-  ui::ConsoleTask task;
+  }
+  ui::ConsoleTask task(looks_of(arguments));
   for (const auto& followed : boxes) {
     findings.attempt([&] {
       const auto request = newer_version(followed, arguments, task);

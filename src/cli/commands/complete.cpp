@@ -64,8 +64,9 @@ class Completer {
   void offer(const std::string& name, const std::string& description) const {
     const auto whole = prefix_ + name;
     if (whole.starts_with(word_) &&
-        std::ranges::none_of(name, [](unsigned char c) { return std::iscntrl(c); }))
+        std::ranges::none_of(name, [](unsigned char c) { return std::iscntrl(c); })) {
       fmt::print("{}\t{}\n", whole, description);
+    }
   }
 
   int offer_options() {
@@ -93,8 +94,9 @@ class Completer {
     }
     // Its help is the list: "a, b or c".
     if (option.value == "FORMAT") {
-      for (const auto& name : split(replace_all(option.help, " or ", ","), ','))
+      for (const auto& name : split(replace_all(option.help, " or ", ","), ',')) {
         offer(std::string(trim(name)), "format");
+      }
     }
     return 0;
   }

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "box/box.h"
 #include "cli/commands.h"
+#include "cli/projects.h"
 #include "ruby/vagrantfile.h"
 
 namespace vprov::cli {
@@ -9,13 +9,10 @@ namespace {
 
 int print_config(const Arguments& arguments) {
   const auto path = ruby::require_vagrantfile();
-  const auto box_vagrantfile = [&path](const Settings& vm, const std::string& provider) {
-    return provider == "docker" ? std::nullopt : box::vagrantfile_of(vm, path.parent_path());
-  };
   ruby::Vagrantfile file(path, {.argv = {"up"},
                                 .usable_providers = {"docker", "libvirt"},
                                 .requested_provider = arguments.value("provider").value_or(""),
-                                .box_vagrantfile = box_vagrantfile});
+                                .box_vagrantfile = std::bind_front(box_vagrantfile, path.parent_path())});
   fmt::print("{}\n", to_text(file.describe(), 2));
   return 0;
 }

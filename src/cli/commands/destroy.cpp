@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/removal.h"
 #include "cli/triggers.h"
@@ -22,11 +24,12 @@ int run_destroy(Session& session) {
       cluster.task(absent.emplace_back(*name)).say("not created");
     } else if (arguments.flag("force") ||
                confirm(fmt::format("Destroy the machine '{}'?", *name), "--force")) {
-      doomed.insert(doomed.begin(), *name);
+      doomed.push_back(*name);
     } else {
       ++declined;
     }
   }
+  std::ranges::reverse(doomed);
 
   if (!session.store().id().empty()) {
     session.listen_for_interrupts();

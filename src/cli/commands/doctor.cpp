@@ -71,9 +71,9 @@ int run_doctor(const Arguments& arguments) {
   auto own = session.has_file() ? check_vagrantfile(session, providers) : std::vector<Checkup>{};
   own.push_back(check_writable("state", state_home()));
   const bool all_needed = !providers.empty();
-  if (const auto chosen = arguments.value("provider"); chosen && !all_needed) providers[*chosen];
+  if (const auto chosen = arguments.value("provider"); chosen && !all_needed) providers.try_emplace(*chosen);
   if (providers.empty()) {
-    for (const auto& name : installed_providers()) providers[name];
+    for (const auto& name : installed_providers()) providers.try_emplace(name);
   }
   if (providers.contains("libvirt")) own.push_back(check_writable("boxes", data_home()));
   const bool sound = show_checkups(session, "vprov", own);

@@ -31,13 +31,15 @@ int execute_on(const std::string& machine, const std::string& command, Session& 
 
 int run_exec(Session& session) {
   const auto& arguments = session.arguments();
-  if (arguments.rest.empty())
+  if (arguments.rest.empty()) {
     throw Error("there is no command to run", "Put it after --, as in: vprov exec web -- uptime");
+  }
   // One word is a shell command, as for ssh. Several keep their quoting.
   const auto command = arguments.rest.size() == 1 ? arguments.rest.front() : shell_join(arguments.rest);
   auto machines = session.select(arguments.words);
-  if (arguments.words.empty())
+  if (arguments.words.empty()) {
     std::erase_if(machines, [&](const auto& name) { return !session.cluster().exists(name); });
+  }
   if (machines.empty()) throw Error("no machine has been created", "Run: vprov up");
   session.cluster().observe();
   session.printer().align(machines, {});

@@ -23,14 +23,14 @@ void add_machines(const std::string& id, const Arguments& arguments, Listener& l
   const auto folder = store.root().string() + (fs::exists(store.dotfolder().id_file()) ? "" : " (gone)");
   for (const auto* machine : cluster.machines()) {
     if (!machine->exists()) continue;
-    const auto state = known ? replace_all(cluster.observed(machine->name()).word, "_", " ") : "unknown";
+    const auto state = known ? state_in_words(cluster.observed(machine->name()).word) : "unknown";
     rows.push_back(
         {global_id(id, machine->name()), machine->name(), machine->instance.spec.provider, state, folder});
   }
 }
 
 int run_global_status(const Arguments& arguments) {
-  ui::LinePrinter printer(stderr, arguments.choice("color"));
+  ui::LinePrinter printer(stderr, {.colour = arguments.choice("color")});
   ui::Rows rows{{"id", "name", "provider", "state", "directory"}};
   for (const auto& id : Store::all_ids()) {
     for (const auto& problem : run::problems_of([&] { add_machines(id, arguments, printer, rows); })) {
@@ -46,7 +46,7 @@ int run_global_status(const Arguments& arguments) {
     return 0;
   }
   fmt::print("{}",
-             rows.size() == 1 ? "There are no machines.\n" : ui::Style(stdout).harmless(ui::table(rows)));
+             rows.size() == 1 ? "There are no machines.\n" : ui::Style::plain().harmless(ui::table(rows)));
   return 0;
 }
 

@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/triggers.h"
 #include "run/workers.h"
@@ -20,7 +19,7 @@ int change_power(Session& session, const std::function<bool(Power)>& applies, co
   run::for_each_machine(machines, [&](const std::string& name) {
     const auto observed = cluster.observed(name);
     if (applies(observed.power)) act(cluster, name);
-    cluster.task(name).say(applies(observed.power) ? word : replace_all(observed.word, "_", " "));
+    cluster.task(name).say(applies(observed.power) ? word : state_in_words(observed.word));
   });
   fire_triggers(session, "after " + arguments.command, machines);
   return 0;

@@ -17,8 +17,9 @@ std::string ruby_string(const std::string& text) {
 
 // The lines that say what the machines are made of.
 std::string base_lines(const Arguments& arguments) {
-  if (arguments.words.empty())
+  if (arguments.words.empty()) {
     return "  config.vm.provider \"docker\" do |docker|\n    docker.image = \"debian:12\"\n  end\n";
+  }
   const auto line = [](const char* name, const std::string& value) {
     return fmt::format("  config.vm.{} = {}\n", name, ruby_string(value));
   };
@@ -29,8 +30,9 @@ std::string base_lines(const Arguments& arguments) {
 }
 
 int run_init(const Arguments& arguments) {
-  if (arguments.words.empty() && arguments.value("box-version"))
+  if (arguments.words.empty() && arguments.value("box-version")) {
     throw Error("--box-version needs a box", "Name one: vprov init BOX");
+  }
   // With a box, scripts that were written for Vagrant expect the one machine "default".
   const bool staged = arguments.words.empty() && !arguments.flag("minimal");
   const auto text = fmt::format("Vagrant.configure(\"2\") do |config|\n{}{}end\n", base_lines(arguments),
@@ -41,8 +43,9 @@ int run_init(const Arguments& arguments) {
     return 0;
   }
   const auto file = expand_path(name, fs::absolute(environment("VAGRANT_CWD").value_or(".")));
-  if (fs::exists(file) && !arguments.flag("force"))
+  if (fs::exists(file) && !arguments.flag("force")) {
     throw Error(fmt::format("{} already exists", name), "Replace it with --force.");
+  }
   if (!(std::ofstream(file) << text << std::flush)) throw_errno("cannot write " + file.string());
   fmt::print("Wrote {}. Now run: vprov up\n", name);
   return 0;

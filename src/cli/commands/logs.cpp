@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/triggers.h"
+#include "plan/names.h"
+#include "run/workers.h"
 
 namespace vprov::cli {
 namespace {
@@ -19,16 +21,15 @@ struct LogFile {
 // The steps' logs in their order, and then those of hooks and of steps whose records are gone.
 std::vector<LogFile> logs_of(const Store& store, const std::string& machine) {
   std::vector<LogFile> logs;
-  for (const auto& record : store.history(machine).records)
+  for (const auto& record : store.history(machine).records) {
     logs.push_back({record.stage, record.label, store.folder() / record.log});
+  }
   std::erase_if(logs, [](const LogFile& log) { return !fs::is_regular_file(log.path); });
 
   std::error_code none;
-  const std::set<fs::path> files(fs::directory_iterator(store.folder() / Store::log_folder(machine), none),
-                                 {});
-  for (const auto& file : files) {
-    if (std::ranges::count(logs, file, &LogFile::path) == 0) logs.push_back({{}, file.stem(), file});
-  }
+  std::set<fs::path> others(fs::directory_iterator(store.folder() / Store::log_folder(machine), none), {});
+  for (const auto& log : logs) others.erase(log.path);
+  for (const auto& file : others) logs.push_back({{}, file.stem(), file});
   return logs;
 }
 
@@ -36,14 +37,30 @@ bool is_of_stage(const LogFile& log, const std::string& stage) {
   return log.stage == stage || (log.stage.empty() && log.label.starts_with(file_name_for(stage) + "-"));
 }
 
+std::vector<std::string> stages_in_file(Session& session) {
+  std::vector<std::string> names;
+  if (const auto* project = session.project_if_readable()) {
+    for (const auto& stage : project->stages) names.push_back(stage.name);
+  }
+  return names;
+}
+
+// `logs web install` is `logs web --stage install`. So is `logs web instal`, which gets a suggestion.
+bool ends_with_stage(Session& session, const std::vector<std::string>& stages) {
+  const auto& words = session.arguments().words;
+  if (words.empty()) return false;
+  const bool is_stage = std::ranges::count(stages, words.back()) > 0;
+  if (is_stage) return words.size() > 1 || std::ranges::count(session.all_machines(), words.back()) == 0;
+  const bool selects = run::problems_of([&] { session.select({words.back()}); }).empty();
+  return !selects && !suggest(words.back(), stages).empty() &&
+         suggest(words.back(), session.all_machines()).empty();
+}
+
 int run_logs(Session& session) {
   auto words = session.arguments().words;
   auto stage = session.arguments().value("stage");
-  // `logs web install`, as well as `logs web --stage install`.
-  const auto* project = session.project_if_readable();
-  if (!stage && !words.empty() && project != nullptr &&
-      std::ranges::count(project->stages, words.back(), &Stage::name) > 0 &&
-      (words.size() > 1 || std::ranges::count(session.all_machines(), words.back()) == 0)) {
+  const auto stages = stages_in_file(session);
+  if (!stage && ends_with_stage(session, stages)) {
     stage = words.back();
     words.pop_back();
   }
@@ -62,6 +79,8 @@ int run_logs(Session& session) {
     }
   }
   if (found) return 0;
+  // A stage that has left the file may still have logs, so its name is checked only now.
+  if (stage && session.project_if_readable() != nullptr) plan::Names(session.project()).stage({*stage});
   throw Error(
       stage ? fmt::format("no step of the stage '{}' has run there", *stage) : "no step has run there",
       "'vprov status' shows how far each machine is.");

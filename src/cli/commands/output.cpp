@@ -43,24 +43,28 @@ void narrow(std::vector<StoredOutput>& outputs, std::string StoredOutput::*field
   std::set<std::string> known;
   for (const auto& output : outputs) known.insert(output.*field);
   std::erase_if(outputs, [&](const StoredOutput& output) { return output.*field != word; });
-  if (outputs.empty())
+  if (outputs.empty()) {
     throw Error(complaint,
                 suggest(word, {known.begin(), known.end()}, "'vprov output' lists what is stored."));
+  }
 }
 
 int run_output(const Arguments& arguments) {
   Session session(arguments, Chatter::on_stderr);
   const auto& words = arguments.words;
   auto outputs = stored_outputs(session.store());
-  if (!words.empty())
+  if (!words.empty()) {
     narrow(outputs, &StoredOutput::stage, words[0],
            fmt::format("the stage '{}' has no stored outputs", words[0]));
-  if (words.size() > 1)
+  }
+  if (words.size() > 1) {
     narrow(outputs, &StoredOutput::file, words[1],
            fmt::format("the stage '{}' has no output '{}'", words[0], words[1]));
-  if (const auto from = arguments.value("from"))
+  }
+  if (const auto from = arguments.value("from")) {
     narrow(outputs, &StoredOutput::machine, *from,
            fmt::format("the machine '{}' wrote no such output", *from));
+  }
 
   if (words.size() < 2) {
     ui::Rows rows;
@@ -68,8 +72,9 @@ int run_output(const Arguments& arguments) {
     fmt::print("{}", session.style().harmless(ui::table(rows)));
     return 0;
   }
-  if (!std::ranges::all_of(outputs, &StoredOutput::orphaned))
+  if (!std::ranges::all_of(outputs, &StoredOutput::orphaned)) {
     std::erase_if(outputs, std::mem_fn(&StoredOutput::orphaned));
+  }
   if (std::ranges::count(outputs, outputs.front().blob, &StoredOutput::blob) != std::ssize(outputs)) {
     std::vector<std::string> machines(outputs.size());
     std::ranges::transform(outputs, machines.begin(), &StoredOutput::machine);

@@ -17,8 +17,9 @@ int run_plan(Session& session) {
       {"dot", ui::plan_dot},
       {"mermaid", ui::plan_mermaid}};
   const auto format = session.arguments().value("format").value_or("text");
-  if (!formats.contains(format))
+  if (!formats.contains(format)) {
     throw Error(fmt::format("there is no format '{}'", format), "Choose text, json, dot or mermaid.");
+  }
 
   const auto& project = validated_project(session);
   const auto targets = select_in_file(session, session.arguments().words);

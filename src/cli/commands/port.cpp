@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/triggers.h"
 #include "ui/tool_rows.h"
@@ -12,22 +14,25 @@ int run_port(Session& session) {
   session.cluster().observe();
   const auto& machine = session.running(name);
   const auto ports = session.cluster().provider(machine.spec.provider).ports(machine);
-  const auto wanted = session.arguments().value("guest");
+  if (const auto wanted = session.arguments().value("guest")) {
+    const auto port =
+        std::ranges::find(ports, *wanted, [](const auto& each) { return std::to_string(each.guest); });
+    if (port == ports.end()) {
+      throw Error(fmt::format("the machine '{}' does not forward port {}", name, *wanted),
+                  "'vprov port' lists those that it does.");
+    }
+    fmt::print("{}\n", port->host);
+    return 0;
+  }
   for (const auto& port : ports) {
-    if (!wanted && session.is_for_tools()) {
+    if (session.is_for_tools()) {
       fmt::print("{}", ui::tool_row(name, "forwarded_port",
                                     {std::to_string(port.guest), std::to_string(port.host)}));
-    } else if (!wanted) {
+    } else {
       fmt::print("{:>6} (guest) => {} (host) {} on {}\n", port.guest, port.host, port.protocol,
                  port.host_address);
     }
-    if (wanted != std::to_string(port.guest)) continue;
-    fmt::print("{}\n", port.host);
-    return 0;
   }
-  if (wanted)
-    throw Error(fmt::format("the machine '{}' does not forward port {}", name, *wanted),
-                "'vprov port' lists those that it does.");
   if (ports.empty()) session.say(fmt::format("The machine '{}' forwards no ports.\n", name));
   return 0;
 }

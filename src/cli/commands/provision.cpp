@@ -14,8 +14,9 @@ int run_provision(Session& session) {
   auto& cluster = session.cluster();
   auto machines = launch.targets();
   std::erase_if(machines, [&](const std::string& name) {
-    if (!cluster.is_running(name))
+    if (!cluster.is_running(name)) {
       cluster.task(name).warn("not running, so not provisioned; 'vprov up' starts it");
+    }
     return !cluster.is_running(name);
   });
   if (machines.empty()) return 0;

@@ -20,8 +20,9 @@ std::vector<std::string> machines_to_rebuild(Session& session, const std::set<st
     const auto& spec = machine.spec;
     if (!machines.contains(spec.name)) continue;
     if (cluster.provider(spec.provider).compare(cluster.find(spec.name)->instance.spec, spec) !=
-        Change::rebuild)
+        Change::rebuild) {
       continue;
+    }
     const auto question =
         fmt::format("The image of '{}' has changed. Start it afresh, losing its files?", spec.name);
     if (session.arguments().flag("yes") || confirm(question, "--yes")) names.push_back(spec.name);

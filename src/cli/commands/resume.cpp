@@ -12,8 +12,9 @@ int run_resume(Session& session) {
   const plan::Names in_file(session.project());
   std::erase_if(machines, [&](const std::string& name) {
     const auto power = session.cluster().observed(name).power;
-    if (power == Power::not_created || power == Power::stopped)
+    if (power == Power::not_created || power == Power::stopped) {
       session.cluster().task(name).say("not suspended");
+    }
     return !in_file.find_machine(name) || power == Power::not_created || power == Power::stopped;
   });
   if (machines.empty()) return 0;

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/folder_watcher.h"
 #include "cli/session.h"
+#include "plan/names.h"
 #include "ssh/ssh.h"
 
 namespace vprov::cli {
@@ -16,18 +17,14 @@ struct FolderCopy {
 };
 
 // Today's options count, but only a reload makes a folder one that is copied.
-const SyncedFolder& as_written_today(const Project& project, const std::string& machine,
-                                     const SyncedFolder& stored) {
-  for (const auto& written : project.machines) {
-    if (written.spec.name != machine) continue;
-    const auto folder = std::ranges::find(written.spec.folders, stored.guest, &SyncedFolder::guest);
-    if (folder != written.spec.folders.end() && ssh::uses_rsync(*folder)) return *folder;
-  }
-  return stored;
+const SyncedFolder& as_written_today(const MachineSpec& today, const SyncedFolder& stored) {
+  const auto folder = std::ranges::find(today.folders, stored.guest, &SyncedFolder::guest);
+  return folder != today.folders.end() && ssh::uses_rsync(*folder) ? *folder : stored;
 }
 
 std::vector<FolderCopy> folders_to_copy(Session& session) {
   const auto& project = session.project();
+  const plan::Names in_file(project);
   const auto& words = session.arguments().words;
   const auto names = session.select(words);
   session.cluster().observe();
@@ -35,9 +32,10 @@ std::vector<FolderCopy> folders_to_copy(Session& session) {
   Findings findings;
   for (const auto& name : names) {
     if (words.empty() && names.size() > 1 && !session.cluster().is_running(name)) continue;
+    const auto index = in_file.find_machine(name);
     for (const auto& stored : session.running(name).spec.folders) {
       if (!ssh::uses_rsync(stored)) continue;
-      copies.push_back({name, as_written_today(project, name, stored)});
+      copies.push_back({name, index ? as_written_today(project.machines[*index].spec, stored) : stored});
       ssh::check_rsync(copies.back().folder, findings);
     }
   }
@@ -49,8 +47,9 @@ void copy_folder(Session& session, const FolderCopy& copy) {
   const auto& machine = session.running(copy.machine);
   auto task = session.cluster().task(copy.machine);
   const auto access = session.cluster().provider(machine.spec.provider).ssh_access(machine);
-  if (!access)
+  if (!access) {
     return task.say(fmt::format("{} is mounted from the host, and needs no copy", copy.folder.guest));
+  }
   ssh::rsync({machine, *access, session.store().root()}, copy.folder, task);
 }
 
@@ -86,8 +85,9 @@ int run_rsync_auto(const Arguments& arguments) {
 
   std::vector<FolderWatcher::Tree> trees;
   trees.reserve(copies.size());
-  for (const auto& copy : copies)
+  for (const auto& copy : copies) {
     trees.push_back({copy.folder.host, std::bind_front(ssh::rsync_skips, copy.folder)});
+  }
   FolderWatcher watcher(std::move(trees), arguments.flag("poll") ? FolderWatcher::Method::polling
                                                                  : FolderWatcher::Method::inotify);
 

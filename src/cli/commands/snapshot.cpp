@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/launch.h"
 #include "cli/triggers.h"
+#include "plan/names.h"
 #include "run/snapshot_keeper.h"
 #include "ui/table.h"
 
@@ -31,7 +32,7 @@ SnapshotOfEach latest_snapshots(Session& session, const MachineNames& machines,
   SnapshotOfEach found;
   for (const auto& machine : machines) {
     if (!keeper.is_whole(machine)) continue;
-    keeper.snapshots_of(machine);
+    keeper.snapshots_of(machine);  // Throws if its provider has no snapshots.
     for (const auto* snapshot : keeper.catalog().of(machine)) {
       if (wanted(*snapshot)) found[machine] = *snapshot;
     }
@@ -55,8 +56,9 @@ SnapshotOfEach require_named_snapshot(Session& session, const MachineNames& mach
     return suggest(name, names, "'vprov snapshot list' shows the snapshots.");
   };
   for (const auto& word : words_before_name(session)) {
-    if (std::ranges::count(machines, word) > 0 && !found.contains(word))
+    if (std::ranges::count(machines, word) > 0 && !found.contains(word)) {
       throw Error(fmt::format("the machine '{}' has no snapshot '{}'", word, name), hint());
+    }
   }
   if (found.empty()) throw Error(fmt::format("there is no snapshot '{}'", name), hint());
   return found;
@@ -81,8 +83,9 @@ void save_snapshot(Session& session, const std::vector<std::string>& words, cons
     return absent;
   });
   if (machines.empty()) return;
-  if (!snapshots_called(session, machines, name).empty() && !session.arguments().flag("force"))
+  if (!snapshots_called(session, machines, name).empty() && !session.arguments().flag("force")) {
     throw Error(fmt::format("there is already a snapshot '{}'", name), "Replace it with --force.");
+  }
 
   session.listen_for_interrupts();
   fire_triggers(session, "before snapshot_save", machines);
@@ -109,8 +112,9 @@ void warn_of_machines_left_out(Session& session, const MachineNames& selected,
                                const SnapshotOfEach& snapshots) {
   auto& cluster = session.cluster();
   std::set<std::string> saved;
-  for (const auto& [machine, snapshot] : snapshots)
+  for (const auto& [machine, snapshot] : snapshots) {
     saved.insert(snapshot.machines.begin(), snapshot.machines.end());
+  }
   for (const auto& machine : selected) {
     if (snapshots.contains(machine)) continue;
     if (cluster.exists(machine)) {
@@ -126,9 +130,9 @@ void warn_of_machines_left_out(Session& session, const MachineNames& selected,
 // Nothing that came after the snapshot runs unasked, not even the rest of a first provisioning.
 int start_restored(Session& session, Launch& launch, MachineNames machines) {
   auto& cluster = session.cluster();
-  const auto in_file = select_in_file(session, {});
+  const plan::Names in_file(session.project());
   std::erase_if(machines, [&](const std::string& machine) {
-    if (std::ranges::count(in_file, machine) > 0) return false;
+    if (in_file.find_machine(machine)) return false;
     cluster.task(machine).warn("no longer in the Vagrantfile, so not started");
     return true;
   });
@@ -162,8 +166,9 @@ int restore_snapshots(Session& session, const MachineNames& selected, const Snap
   std::map<std::string, std::string> sources;
   for (const auto& [machine, snapshot] : snapshots) sources[machine] = snapshot.id;
   run::SnapshotKeeper(cluster).restore(sources);
-  for (const auto& machine : machines)
+  for (const auto& machine : machines) {
     cluster.task(machine).say(fmt::format("restored to '{}'", snapshots.at(machine).name));
+  }
   if (const auto* project = session.project_if_readable()) cluster.follow(*project);
   cluster.observe();
 
@@ -176,8 +181,9 @@ int run_snapshot_save(Session& session) {
   const auto& name = session.arguments().words.back();
   const bool is_text = Json::parse(to_text(name)) == name &&
                        std::ranges::none_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; });
-  if (trim(name).empty() || !is_text)
+  if (trim(name).empty() || !is_text) {
     throw Error("a snapshot's name must be one line of text", "For example: vprov snapshot save clean");
+  }
   save_snapshot(session, words_before_name(session), name, false);
   return 0;
 }
@@ -203,8 +209,9 @@ int run_snapshot_pop(Session& session) {
     return 0;
   }
   const int status = restore_snapshots(session, selected, snapshots);
-  if (status == 0 && session.arguments().choice("delete").value_or(true))
+  if (status == 0 && session.arguments().choice("delete").value_or(true)) {
     delete_snapshots(session, snapshots);
+  }
   return status;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/triggers.h"
 #include "plan/logbook.h"
 #include "run/workers.h"
+#include "ui/json_parts.h"
 #include "ui/table.h"
 #include "ui/tool_rows.h"
 
@@ -18,8 +19,8 @@ struct Standing {
   std::string address;
   bool in_file = false;
   bool provisioned = false;
-  std::vector<std::pair<std::string, std::string>>
-      stages;  // Name, and how far it is. Leading steps have no name.
+  // Each stage's name, and how far it is. Leading steps have no name.
+  std::vector<std::pair<std::string, std::string>> stages;
 };
 
 std::string word_for(const Record& record, bool finished) {
@@ -50,8 +51,9 @@ Standing standing_of(const std::string& name, Session& session, const std::optio
       ++position;
     }
   } else {
-    for (const auto& record : history.records)
+    for (const auto& record : history.records) {
       add_step(standing, record.stage, word_for(record, record.done()));
+    }
   }
   for (auto& [stage, word] : standing.stages) {
     if (history.stages.contains(stage) && history.stages.at(stage).undone) word = "undone";
@@ -85,12 +87,13 @@ std::vector<Standing> standings(Session& session) {
 
 Json standing_json(const Standing& standing) {
   auto stages = Json::array();
-  for (const auto& [name, state] : standing.stages)
-    stages.push_back({{"name", name.empty() ? Json() : Json(name)}, {"state", state}});
+  for (const auto& [name, state] : standing.stages) {
+    stages.push_back({{"name", ui::text_or_null(name)}, {"state", state}});
+  }
   return {{"name", standing.machine},
           {"provider", standing.provider},
           {"state", standing.state},
-          {"address", standing.address.empty() ? Json() : Json(standing.address)},
+          {"address", ui::text_or_null(standing.address)},
           {"in_vagrantfile", standing.in_file},
           {"provisioned", standing.provisioned},
           {"stages", stages}};
@@ -101,13 +104,14 @@ std::string progress_text(const Standing& standing) {
   if (standing.state == "not_created") return {};
   std::vector<std::string> parts;
   parts.reserve(standing.stages.size());
-  for (const auto& [name, state] : standing.stages)
+  for (const auto& [name, state] : standing.stages) {
     parts.push_back(fmt::format("{}: {}", name.empty() ? "steps" : name, state));
+  }
   return join(parts);
 }
 
 std::string tool_rows(const Standing& standing) {
-  const auto words = replace_all(standing.state, "_", " ");
+  const auto words = state_in_words(standing.state);
   const auto row = [&](const char* type, const std::string& data) {
     return ui::tool_row(standing.machine, type, {data});
   };
@@ -115,21 +119,29 @@ std::string tool_rows(const Standing& standing) {
          row("state-human-short", words) + row("state-human-long", fmt::format("The machine is {}.", words));
 }
 
-int run_status(Session& session) {
-  if (session.is_for_tools()) {
-    for (const auto& standing : standings(session)) fmt::print("{}", tool_rows(standing));
-    return 0;
-  }
+std::string status_json(const std::vector<Standing>& all) {
   auto machines = Json::array();
+  for (const auto& standing : all) machines.push_back(standing_json(standing));
+  return to_text({{"machines", machines}}, 2) + "\n";
+}
+
+std::string status_text(const std::vector<Standing>& all) {
   ui::Rows rows;
-  for (const auto& standing : standings(session)) {
-    machines.push_back(standing_json(standing));
+  for (const auto& standing : all) {
     rows.push_back({standing.machine,
-                    fmt::format("{} ({})", replace_all(standing.state, "_", " "), standing.provider),
+                    fmt::format("{} ({})", state_in_words(standing.state), standing.provider),
                     standing.address, progress_text(standing)});
   }
-  fmt::print("{}", session.arguments().flag("json") ? to_text({{"machines", machines}}, 2) + "\n"
-                                                    : session.style().harmless(ui::table(rows)));
+  return ui::Style::plain().harmless(ui::table(rows));
+}
+
+int run_status(Session& session) {
+  const auto all = standings(session);
+  if (session.is_for_tools()) {
+    for (const auto& standing : all) fmt::print("{}", tool_rows(standing));
+  } else {
+    fmt::print("{}", session.arguments().flag("json") ? status_json(all) : status_text(all));
+  }
   return 0;
 }
 

@@ -3,16 +3,6 @@
 #include "cli/triggers.h"
 
 namespace vprov::cli {
-namespace {
-
-int run_sync(Session& session) {
-  Launch launch(session);
-  auto machines = launch.targets();
-  if (session.arguments().words.empty()) launch.keep_autostarting(machines);
-  return launch.run(launch.request(plan::Mode::sync, machines), session.arguments().argv);
-}
-
-}  // namespace
 
 Command sync_command() {
   return {.name = "sync",
@@ -21,7 +11,7 @@ Command sync_command() {
           .words = "[machines]",
           .options = run_options({{"-y,--yes", "Do not ask first"},
                                   {"--provider", "Create new machines with this provider", "NAME"}}),
-          .run = in_session(run_sync)};
+          .run = in_session([](Session& session) { return Launch(session).bring_up(plan::Mode::sync); })};
 }
 
 }  // namespace vprov::cli

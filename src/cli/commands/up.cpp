@@ -3,16 +3,6 @@
 #include "cli/triggers.h"
 
 namespace vprov::cli {
-namespace {
-
-int run_up(Session& session) {
-  Launch launch(session);
-  auto machines = launch.targets();
-  if (session.arguments().words.empty()) launch.keep_autostarting(machines);
-  return launch.run(launch.request(plan::Mode::up, machines), session.arguments().argv);
-}
-
-}  // namespace
 
 Command up_command() {
   return {.name = "up",
@@ -24,7 +14,7 @@ Command up_command() {
                                     "After a failure, destroy the machines that this run created"},
                                    {"--install-provider,!--no-install-provider",
                                     "For Vagrant's scripts; vprov installs nothing"}}),
-          .run = in_session(run_up)};
+          .run = in_session([](Session& session) { return Launch(session).bring_up(plan::Mode::up); })};
 }
 
 }  // namespace vprov::cli

@@ -1,0 +1,39 @@
+#include "cli/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace vprov::cli {
+
+ui::Looks looks_of(const Arguments& arguments, Chatter chatter) {
+  ui::Looks looks{.colour = arguments.choice("color"), .live = !arguments.flag("no-tty")};
+  if (arguments.flag("machine-readable")) {
+    looks.audience = ui::Audience::vagrant_tools;
+  } else if (arguments.flag("json") && chatter == Chatter::on_stdout) {
+    looks.audience = ui::Audience::json;
+  }
+  return looks;
+}
+
+bool confirm(const std::string& question, std::string_view flag) {
+  if (::isatty(STDIN_FILENO) == 0) {
+    throw Error(fmt::format("there is no terminal on which to ask \"{}\"", question),
+                fmt::format("Say yes in advance with {}.", flag));
+  }
+  std::fflush(stdout);
+  fmt::print(stderr, "{} [y/N] ", ui::Style::plain().harmless(question));
+  std::string answer;
+  std::getline(std::cin, answer);
+  return trim(answer).find_first_of("yY") == 0;
+}
+
+std::string state_in_words(std::string_view state) {
+  return replace_all(state, "_", " ");
+}
+
+}  // namespace vprov::cli
