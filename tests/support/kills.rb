@@ -2,17 +2,22 @@
 
 require_relative "recovery"
 
-# Sends SIGKILL to vprov at seeded moments, $KILLS times or a little more. $SEED chooses the moments.
+# Sends SIGKILL to vprov at seeded moments, $KILLS times or a little more, and a tenth of that or more to each of
+# the commands. $SEED chooses the moments.
 # The including test also gives `pace`, the seconds that its engine takes for a slow call.
 module Kills
   include Recovery
 
+  SNAPSHOTS = [%w[snapshot save --force whole], %w[snapshot restore whole]].freeze
+  COMMANDS = ["up", "sync", "snapshot save", "snapshot restore", "destroy"].freeze
+
   def pause = pace / 4.0
-  def kills = @kills ||= Hash.new(0)
+  def kills = @kills ||= COMMANDS.to_h { [_1, 0] }
 
   def test_a_kill_at_any_moment_loses_nothing_and_leaves_nothing
-    live until kills.values.sum >= Integer(ENV.fetch("KILLS", sample))
-    puts "Kills: #{kills}"
+    wanted = Integer(ENV.fetch("KILLS", sample))
+    live until kills.values.sum >= wanted && kills.values.min >= wanted / 10.0
+    puts "Kills: #{kills.map { |command, count| "#{command} #{count}" }.join(', ')}"
   end
 
   private
@@ -30,14 +35,14 @@ module Kills
     finish("up")
     assert_complete
     add_a_step
-    kill_repeatedly(SYNC, times: 2, lines: 6)
+    kill_repeatedly(SYNC, times: 2, lines: 3 * machines.size)
     finish(*SYNC)
     assert_complete
-    [%w[snapshot save --force whole], %w[snapshot restore whole]].each { |words| cut_short_and_repeat(words) }
+    SNAPSHOTS.each { |words| cut_short_and_repeat(words) }
   end
 
   def cut_short_and_repeat(words)
-    kill_repeatedly(words, times: 2, lines: 2 * machines.size)
+    2.times { kill_without_fail(words, lines: 2 * machines.size) }
     finish("up")
     assert_complete
     finish(*words)
@@ -47,10 +52,18 @@ module Kills
   def gives_up? = random.rand < 0.25
 
   def kill_repeatedly(words, times:, lines:)
-    times.times { kill_after(words, random.rand(lines), (random.rand**2) * pace) }
+    times.times { kill_after(words, random.rand(lines), delay) }
   end
 
+  # For a command that has the same work to do each time. If it ends first, the next kill comes sooner.
+  def kill_without_fail(words, lines:)
+    (0..).find { |misses| kill_after(words, random.rand(lines), delay / (2**misses)) }
+  end
+
+  def delay = (random.rand**2) * pace
+
   # Counting lines keeps the moments spread over the command, however busy the machine is.
+  # Returns whether the command was still running.
   def kill_after(words, lines, seconds)
     IO.popen(env, [ProjectTest::VPROV, *words], chdir: dir, in: File::NULL, err: %i[child out]) do |output|
       lines.times { @said << output.gets.to_s }
@@ -61,6 +74,7 @@ module Kills
     end
     status = Process.last_status
     assert status.success? || status.termsig == Signal.list["KILL"], @said
-    kills[words.first] += 1 if status.signaled?
+    kills[COMMANDS.find { words.join(" ").start_with?(_1) }] += 1 if status.signaled?
+    status.signaled?
   end
 end
