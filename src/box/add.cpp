@@ -121,8 +121,9 @@ class Addition {
           fmt::format("{} is for the box '{}', not '{}'", catalog_title(address), catalog.name, expected),
           "Use the catalog's name for the box.");
     }
-    if (request_.label)
+    if (request_.label) {
       throw Error("a catalog gives its boxes their versions", "Choose one with --box-version.");
+    }
     const auto* release = best_of(catalog.releases, request_.wanted);
     if (release == nullptr) {
       throw Unavailable(fmt::format("{} has no box '{}' {}; it has {}", catalog_title(address), catalog.name,

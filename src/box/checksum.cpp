@@ -43,8 +43,9 @@ std::optional<ListedSum> sum_in(std::string_view line) {
   }
   if (sum.name.starts_with('*')) sum.name.remove_prefix(1);
   if (sum.name.starts_with("./")) sum.name.remove_prefix(2);
-  if (line.starts_with('#') || sum.digits.size() < algorithms.front().digits || !is_hex(sum.digits))
+  if (line.starts_with('#') || sum.digits.size() < algorithms.front().digits || !is_hex(sum.digits)) {
     return std::nullopt;
+  }
   return sum;
 }
 

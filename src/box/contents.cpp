@@ -74,8 +74,9 @@ void read_ovf_disks(const fs::path& folder, const std::string& ovf_name, Content
   std::multimap<std::ptrdiff_t, fs::path> in_order;
   for (const auto& disk : ovf_elements(ovf, "Disk")) {
     const auto file = file_names.find(ovf_attribute(disk, "fileRef"));
-    if (file == file_names.end())
+    if (file == file_names.end()) {
       throw Error(fmt::format("a disk in its {} has no file", printable(ovf_name)));
+    }
     const auto place = std::ranges::find(attached, ovf_attribute(disk, "diskId")) - attached.begin();
     in_order.emplace(place, file_of_box(folder, file->second));
   }

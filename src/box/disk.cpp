@@ -79,8 +79,9 @@ bool is_whole(const Fd& file, std::uint64_t file_size, std::string_view header) 
     if (l2.size() < cluster || ++tables > file_size / cluster) return false;
     for (std::size_t j = 0; j < l2.size(); j += l2_entry_size) {
       const auto entry = Field{j, 8}.big_endian(l2);
-      if ((entry & ((entry & is_compressed) != 0 ? compressed_offset_mask : offset_mask)) >= file_size)
+      if ((entry & ((entry & is_compressed) != 0 ? compressed_offset_mask : offset_mask)) >= file_size) {
         return false;
+      }
     }
   }
   return true;
@@ -108,21 +109,6 @@ bool names_other_files(std::string_view descriptor) {
     if (++extents > 1 || line.find(" SPARSE ") == std::string_view::npos) return true;
   }
   return descriptor.find("parentFileNameHint") != std::string_view::npos;
-}
-
-void inspect(const fs::path& image) {
-  const Fd file = open_file(image, O_RDONLY);
-  const auto header = read_at(file, 0, sector);
-  if (header.size() < sector || !header.starts_with("KDMV")) {
-    refuse_disk(image, "is not a single-file VMDK image, and may refer to other files", flatten_hint);
-  }
-  const auto sectors = std::min(descriptor_sectors.little_endian(header), most_descriptor_sectors);
-  // With no capacity of its own, the file is only a list of other files.
-  if (capacity.little_endian(header) == 0 ||
-      names_other_files(read_at(file, sector, usual_descriptor_sectors * sector)) ||
-      names_other_files(read_at(file, descriptor_start.little_endian(header) * sector, sectors * sector))) {
-    refuse_disk(image, "refers to another file (a parent or an extent)", flatten_hint);
-  }
 }
 
 }  // namespace vmdk
@@ -156,7 +142,19 @@ std::uint64_t inspect_qcow2(const fs::path& image) {
 }
 
 void inspect_vmdk(const fs::path& image) {
-  vmdk::inspect(image);
+  using namespace vmdk;
+  const Fd file = open_file(image, O_RDONLY);
+  const auto header = read_at(file, 0, sector);
+  if (header.size() < sector || !header.starts_with("KDMV")) {
+    refuse_disk(image, "is not a single-file VMDK image, and may refer to other files", flatten_hint);
+  }
+  const auto sectors = std::min(descriptor_sectors.little_endian(header), most_descriptor_sectors);
+  // With no capacity of its own, the file is only a list of other files.
+  if (capacity.little_endian(header) == 0 ||
+      names_other_files(read_at(file, sector, usual_descriptor_sectors * sector)) ||
+      names_other_files(read_at(file, descriptor_start.little_endian(header) * sector, sectors * sector))) {
+    refuse_disk(image, "refers to another file (a parent or an extent)", flatten_hint);
+  }
 }
 
 void convert_vmdk(const fs::path& image, const fs::path& qcow2, Task& task) {

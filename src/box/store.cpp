@@ -49,8 +49,9 @@ std::vector<Record> records_in(const fs::path& name_folder) {
 std::vector<StoredBox> boxes_in(const fs::path& name_folder, Presence presence = Presence::stored) {
   std::vector<StoredBox> boxes;
   for (auto& record : records_in(name_folder)) {
-    if (is_removed(record_folder_of(record.box)) == (presence == Presence::removed))
+    if (is_removed(record_folder_of(record.box)) == (presence == Presence::removed)) {
       boxes.push_back(std::move(record.box));
+    }
   }
   return boxes;
 }
@@ -60,8 +61,9 @@ void delete_removed(const fs::path& name_folder, const std::set<std::string>& in
     const auto folder = record_folder_of(record.box);
     if (!is_removed(folder)) continue;
     for (const auto& drive : record.image.drives) fs::remove(drive.file);
-    if (!in_use.contains(record.box.id) || !fs::exists(record.box.files / "Vagrantfile"))
+    if (!in_use.contains(record.box.id) || !fs::exists(record.box.files / "Vagrantfile")) {
       remove_record(folder);
+    }
   }
   std::error_code not_empty;
   fs::remove(name_folder, not_empty);
@@ -144,8 +146,9 @@ std::optional<StoredBox> find_removed(const std::string& name, const Wanted& wan
 BoxImage image_of(const StoredBox& box, Task& task) {
   const auto folder = box.keeper == StoredBox::Keeper::vprov ? record_folder_of(box) : adopt(box, task);
   auto record = Record::read(folder);
-  if (!record || is_removed(folder))
+  if (!record || is_removed(folder)) {
     throw Error(fmt::format("the box {} has just been removed", box.str()), "Run the command again.");
+  }
   for (const auto& drive : record->image.drives) {
     if (fs::exists(drive.file)) continue;
     throw Error(fmt::format("the box {} has lost its disk {}", box.str(), drive.file),

@@ -65,8 +65,9 @@ class Unpacker {
         write_file(lone_image_name, 0);
         return Packing::lone_image;
       }
-      if (count > most_entries)
+      if (count > most_entries) {
         throw Error(fmt::format("it has more than the limit of {} files", most_entries));
+      }
       take(entry);
     }
     // Links come last, so that nothing is ever written through one.
@@ -140,8 +141,9 @@ class Unpacker {
 
   static void require_image(std::string_view head) {
     if (starts_like_qcow2(head)) return;
-    if (trim(head).starts_with('<'))
+    if (trim(head).starts_with('<')) {
       throw Error("it is a web page, not a box", "Give the address of the file itself.");
+    }
     throw Error("it is neither a box (a tar or zip archive) nor a qcow2 image",
                 "Convert any other disk image first: qemu-img convert -O qcow2 IMAGE IMAGE.qcow2");
   }

@@ -64,8 +64,9 @@ bool is_current(const Record& record) {
 
 std::vector<std::string> vagrant_box_names() {
   std::vector<std::string> names;
-  for (const auto& folder : entries_of(vagrant_home() / "boxes"))
+  for (const auto& folder : entries_of(vagrant_home() / "boxes")) {
     names.push_back(name_of_vagrant_folder(folder));
+  }
   return names;
 }
 

@@ -21,8 +21,9 @@ std::string plain_value(const std::string& text, std::string_view punctuation, s
   const auto is_plain = [&](unsigned char c) {
     return std::isalnum(c) != 0 || punctuation.find(static_cast<char>(c)) != std::string_view::npos;
   };
-  if (!std::ranges::all_of(text, is_plain))
+  if (!std::ranges::all_of(text, is_plain)) {
     throw Error(where, fmt::format("'{}' is not a valid {}", text, what));
+  }
   return text;
 }
 
@@ -37,8 +38,9 @@ std::string card_word(const GuestNic& nic) {
 }
 
 std::string mount_point(const GuestMount& mount) {
-  if (mount.path.find_first_of("\t\r\n") != std::string::npos)
+  if (mount.path.find_first_of("\t\r\n") != std::string::npos) {
     throw Error(mount.where, "a synced folder's path in the guest cannot hold a tab or a line break");
+  }
   const std::filesystem::path path = mount.path.starts_with("~/") ? mount.path.substr(2) : mount.path;
   return (path / "").lexically_normal().parent_path();
 }
@@ -46,8 +48,9 @@ std::string mount_point(const GuestMount& mount) {
 std::string mount_options(const GuestMount& mount) {
   std::vector<std::string> options{"defaults"};
   if (mount.type == GuestMount::Type::nine_p) options = {"trans=virtio", "version=9p2000.L"};
-  for (const auto& option : mount.options)
+  for (const auto& option : mount.options) {
     options.push_back(plain_value(option, "=,.:_-/\"+@", "mount option", mount.where));
+  }
   return join(options, ",");
 }
 
@@ -69,6 +72,7 @@ std::vector<std::string> folder_arguments(const std::vector<GuestMount>& mounts)
 }  // namespace
 
 const char* file_system_name(GuestMount::Type type) {
+  if (type == GuestMount::Type::empty) return "tmpfs";
   return type == GuestMount::Type::virtiofs ? "virtiofs" : "9p";
 }
 

@@ -91,7 +91,10 @@ std::optional<Problem> folder_problem(const GuestReport& report, const GuestMoun
 }  // namespace
 
 void set_up_guest(Guest& guest, const GuestSetup& setup, Task& task) {
-  const auto result = guest.capture(guest_setup_script(setup), As::root, {}, task.stop());
+  // As input, since sudo would spend time on copying a command to the guest's log.
+  // The braces keep a script that arrives in part from running.
+  const auto script = "{\n" + guest_setup_script(setup) + "}";
+  const auto result = guest.capture(R"sh(eval "$(cat)")sh", As::root, script, task.stop());
   // The last words are those of the command that failed.
   auto said = trim(result.err);
   said.remove_prefix(said.size() - std::min<std::size_t>(said.size(), 1000));
@@ -99,8 +102,9 @@ void set_up_guest(Guest& guest, const GuestSetup& setup, Task& task) {
   for (const auto& report : reports_in(result.out)) {
     std::optional<Problem> problem;
     if (report.index < setup.nics.size()) problem = card_problem(report, setup.nics[report.index]);
-    if (!problem && report.index < setup.mounts.size())
+    if (!problem && report.index < setup.mounts.size()) {
       problem = folder_problem(report, setup.mounts[report.index], setup.user, said);
+    }
     if (problem) task.warn(problem->str());
   }
   if (result.status != 0) {

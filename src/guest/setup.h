@@ -23,7 +23,7 @@ struct GuestNic {
 
 // A host folder that the machine has as a device.
 struct GuestMount {
-  enum class Type { virtiofs, nine_p };
+  enum class Type { virtiofs, nine_p, empty };  // An empty one hides a part of another.
 
   Type type = Type::virtiofs;
   std::string tag;                   // No two folders share one.

@@ -11,9 +11,13 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-const Names ssh_flags{"insert_key",  "keys_only",          "forward_agent",
-                      "forward_x11", "keep_alive",         "compression",
-                      "pty",         "dsa_authentication", "disable_deprecated_algorithms"};
+const Names ssh_flags{"insert_key",
+                      "keys_only",
+                      "forward_agent",
+                      "forward_x11",
+                      "keep_alive",
+                      "compression",
+                      "disable_deprecated_algorithms"};
 const Names ssh_texts{"username",     "password",      "host",        "shell",
                       "sudo_command", "proxy_command", "ssh_command", "config"};
 const Names ssh_numbers{"port", "guest_port", "connect_timeout"};
@@ -37,21 +41,26 @@ bool is_among(const Names& names, const std::string& name) {
 void check_text(const Setting& setting, const fs::path& root) {
   const auto text = setting.text();
   const bool is_word = setting.name == "username" || setting.name == "host";
-  if (text.find_first_of("\r\n") != std::string::npos && setting.name != "sudo_command")
+  if (text.find_first_of("\r\n") != std::string::npos && setting.name != "sudo_command") {
     throw Error(setting.where, fmt::format("'{}' must be a single line", setting.name));
-  if (is_word &&
-      (text.empty() || text.starts_with('-') || text.find_first_of(" \t'\"`;&|<>(){}") != std::string::npos))
+  }
+  if (is_word && (text.empty() || text.starts_with('-') ||
+                  text.find_first_of(" \t'\"`;&|<>(){}") != std::string::npos)) {
     throw Error(setting.where, fmt::format("'{}' is not a valid {}", text, setting.name));
-  if (setting.name == "sudo_command" && text.find("%c") == std::string::npos)
+  }
+  if (setting.name == "sudo_command" && text.find("%c") == std::string::npos) {
     throw Error(setting.where, "'sudo_command' has no %c",
                 "Put %c where the command goes: \"sudo -E -H %c\".");
-  if (setting.name == "config" && !fs::exists(expand_path(text, root)))
+  }
+  if (setting.name == "config" && !fs::exists(expand_path(text, root))) {
     throw Error(setting.where, fmt::format("cannot find the SSH configuration file '{}'", text));
+  }
 }
 
 void check_number(const Setting& setting) {
-  if (setting.integer() < 1 || setting.integer() > 65535)
+  if (setting.integer() < 1 || setting.integer() > 65535) {
     throw Error(setting.where, fmt::format("'{}' must be between 1 and 65535", setting.name));
+  }
 }
 
 void check_key_files(const Setting& setting, const fs::path& root) {
@@ -75,16 +84,18 @@ void check_setting(const Setting& setting, const fs::path& root) {
 
 void check(const MachineSpec& spec, const fs::path& root, Findings& findings) {
   Names known;
-  for (const auto* names : {&ssh_flags, &ssh_texts, &ssh_numbers, &ssh_others})
+  for (const auto* names : {&ssh_flags, &ssh_texts, &ssh_numbers, &ssh_others}) {
     known.insert(known.end(), names->begin(), names->end());
+  }
   for (const auto& entry : ssh_idle) known.push_back(entry.first);
   spec.ssh.allow_only(known, "config.ssh setting", findings);
 
   for (const auto& setting : spec.ssh.values) {
     findings.attempt([&] { check_setting(setting, root); });
-    if (const auto idle = ssh_idle.find(setting.name); idle != ssh_idle.end() && setting.value != false)
+    if (const auto idle = ssh_idle.find(setting.name); idle != ssh_idle.end() && setting.value != false) {
       findings.notice(
           {fmt::format("config.ssh.{} has no effect", setting.name), setting.where, idle->second});
+    }
   }
   findings.attempt([&] { host_key_policy(spec.ssh); });
   findings.attempt([&] { key_type_arguments(spec.ssh); });

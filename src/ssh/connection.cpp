@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "base/deadline.h"
 #include "base/digest.h"
@@ -17,21 +16,10 @@ constexpr const char* login_files_command =
     "exec sh -c 'echo; cat /etc/passwd /etc/group /etc/environment /etc/default/locale "
     "/etc/security/limits.conf /etc/security/limits.d/* 2>/dev/null | cksum; true'";
 
-Captured capture_within(Seconds patience, const Program& program, const std::stop_token& stop) {
-  const Deadline deadline(patience, stop);
-  // Of a guest that talks without end, only the end is kept.
-  Captured result;
-  const auto keep_tail = [&](Stream stream, std::string_view bytes) {
-    auto& text = (stream == Stream::out ? result.out : result.err) += bytes;
-    text.erase(0, text.size() - std::min<std::size_t>(text.size(), 2000));
-  };
-  try {
-    result.status = run_program(program, {.output = keep_tail, .stop = deadline.token()});
-  } catch (const Cancelled&) {
-    if (!deadline.has_passed()) throw;
-    return {.status = 255, .err = "no answer in time"};
-  }
-  return result;
+// Tells this command's records from those of earlier ones, even if they had the same process id.
+const std::string& this_command() {
+  static const auto token = random_hex(8);
+  return token;
 }
 
 // What precedes it is the chatter of the user's shell.
@@ -41,6 +29,27 @@ std::string last_line_of(const std::string& output) {
 }
 
 }  // namespace
+
+void keep_tail(std::string& text, std::string_view bytes) {
+  constexpr std::size_t most_bytes = 2000;
+  text += bytes;
+  text.erase(0, text.size() - std::min(text.size(), most_bytes));
+}
+
+Captured capture_within(Seconds patience, const Program& program, const std::stop_token& stop) {
+  const Deadline deadline(patience, stop);
+  Captured result;
+  const auto listen = [&](Stream stream, std::string_view bytes) {
+    keep_tail(stream == Stream::out ? result.out : result.err, bytes);
+  };
+  try {
+    result.status = run_program(program, {.output = listen, .stop = deadline.token()});
+  } catch (const Cancelled&) {
+    if (!deadline.has_passed()) throw;
+    return {.status = 255, .err = "no answer in time"};
+  }
+  return result;
+}
 
 Connection::Connection(Login login) : login_(std::move(login)), master_(login_.folder) {}
 
@@ -96,7 +105,7 @@ bool Connection::is_as_new(const std::stop_token& stop) {
   if (!fs::exists(master_.socket()) || !fs::exists(master_.record_file())) return false;
   const auto recorded = split(read_file(master_.record_file()), ' ');
   if (recorded.size() != 2) return false;
-  if (recorded[0] == std::to_string(::getpid())) return true;
+  if (recorded[0] == this_command()) return true;
   const auto answer = capture_within(Seconds(login_.settings.integer("connect_timeout", 15)),
                                      master_.client({login_files_command}), stop);
   if (answer.status != 0 || digest_with(answer.out) != recorded[1]) return false;
@@ -114,7 +123,7 @@ std::string Connection::digest_with(const std::string& login_files) const {
 
 void Connection::record(const std::string& digest) const {
   write_all(open_file(master_.record_file(), O_WRONLY | O_CREAT | O_TRUNC),
-            fmt::format("{} {}", ::getpid(), digest));
+            fmt::format("{} {}", this_command(), digest));
 }
 
 FileLock Connection::lock() const {

@@ -47,8 +47,9 @@ fs::path usable_key(const fs::path& path, const Login& login) {
 
 std::vector<fs::path> keys_in_settings(const Login& login) {
   std::vector<fs::path> keys;
-  for (const auto& path : login.settings.texts("private_key_path"))
+  for (const auto& path : login.settings.texts("private_key_path")) {
     keys.push_back(expand_path(path, login.root));
+  }
   return keys;
 }
 
@@ -62,8 +63,9 @@ std::string own_public_key(const fs::path& folder, const Settings& settings) {
     Program keygen{.argv = {"ssh-keygen", "-q", "-N", "", "-C", "vprov", "-f", "key"},
                    .folder = draft.path()};
     std::ranges::copy(key_type_arguments(settings), std::back_inserter(keygen.argv));
-    if (const auto made = capture(keygen); made.status != 0)
+    if (const auto made = capture(keygen); made.status != 0) {
       throw Error(fmt::format("cannot make an SSH key: {}", trim(made.err)));
+    }
     write_atomically(public_file, read_file(draft.path() / "key.pub"));
     write_atomically(file, read_file(draft.path() / "key"));
   }
@@ -85,8 +87,9 @@ std::vector<std::string> key_type_arguments(const Settings& settings) {
   const auto type = settings.text("key_type", "auto");
   if (type == "auto" || type == "ed25519") return {"-t", "ed25519"};
   if (type == "rsa") return {"-t", "rsa"};
-  if (type == "ecdsa256" || type == "ecdsa384" || type == "ecdsa521")
+  if (type == "ecdsa256" || type == "ecdsa384" || type == "ecdsa521") {
     return {"-t", "ecdsa", "-b", type.substr(5)};
+  }
   throw Error(settings.where_is("key_type"), fmt::format("'key_type' cannot be '{}'", type),
               "Use :auto, :ed25519, :rsa, :ecdsa256, :ecdsa384 or :ecdsa521.");
 }
@@ -116,8 +119,9 @@ std::vector<fs::path> keys_to_offer(const Login& login) {
   std::vector<fs::path> keys;
   if (fs::exists(own_key_file(login.folder))) keys.push_back(own_key_file(login.folder));
   const auto named = keys_in_settings(login);
-  if (named.empty() || std::ranges::any_of(named, is_insecure_key))
+  if (named.empty() || std::ranges::any_of(named, is_insecure_key)) {
     std::ranges::copy(insecure_key_files(), std::back_inserter(keys));
+  }
   for (const auto& key : named) {
     if (!is_insecure_key(key)) keys.push_back(usable_key(key, login));
   }
@@ -131,7 +135,9 @@ void replace_insecure_keys(Connection& connection, Task& task) {
   if (!named.empty() && std::ranges::none_of(named, is_insecure_key)) return;
 
   const auto key = own_public_key(login.folder, login.settings);
-  const auto added = capture(connection.program(authorize_command("add", key), task.stop()), {}, task.stop());
+  const Seconds patience(300);
+  const auto added =
+      capture_within(patience, connection.program(authorize_command("add", key), task.stop()), task.stop());
   if (added.status != 0) {
     throw Error(
         fmt::format("cannot add a key to ~/.ssh/authorized_keys on {}: {}", login.machine, trim(added.err)),
@@ -142,7 +148,7 @@ void replace_insecure_keys(Connection& connection, Task& task) {
     auto proof = login.client(login.unattended({"-oControlPath=none", "-oClearAllForwardings=yes"}),
                               {own_key_file(login.folder)}, false);
     proof.argv.insert(proof.argv.end(), {"--", login.host, authorize_command("remove", key)});
-    if (const auto removed = capture(proof, {}, task.stop()); removed.status != 0) {
+    if (const auto removed = capture_within(patience, proof, task.stop()); removed.status != 0) {
       task.warn(
           fmt::format("the guest keeps its old credentials, since the new key did not work: {}\n"
                       "An old sshd needs config.ssh.key_type = :rsa, set before the machine is created.",

@@ -64,26 +64,6 @@ std::vector<Option> tuning_options(const Login& login, bool with_password) {
 
 }  // namespace
 
-ClientWords ClientWords::parse(const std::vector<std::string>& words) {
-  constexpr std::string_view with_value = "BbcDEeFIiJLlmOoPpQRSWw";
-  constexpr std::string_view about_reaching = "46BbcFIiJmo";
-  ClientWords parsed;
-  auto word = words.begin();
-  for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
-    const auto letter = std::min(word->find_first_of(with_value), word->size() - 1);
-    const bool reaching = about_reaching.find((*word)[letter]) != std::string_view::npos;
-    const bool value_follows = word->find_first_of(with_value) == word->size() - 1 && word + 1 != words.end();
-    parsed.options.push_back(*word);
-    if (reaching) parsed.reaching.push_back("-" + word->substr(letter));
-    if (!value_follows) continue;
-    parsed.options.push_back(*++word);
-    if (reaching) parsed.reaching.push_back(*word);
-  }
-  if (word != words.end() && *word == "--") ++word;
-  parsed.command.assign(word, words.end());
-  return parsed;
-}
-
 Login::Login(const Target& target)
     : machine(target.machine.spec.name),
       folder(target.machine.folder),
@@ -141,11 +121,13 @@ Program Login::client(const std::vector<std::string>& first, const std::vector<f
   Program program{.argv = {"ssh", "-F", config_file()}};
   program.argv.insert(program.argv.end(), first.begin(), first.end());
   for (const auto& list : {options(keys, with_password), tuning_options(*this, with_password)}) {
-    for (const auto& option : list)
+    for (const auto& option : list) {
       program.argv.push_back(fmt::format("-o{}={}", option.keyword, option.value));
+    }
   }
-  if (with_password)
+  if (with_password) {
     program.env = {{"SSH_ASKPASS", password_program(*this)}, {"SSH_ASKPASS_REQUIRE", "force"}};
+  }
   return program;
 }
 
@@ -166,8 +148,9 @@ std::string host_key_policy(const Settings& settings) {
   if (setting == nullptr) setting = settings.find("paranoid");
   const auto word = setting != nullptr ? setting->text() : "never";
   if (word == "never" || word == "false") return "no";
-  if (word == "accept_new" || word == "accept_new_or_local_tunnel" || word == "very" || word == "true")
+  if (word == "accept_new" || word == "accept_new_or_local_tunnel" || word == "very" || word == "true") {
     return "accept-new";
+  }
   if (word == "always" || word == "secure") return "yes";
   throw Error(setting->where, fmt::format("'{}' cannot be '{}'", setting->name, word),
               "Use :never, :accept_new or :always.");
@@ -187,8 +170,9 @@ std::string remote_command(const std::vector<std::string>& words) {
   for (const auto& word : words) {
     command += " '";
     // fish reads backslashes even between single quotes.
-    for (const char c : word)
+    for (const char c : word) {
       command += c == '\'' || c == '\\' ? std::string("'\\") + c + '\'' : std::string(1, c);
+    }
     command += '\'';
   }
   return command;
@@ -221,8 +205,9 @@ std::string config_block(const Target& target, const std::string& host_alias) {
   for (const auto& option : login.options(keys, !own_key && login.settings.find("password") != nullptr)) {
     block += fmt::format("  {} {}\n", option.keyword, option.value);
   }
-  if (login.settings.find("config") != nullptr)
+  if (login.settings.find("config") != nullptr) {
     block += fmt::format("  Include {}\n", config_word(login.config_file()));
+  }
   return block;
 }
 

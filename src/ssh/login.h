@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "ssh/client_words.h"
 #include "ssh/ssh.h"
 
 namespace vprov::ssh {
@@ -11,15 +12,6 @@ namespace vprov::ssh {
 struct Option {
   std::string keyword;
   std::string value;
-};
-
-// Words for ssh(1), told apart as ssh would.
-struct ClientWords {
-  std::vector<std::string> options;
-  std::vector<std::string> reaching;  // The options that say how to reach the guest, not what to do there.
-  std::vector<std::string> command;
-
-  static ClientWords parse(const std::vector<std::string>& words);
 };
 
 // Where a machine's sshd is and how to log in to it. A value, so that it may outlive its Target.

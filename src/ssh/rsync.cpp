@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "embedded/ssh/rsync_prepare.sh.h"
 #include "ssh/connection.h"
@@ -85,19 +86,23 @@ std::optional<RsyncDestination> prepare_destination(const Target& target, const 
   return RsyncDestination{lines[0], lines[1], lines[2]};
 }
 
-// --delete must reach neither the keys nor another synced folder, whose files may be the host's own.
-void protect_neighbours(const MachineSpec& spec, const RsyncDestination& to, std::vector<std::string>& argv) {
+// --delete must reach neither the guest's keys nor another synced folder, whose files may be the host's own.
+// vprov's state must not reach the guest.
+void add_filters(const MachineSpec& spec, const SyncedFolder& folder, const RsyncDestination& to,
+                 std::vector<std::string>& argv) {
   const auto add_if_inside = [&](const char* rule, const fs::path& path) {
     const auto inside = (path / "").lexically_normal().lexically_relative((to.path / "").lexically_normal());
     if (inside.empty() || inside == "." || *inside.begin() == "..") return;
     // A pattern with a wildcard has its backslashes read as escapes.
     std::string pattern;
-    for (const char c : inside.string())
+    for (const char c : inside.string()) {
       pattern +=
           std::string_view("*?[\\").find(c) == std::string_view::npos ? std::string{c} : std::string{'\\', c};
+    }
     argv.push_back(fmt::format("--filter={} /{}***", rule, pattern));
   };
   add_if_inside("protect", to.home / ".ssh");
+  if (const auto state = state_folder_within(folder)) add_if_inside("exclude", to.path / *state);
   for (const auto& other : spec.folders) {
     add_if_inside("exclude", to.home / (other.guest.starts_with("~/") ? other.guest.substr(2) : other.guest));
   }
@@ -130,11 +135,28 @@ std::vector<std::string> copy_options(const Login& login, const SyncedFolder& fo
   }
   if (rsync_flag(folder, "verbose", false)) options.emplace_back("--verbose");
   const auto sudo = login.user == "root" ? "%c" : login.settings.text("sudo_command", "sudo %c");
-  if (!given("--rsync-path"))
+  if (!given("--rsync-path")) {
     options.push_back("--rsync-path=" + rsync_text(folder, "rsync_path", replace_all(sudo, "%c", "rsync")));
+  }
   if (!given("--old-args")) options.emplace_back("-s");
   for (const auto& pattern : rsync_excludes(folder)) options.push_back("--exclude=" + pattern);
   return options;
+}
+
+// Much of what rsync prints comes from the guest, so none of it is collected without a bound.
+Captured run_rsync(const Program& program, bool verbose, Task& task) {
+  Captured result;
+  const auto listen = [&](Stream stream, std::string_view bytes) {
+    if (stream == Stream::err) return keep_tail(result.err, bytes);
+    if (!verbose) return;
+    for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
+      task.say(std::exchange(result.out, {}).append(bytes.substr(0, end)));
+      bytes.remove_prefix(end + 1);
+    }
+    keep_tail(result.out, bytes);
+  };
+  result.status = run_program(program, {.output = listen, .stop = task.stop()});
+  return result;
 }
 
 void check_rsync_option(const SyncedFolder& folder, const Setting& option, Findings& findings) {
@@ -148,16 +170,32 @@ void check_rsync_option(const SyncedFolder& folder, const Setting& option, Findi
   if (name == "rsync_path" || name == "owner" || name == "group") option.text();
 
   const bool is_known = std::ranges::find(known, name) != known.end();
-  if (scoped && !is_known)
+  if (scoped && !is_known) {
     throw Error(option.where, fmt::format("unknown rsync option '{}'", name),
                 suggest(name, known, "Remove it."));
+  }
   if (!uses_rsync(folder) || of_every_folder.contains(name)) return;
   if (!is_known) findings.notice({fmt::format("'{}' has no effect on an rsync folder", name), option.where});
-  if ((name == "owner" || name == "group") && !rsync_flag(folder, "chown", true))
+  if ((name == "owner" || name == "group") && !rsync_flag(folder, "chown", true)) {
     findings.notice({fmt::format("'{}' has no effect with rsync__chown: false", name), option.where});
+  }
 }
 
 }  // namespace
+
+std::optional<fs::path> state_folder_within(const SyncedFolder& folder) {
+  std::error_code unreadable;
+  const auto host = fs::weakly_canonical(folder.host, unreadable);
+  const auto state = fs::weakly_canonical(state_home(), unreadable);
+  const auto leads_down = [](const fs::path& way) { return !way.empty() && *way.begin() != ".."; };
+  if (leads_down(host.lexically_relative(state))) {
+    throw Error(folder.options.where,
+                fmt::format("{} holds vprov's keys and outputs, and cannot be shared", folder.host),
+                "Share another folder.");
+  }
+  auto way = state.lexically_relative(host);
+  return leads_down(way) ? std::optional(std::move(way)) : std::nullopt;
+}
 
 bool uses_rsync(const SyncedFolder& folder) {
   return folder.options.text("type") == "rsync";
@@ -181,6 +219,7 @@ bool rsync_skips(const SyncedFolder& folder, const fs::path& path, bool is_folde
 }
 
 void check_rsync(const SyncedFolder& folder, Findings& findings) {
+  if (uses_rsync(folder)) findings.attempt([&] { state_folder_within(folder); });
   for (const auto& option : folder.options.values) {
     findings.attempt([&] { check_rsync_option(folder, option, findings); });
   }
@@ -196,22 +235,18 @@ void rsync(const Target& target, const SyncedFolder& folder, Task& task) {
 
   const auto client = connection.client(task.stop());
   Program program{.argv = {"rsync", "-e", remote_shell(client)}, .env = client.env, .folder = target.root};
-  protect_neighbours(target.machine.spec, to, program.argv);
+  add_filters(target.machine.spec, folder, to, program.argv);
   std::ranges::copy(copy_options(login, folder, to), std::back_inserter(program.argv));
   const auto host = login.host.find(':') == std::string::npos ? login.host : "[" + login.host + "]";
   program.argv.insert(program.argv.end(),
                       {"--", folder.host + "/", fmt::format("{}:{}", host, to.path.string())});
 
-  const auto result = capture(program, {}, task.stop());
-  if (rsync_flag(folder, "verbose", false)) {
-    for (const auto& line : split(trim(result.out), '\n')) task.say(line);
-  }
+  const auto result = run_rsync(program, rsync_flag(folder, "verbose", false), task);
   constexpr int files_vanished = 24;
   if (result.status != 0 && result.status != files_vanished) {
-    throw Error(
-        folder.options.where,
-        fmt::format("cannot copy {} to {}: {}", folder.host, login.machine, trim(result.err).substr(0, 2000)),
-        "`rsync__exclude` leaves files out, and `rsync__args` replaces rsync's options.");
+    throw Error(folder.options.where,
+                fmt::format("cannot copy {} to {}: {}", folder.host, login.machine, trim(result.err)),
+                "`rsync__exclude` leaves files out, and `rsync__args` replaces rsync's options.");
   }
 }
 

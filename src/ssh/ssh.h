@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,10 @@ std::string config_block(const Target& target, const std::string& host_alias);
 Program client(const Target& target);
 std::string destination(const Target& target);
 std::string user_name(const MachineSpec& spec);
+
+// Where vprov's state folder lies below the host's `folder`, if it does: no guest may see it.
+// Throws an Error if `folder` is itself a part of the state.
+std::optional<fs::path> state_folder_within(const SyncedFolder& folder);
 
 bool uses_rsync(const SyncedFolder& folder);
 // Reports the `rsync__` options that are wrong.

@@ -18,8 +18,9 @@ namespace {
 std::optional<std::string> knock(const Login& login, Seconds patience) {
   const addrinfo numeric{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  if (::getaddrinfo(login.host.c_str(), std::to_string(login.port).c_str(), &numeric, &found) != 0)
+  if (::getaddrinfo(login.host.c_str(), std::to_string(login.port).c_str(), &numeric, &found) != 0) {
     return std::nullopt;
+  }
   const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> address(found, ::freeaddrinfo);
   const Fd socket(::socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   int failure = ::connect(socket.get(), address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
@@ -27,8 +28,9 @@ std::optional<std::string> knock(const Login& login, Seconds patience) {
     pollfd answered{socket.get(), POLLOUT, 0};
     socklen_t size = sizeof failure;
     failure = ETIMEDOUT;
-    if (::poll(&answered, 1, static_cast<int>(patience.count() * 1000)) == 1)
+    if (::poll(&answered, 1, static_cast<int>(patience.count() * 1000)) == 1) {
       ::getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &failure, &size);
+    }
   }
   if (failure == 0) return std::nullopt;
   return fmt::format("{} port {}: {}", login.host, login.port, std::strerror(failure));

@@ -9,6 +9,7 @@ class ClusterTest < LibvirtTest
 
   def test_two_machines_from_up_to_destroy
     write("from-host", "hello")
+    write("../state/other", "")
     write("copied/note", "by rsync")
     cluster(memory: 400)
     neighbour = TCPServer.new("127.0.0.1", 8080)
@@ -17,6 +18,7 @@ class ClusterTest < LibvirtTest
     assert_machines_reach_each_other
     assert_folders_work
     assert_port_is_forwarded
+    assert_state_is_hidden
     assert_equal 64 << 20, on("web", "sudo blockdev --getsize64 /dev/vdb").to_i
     on("web", "echo kept | sudo dd of=/dev/vdb conv=fsync status=none")
 
@@ -30,6 +32,9 @@ class ClusterTest < LibvirtTest
     vprov!("suspend", "web")
     assert_match(/web +paused/, vprov!("status").out)
     vprov!("resume", "web")
+    assert_port_is_forwarded
+    end_forwarder
+    vprov!("up")
     assert_port_is_forwarded
 
     vprov!("halt", "db")
@@ -52,6 +57,8 @@ class ClusterTest < LibvirtTest
         web.vm.network "private_network", ip: "#{ADDRESSES["web"]}"
         web.vm.network "forwarded_port", guest: 22, host: 8080, auto_correct: true
         web.vm.synced_folder "copied", "/srv/copied", type: "rsync"
+        web.vm.synced_folder "../state", "/srv/shared state"
+        web.vm.synced_folder "../state", "/srv/copied state", type: "rsync"
         web.vm.provider("libvirt") { |v| v.storage :file, size: "64M" }
         web.vm.provider("virtualbox") { |v| v.memory = #{memory} }
       end
@@ -77,6 +84,18 @@ class ClusterTest < LibvirtTest
     assert_equal "hello\nby rsync", on("web", "cat /vagrant/from-host; echo; cat /srv/copied/note")
     on("web", "echo #{token} | sudo tee /vagrant/from-guest")
     assert_equal token, File.read("#{dir}/from-guest").chomp
+  end
+
+  def assert_state_is_hidden
+    assert_equal ["/srv/copied state/other", "/srv/shared state/other"],
+                 on("web", "sudo find /srv/*state -type f").lines(chomp: true).sort
+  end
+
+  # As a reboot of the host does to a machine with `autostart`.
+  def end_forwarder
+    group = File.read(Dir["#{env['XDG_STATE_HOME']}/vprov/*/machines/web/forward.pid"].first).to_i
+    Process.kill("KILL", -group)
+    eventually("the forwarder's end") { !vprov("port", "web").out.include?("2200") }
   end
 
   def assert_port_is_forwarded

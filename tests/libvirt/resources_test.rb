@@ -116,6 +116,36 @@ class ResourcesTest < LibvirtTest
     assert_equal ["old", 2], [File.read(disk.call, 3), volumes.grep_v(/\Avprov-box-/).size]
   end
 
+  def test_machines_that_share_a_disk_restore_it_together
+    machine <<~RUBY
+      %w[a b c].each { |name| config.vm.define name }
+      config.vm.provider("libvirt") { |v| v.storage :file, path: "common.img", size: "16M", shareable: true }
+    RUBY
+    start
+    vprov!("halt", "-f")
+    disk = Dir["#{POOL}/*+common.img"].first
+    saved = Random.new(1).bytes(16 << 20)
+    File.binwrite(disk, saved, 0)
+    vprov!("snapshot", "push")
+    File.write(disk, "new", 0)
+    vprov!("snapshot", "pop", "--no-start")
+    assert saved == File.binread(disk), "the disk is not as it was saved"
+  end
+
+  # After a reboot of the host, nothing runs. Here one network has been removed as well.
+  def test_up_brings_back_pools_and_networks
+    machine 'config.vm.network "private_network", ip: "10.44.0.2"'
+    start
+    before = [virsh("domiflist", domains.first).scan(/vprov-\S+|\h\h:\S+/), networks.sort]
+    virsh("destroy", domains.first)
+    networks.each { |name| virsh("net-destroy", name) }
+    virsh("net-undefine", networks.grep(/management/).first)
+    virsh("pool-destroy", "default")
+    assert_match "shutoff", vprov!("status").out
+    start
+    assert_equal before, [virsh("domiflist", domains.first).scan(/vprov-\S+|\h\h:\S+/), networks.sort]
+  end
+
   def test_two_folders_with_one_name_start_together_and_end_apart
     machine 'config.vm.network "private_network", ip: "10.44.0." + ENV.fetch("HOST", "9")'
     twin = twin_project

@@ -30,7 +30,7 @@ std::optional<Cidr> read_cidr(Reader& options, const std::string& name, const st
 }
 
 void read_forward_mode(Reader& options, const std::string& name, NetworkWish& wish) {
-  const bool v6 = wish.subnet && wish.subnet->address.is_v6();
+  const bool v6 = wish.subnet && wish.subnet->is_v6();
   const auto mode =
       options.choice(name, {"nat", "route", "open", "none", "veryisolated"}, v6 ? "none" : "nat");
   wish.bare = mode == "veryisolated";
@@ -43,8 +43,8 @@ Card read_management_card(Reader& libvirt) {
   auto& wish = card.network;
   wish.name = libvirt.text("management_network_name");
   if (const auto text = libvirt.text("management_network_address"); !text.empty()) {
-    if (const auto cidr = Cidr::parse(text); cidr && !cidr->address.is_v6()) {
-      wish.subnet = cidr->subnet();
+    if (const auto subnet = Subnet::parse(text); subnet && !subnet->is_v6()) {
+      wish.subnet = subnet;
     } else {
       libvirt.error("management_network_address", fmt::format("'{}' is not an IPv4 subnet", text),
                     "Write it like \"192.168.121.0/24\".");
@@ -137,7 +137,7 @@ Card read_private_card(Reader& options, bool autostart) {
   wish.autostart = options.flag("autostart", autostart);
 
   // With DHCP, or for a card that is left alone, `ip` may only name the subnet.
-  const bool usable = card.address && card.address->has_host(card.address->address);
+  const bool usable = card.address && card.address->subnet().has_host(card.address->address);
   if (card.address && !usable && card.auto_config && !dhcp && !wish.bare) {
     options.error("ip",
                   fmt::format("{} is no address for a machine in {}", card.address->address.str(),

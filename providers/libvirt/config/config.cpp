@@ -13,26 +13,35 @@ namespace {
 // vagrant-libvirt has these, so a file that sets them is not wrong.
 bool is_left_out(const std::string& name) {
   static const Names names = split(
-      "cpuaffinitiy cpuaffinity disk_address_type dtb graphics_gl graphics_websocket "
-      "host_device_exclude_prefixes id_ssh_key_file launchsecurity management_network_device "
-      "management_network_driver_iommu management_network_model_type management_network_pci_bus "
-      "management_network_pci_slot memballoon_pci_bus memballoon_pci_slot memtune mgmt_attach nodeset "
-      "numa_nodes password port proxy_command qemu_use_agent redirdev redirfilter shares smartcard "
-      "snapshot_pool_name sysinfo system_uri username uuid video_accel3d clock_absolute clock_adjustment "
-      "clock_basis clock_timezone management_network_iface_name",
+      "boot_order cdroms channels clock_absolute clock_adjustment clock_basis clock_timers clock_timezone "
+      "cpu_affinity cpu_features cpu_topology cpuaffinitiy cpuaffinity disk_address_type disk_driver_opts "
+      "disks dtb features_hyperv floppies graphics_gl graphics_websocket host_device_exclude_prefixes "
+      "id_ssh_key_file inputs launchsecurity launchsecurity_data management_network_device "
+      "management_network_driver_iommu management_network_iface_name management_network_model_type "
+      "management_network_pci_bus management_network_pci_slot memballoon_pci_bus memballoon_pci_slot "
+      "memory_backing memtune memtunes mgmt_attach nodeset numa_nodes password pcis port proxy_command "
+      "qemu_args qemu_env qemu_use_agent redirdev redirdevs redirfilter redirfilters rng serials shares "
+      "smartcard smartcard_dev snapshot_pool_name sysinfo system_uri usbctl_dev usbs username uuid "
+      "video_accel3d watchdog_dev",
       ' ');
   return is_among(name, names);
 }
 
-void report_unread_settings(Reader& libvirt) {
-  for (const auto& setting : libvirt.rest()) {
-    if (is_left_out(setting.name)) {
-      libvirt.findings().notice(
-          {fmt::format("the libvirt setting '{}' is not supported, and has no effect", setting.name),
-           setting.where});
+void report_unread_settings(const Settings& block, Reader& libvirt) {
+  const auto known = libvirt.asked();
+  auto& findings = libvirt.findings();
+  for (const auto& [name, value, where] : libvirt.rest()) {
+    if (is_left_out(name)) {
+      findings.notice(
+          {fmt::format("the libvirt setting '{}' is not supported, and has no effect", name), where});
+    } else if (!is_among(name, known)) {
+      findings.error(
+          {fmt::format("unknown libvirt setting '{}'", name), where, suggest(name, known, "Remove it.")});
+    } else if (const auto* assigned = block.find(name); assigned != nullptr && assigned->where == where) {
+      findings.error({fmt::format("the libvirt setting '{}' is a call", name), where, "Leave out the '='."});
     } else {
-      libvirt.findings().error({fmt::format("unknown libvirt setting '{}'", setting.name), setting.where,
-                                suggest(setting.name, libvirt.asked(), "Remove it.")});
+      findings.error({fmt::format("the libvirt setting '{}' is not a call", name), where,
+                      fmt::format("Assign it: {} = VALUE", name)});
     }
   }
 }
@@ -106,8 +115,13 @@ Config read_config(const MachineSpec& spec, const fs::path& root, Findings& find
   read_folders(spec, root, findings, config);
   read_suspend_mode(libvirt, config);
   carry_over_virtualbox(spec, findings, config);
-  report_unread_settings(libvirt);
+  report_unread_settings(spec.settings_for("libvirt"), libvirt);
   return config;
+}
+
+Config read_config(const MachineSpec& spec, const fs::path& root) {
+  Findings already_reported;
+  return read_config(spec, root, already_reported);
 }
 
 }  // namespace vprov::libvirt

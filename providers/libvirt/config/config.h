@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "config/address.h"
+#include "base/address.h"
 #include "config/xml.h"
 #include "guest/setup.h"
 #include "model/machine_spec.h"
@@ -17,8 +17,8 @@ namespace vprov::libvirt {
 struct NetworkWish {
   std::string name;
   std::string label;
-  std::optional<Cidr> subnet;   // None: any free one.
-  std::optional<Address> host;  // The host's own address in it.
+  std::optional<Subnet> subnet;  // None: any free one.
+  std::optional<Address> host;   // The host's own address in it.
   std::optional<Cidr> host_v6;
   bool bare = false;            // A plain switch: the host has no address on it.
   std::string forward = "nat";  // Empty: no way out.
@@ -89,6 +89,7 @@ struct SharedFolder {
   GuestMount mount;
   std::string access_mode = "passthrough";
   bool read_only = false;
+  std::optional<GuestMount> cover;  // Over vprov's state folder, if this one holds it.
 };
 
 // A machine's settings, checked and with their defaults.
@@ -134,6 +135,8 @@ struct Config {
 
 // Never throws: what is wrong goes to `findings` and keeps its default. `root` is the project's folder.
 Config read_config(const MachineSpec& spec, const fs::path& root, Findings& findings);
+// For settings whose findings have been reported before.
+Config read_config(const MachineSpec& spec, const fs::path& root);
 
 // Throws unless `uri` leads to this host's system daemon.
 void require_local_system(const std::string& uri, const Location& where);

@@ -30,8 +30,8 @@ void read_serial_ports(Reader& libvirt, std::vector<Xml>& devices) {
     if (const auto* given = options.take("source"); given != nullptr && given->value.is_object()) {
       for (const auto& item : given->value.items()) {
         const auto& value = item.value();
-        source.attributes.push_back(
-            {item.key(), value.is_string() ? value.get<std::string>() : value.dump()});
+        source.attributes.push_back({options.xml_name("source", item.key()),
+                                     value.is_string() ? value.get<std::string>() : value.dump()});
       }
     }
     devices.push_back(element("serial", {{"type", options.text("type", "pty")}},

@@ -10,6 +10,7 @@ namespace vprov::libvirt {
 namespace {
 
 constexpr std::uint64_t gibibyte = 1 << 30;
+const char* const no_floppies = "floppy disks are not supported on libvirt; this one is left out";
 
 std::vector<Xml::Attribute> read_disk_driver(Reader& options) {
   std::vector<Xml::Attribute> driver;
@@ -73,7 +74,7 @@ ExtraDisk read_storage(Reader& options, const Config& config) {
 void read_vagrant_disk(const Disk& given, const fs::path& root, Findings& findings, Config& config) {
   Reader options(given.options, findings, "libvirt__");
   if (given.type == "floppy") {
-    options.notice("", "floppy disks are not supported on libvirt; this one is left out");
+    options.notice("", no_floppies);
     return;
   }
   ExtraDisk disk{.key = "disk-" + options.text("name"),
@@ -123,7 +124,7 @@ void read_disks(const MachineSpec& spec, const fs::path& root, Reader& libvirt, 
       options.error("", "'storage' takes :file first", "For example: storage :file, size: \"20G\"");
     } else if (device == "floppy") {
       options.take("path");
-      options.notice("", "floppy disks are not supported on libvirt; this one is left out");
+      options.notice("", no_floppies);
     } else {
       config.disks.push_back(device == "cdrom" ? read_cdrom(options, root) : read_storage(options, config));
     }

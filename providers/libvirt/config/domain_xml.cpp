@@ -78,8 +78,9 @@ void add_disks(const Config& config, const DomainParts& parts, Xml& devices) {
     seed.add(element("readonly"));
     devices.add(seed);
   }
-  if (targets.has_scsi())
+  if (targets.has_scsi()) {
     devices.add(element("controller", {{"type", "scsi"}, {"model", config.scsi_model}}));
+  }
 }
 
 // Guests name a card after its slot, which libvirt would change as other devices come and go.

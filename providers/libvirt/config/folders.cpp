@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "config/sections.h"
+#include "ssh/ssh.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -20,6 +21,25 @@ Names portable_mount_options(Reader& options) {
     options.notice("mount_options", "these mount options have no meaning for virtiofs: " + join(dropped));
   }
   return kept;
+}
+
+// Neither virtiofs nor 9p can leave a part of a folder out.
+std::optional<GuestMount> cover_for_state(const SyncedFolder& given, const GuestMount& mount,
+                                          Reader& options) {
+  const auto state = ssh::state_folder_within(given);
+  if (!state) return std::nullopt;
+  options.notice(
+      "",
+      fmt::format(
+          "{} holds vprov's keys and outputs: they are hidden in the guest, but root there can uncover them",
+          given.host),
+      "Share a narrower folder, or give this one type: \"rsync\".");
+  return GuestMount{.type = GuestMount::Type::empty,
+                    .tag = mount.tag + "-cover",
+                    .path = given.guest / *state,
+                    .options = {"ro"},
+                    .where = mount.where,
+                    .host_path = mount.host_path};
 }
 
 SharedFolder read_shared_folder(const SyncedFolder& given, const std::string& type, const fs::path& root,
@@ -42,6 +62,7 @@ SharedFolder read_shared_folder(const SyncedFolder& given, const std::string& ty
   }
   if (options.flag("readonly")) mount.options.emplace_back("ro");
   folder.read_only = is_among("ro", mount.options);
+  options.findings().attempt([&] { folder.cover = cover_for_state(given, mount, options); });
 
   if (type != "9p" && type != "virtiofs") {
     options.notice("type", fmt::format("the {} folder {} is served by virtiofs", type, given.guest));

@@ -53,14 +53,15 @@ Xml read_processor(Reader& libvirt, Config& config) {
 }
 
 // A feature is a name, perhaps with attributes: "gic version='2'".
-Xml feature_from(const std::string& text) {
+Xml feature_from(Reader& libvirt, const std::string& text) {
   Xml feature;
   for (const auto& word : split(replace_all(replace_all(text, "'", ""), "\"", ""), ' ')) {
     const auto equals = word.find('=');
     if (feature.name.empty()) {
-      feature.name = word;
+      feature.name = libvirt.xml_name("features", word);
     } else if (equals != std::string::npos) {
-      feature.attributes.push_back({word.substr(0, equals), word.substr(equals + 1)});
+      feature.attributes.push_back(
+          {libvirt.xml_name("features", word.substr(0, equals)), word.substr(equals + 1)});
     }
   }
   return feature;
@@ -70,13 +71,13 @@ Xml read_features(Reader& libvirt) {
   auto features = element("features");
   const bool chosen = libvirt.take("features") != nullptr;
   for (const auto& text : chosen ? libvirt.texts("features") : Names{"acpi", "apic", "pae"}) {
-    features.add(feature_from(text));
+    features.add(feature_from(libvirt, text));
   }
   if (libvirt.flag("kvm_hidden")) features.add(element("kvm", {}, {element("hidden", {{"state", "on"}})}));
 
   auto hyperv = element("hyperv");
   libvirt.each_call("hyperv_feature", [&](Reader& options, const Json&) {
-    hyperv.add(element(options.required("name"),
+    hyperv.add(element(options.xml_name("name", options.required("name")),
                        {{"state", options.required("state")}, {"retries", options.text("retries")}}));
   });
   features.add(only_if(!hyperv.children.empty(), hyperv));

@@ -6,22 +6,32 @@
 #include <deque>
 #include <set>
 
-#include "base/digest.h"
 #include "config/names.h"
+#include "config/seating.h"
 
 namespace vprov::libvirt {
 namespace {
 
-std::string mac_from_name(const std::string& name) {
-  auto digits = "52" + hex_digest(name).substr(0, 10);
-  for (std::size_t at = 10; at > 0; at -= 2) digits.insert(at, ":");
-  return digits;
+// What the file fixes is settled first, so that no choice of ours stands in its way.
+enum class Fixed { name_and_subnet, subnet, no_subnet };
+
+Fixed what_is_fixed(const NetworkWish& wish) {
+  if (!wish.subnet) return Fixed::no_subnet;
+  return wish.name.empty() ? Fixed::subnet : Fixed::name_and_subnet;
 }
 
-// A DHCP server holds an address for its last MAC until the lease ends, even if that machine is gone.
-std::string mac_from_address(const Address& address) {
-  return fmt::format("52:56:{:02x}:{:02x}:{:02x}:{:02x}", address.byte(0), address.byte(1), address.byte(2),
-                     address.byte(3));
+void require_sound_addresses(const NetworkWish& wish, const Location& where) {
+  if (!wish.subnet->has_host(*wish.host)) {
+    throw Error(where, fmt::format("the host cannot have {} in {}", wish.host->str(), wish.subnet->str()),
+                "Give the network a wider netmask, or another libvirt__host_ip.");
+  }
+  for (const auto& end : {wish.dhcp_start, wish.dhcp_stop}) {
+    if (!wish.dhcp || !end || wish.subnet->contains(*end)) continue;
+    throw Error(
+        where,
+        fmt::format("the DHCP range cannot reach {}, which is outside {}", end->str(), wish.subnet->str()),
+        "Correct libvirt__dhcp_start and libvirt__dhcp_stop.");
+  }
 }
 
 class Planner {
@@ -37,42 +47,24 @@ class Planner {
       if (!is_free) networks_.push_back(std::move(network));
     }
     for (auto& member : members) {
-      for (std::size_t card = 0; card < member.cards.size(); ++card) add_seat(member, card);
+      for (std::size_t card = 0; card < member.cards.size(); ++card) {
+        seats_.push_back({&member, card, member.cards[card]});
+      }
     }
   }
 
   NetworkPlan run() {
-    // What the file fixes goes first, so that no choice of ours stands in its way.
-    for (const int turn : {0, 1, 2}) {
+    for (const auto turn : {Fixed::name_and_subnet, Fixed::subnet, Fixed::no_subnet}) {
       for (auto& seat : seats_) {
-        const auto& wish = seat.card.network;
-        if (turn == (!wish.subnet ? 2 : wish.name.empty() ? 1 : 0)) plug_in(seat);
+        if (what_is_fixed(seat.card.network) == turn) plug_in(seat);
       }
     }
     replace_foreign_management();
-    for (auto& seat : seats_) fix_address(seat);
-    for (auto& seat : seats_) keep_lease(seat);
-    for (auto& seat : seats_) find_lease(seat);
-
-    for (auto& member : members_) member.attachments.clear();
-    for (auto& seat : seats_) record(seat);
+    attach(project_, seats_);
     return {{networks_.begin(), networks_.end()}, notices_};
   }
 
  private:
-  // A card on its way to an attachment.
-  struct Seat {
-    Member* member;
-    std::size_t index;
-    Card card;
-    KnownNetwork* network = nullptr;
-    std::optional<Address> address;
-  };
-
-  void add_seat(Member& member, std::size_t index) {
-    seats_.push_back({&member, index, member.cards[index]});
-  }
-
   void plug_in(Seat& seat) {
     if (seat.card.link != Card::Link::network) return;
     auto wish = seat.card.network;
@@ -106,17 +98,15 @@ class Planner {
     return wish.bare ? project_network_name(project, subnet) : "vprov-" + subnet;
   }
 
-  static const Cidr* host_address_within(const KnownNetwork& network, const Cidr& subnet) {
-    const auto found = std::ranges::find(network.host_addresses, subnet, &Cidr::subnet);
-    return found == network.host_addresses.end() ? nullptr : &*found;
+  static bool serves(const KnownNetwork& network, const Subnet& subnet) {
+    return std::ranges::count(network.host_addresses, subnet, &Cidr::subnet) > 0;
   }
 
   KnownNetwork* find(const NetworkWish& wish) {
     const auto name = wish.name.empty() && wish.bare ? name_from_subnet(wish, project_) : wish.name;
     KnownNetwork* best = nullptr;
     for (auto& network : networks_) {
-      const bool fits =
-          name.empty() ? host_address_within(network, *wish.subnet) != nullptr : network.name == name;
+      const bool fits = name.empty() ? serves(network, *wish.subnet) : network.name == name;
       if (fits && (best == nullptr || network.active)) best = &network;
     }
     return best;
@@ -147,37 +137,40 @@ class Planner {
       require_free(*wish.subnet, where);
       if (wish.host_v6) require_free(wish.host_v6->subnet(), where);
       if (!wish.host) wish.host = free_host_address(*wish.subnet);
-      if (!wish.subnet->has_host(*wish.host)) {
-        throw Error(where, fmt::format("the host cannot have {} in {}", wish.host->str(), wish.subnet->str()),
-                    "Give the network a wider netmask, or another libvirt__host_ip.");
-      }
+      require_sound_addresses(wish, where);
     }
     return KnownNetwork::parse(network_xml(wish, project_));
   }
 
-  // What overlaps `subnet`, in words. Another's network counts while it is stopped only if `strict`.
-  std::optional<std::string> rival_of(const Cidr& subnet, bool strict) const {
+  // Whether a network that is stopped, and that this project does not use, is in the way.
+  enum class Stopped { counts, is_ignored };
+
+  // What overlaps `subnet`, in words.
+  std::optional<std::string> rival_of(const Subnet& subnet, Stopped stopped) const {
     for (const auto& network : networks_) {
-      if (!strict && !network.active && !settled_.contains(network.name)) continue;
+      if (stopped == Stopped::is_ignored && !network.active && !settled_.contains(network.name)) continue;
       for (const auto& host : network.host_addresses) {
-        if (host.overlaps(subnet))
+        if (host.subnet().overlaps(subnet)) {
           return fmt::format("the network '{}' ({})", network.name, host.subnet().str());
+        }
       }
     }
     for (const auto& [device, cidr] : host_) {
-      if (cidr.overlaps(subnet)) return fmt::format("the host's device {} ({})", device, cidr.subnet().str());
+      if (cidr.subnet().overlaps(subnet)) {
+        return fmt::format("the host's device {} ({})", device, cidr.subnet().str());
+      }
     }
     return std::nullopt;
   }
 
-  void require_free(const Cidr& subnet, const Location& where) const {
-    if (const auto rival = rival_of(subnet, false)) {
+  void require_free(const Subnet& subnet, const Location& where) const {
+    if (const auto rival = rival_of(subnet, Stopped::is_ignored)) {
       throw Error(where, fmt::format("the subnet {} overlaps {}", subnet.str(), *rival),
                   "Choose an address outside it.");
     }
   }
 
-  Cidr free_subnet(const NetworkWish& wish, const Location& where) const {
+  Subnet free_subnet(const NetworkWish& wish, const Location& where) const {
     std::vector<std::string> candidates;
     for (const auto& member : members_) {
       for (const auto& before : member.attachments) {
@@ -189,20 +182,20 @@ class Planner {
       for (int third = 130; third < 250; ++third) candidates.push_back(fmt::format("{}.{}.0", block, third));
     }
     for (const auto& candidate : candidates) {
-      const auto cidr = Cidr::parse(candidate + "/24");
-      if (cidr && !rival_of(cidr->subnet(), true)) return cidr->subnet();
+      const auto subnet = Subnet::parse(candidate + "/24");
+      if (subnet && !rival_of(*subnet, Stopped::counts)) return *subnet;
     }
     throw Error(where, "found no free subnet for a network",
                 "Name one with libvirt.management_network_address.");
   }
 
-  Address free_host_address(const Cidr& subnet) const {
+  Address free_host_address(const Subnet& subnet) const {
     const auto is_wanted = [&](const Address& address) {
       return std::ranges::any_of(seats_, [&](const Seat& seat) {
         return seat.card.address && seat.card.address->address == address;
       });
     };
-    auto address = subnet.address.next();
+    auto address = subnet.at(1);
     while (is_wanted(address)) address = address.next();
     return address;
   }
@@ -223,85 +216,12 @@ class Planner {
     }
   }
 
-  void fix_address(Seat& seat) {
-    if (!seat.card.address) return;
-    seat.address = seat.card.address->address;
-    if (seat.network == nullptr) return;
-    taken_.emplace(seat.network->name, *seat.address);
-    if (!is_the_hosts(*seat.network, *seat.address) || !seat.card.auto_config) return;
-    throw Error(seat.card.where,
-                fmt::format("{} is the host's own address on '{}'", seat.address->str(), seat.network->name),
-                "Choose another address.");
-  }
-
-  static bool is_the_hosts(const KnownNetwork& network, const Address& address) {
-    return std::ranges::count(network.host_addresses, address, &Cidr::address) > 0;
-  }
-
-  static bool needs_lease(const Seat& seat) {
-    return !seat.address && seat.network != nullptr && seat.network->is_ours() && seat.network->dhcp_subnet;
-  }
-
-  bool lease(Seat& seat, const Address& address) {
-    const auto& network = *seat.network;
-    if (!network.dhcp_subnet->has_host(address) || is_the_hosts(network, address) ||
-        std::ranges::count(network.claims, address.str(), &Claim::address) > 0 ||
-        !taken_.emplace(network.name, address).second) {
-      return false;
-    }
-    seat.address = address;
-    return true;
-  }
-
-  void keep_lease(Seat& seat) {
-    for (const auto& before : seat.member->attachments) {
-      if (!needs_lease(seat) || before.network != seat.network->name) continue;
-      if (const auto address = Address::parse(before.address)) lease(seat, *address);
-    }
-  }
-
-  void find_lease(Seat& seat) {
-    if (!needs_lease(seat)) return;
-    for (auto address = seat.network->dhcp_start; address <= seat.network->dhcp_stop;
-         address = address.next()) {
-      if (lease(seat, address)) return;
-    }
-    throw Error(seat.card.where,
-                fmt::format("the network '{}' has no address left for '{}'", seat.network->name,
-                            seat.member->machine),
-                "Give it a wider subnet.");
-  }
-
-  void record(const Seat& seat) {
-    auto& member = *seat.member;
-    Attachment attachment{.card = seat.index, .mac = seat.card.mac};
-    if (seat.address) attachment.address = seat.address->str();
-    if (attachment.mac.empty()) {
-      attachment.mac = seat.address && !seat.card.address
-                           ? mac_from_address(*seat.address)
-                           : mac_from_name(fmt::format("{}/{}/{}", project_, member.machine, seat.index));
-    }
-    if (seat.network != nullptr) attachment.network = seat.network->name;
-    if (seat.index == 0 && !macs_.emplace(attachment.network, attachment.mac).second) {
-      throw Error(
-          seat.card.where,
-          fmt::format("two machines have the MAC address {} on '{}'", attachment.mac, attachment.network),
-          "Give each its own management_network_mac, or none.");
-    }
-    if (seat.network != nullptr && seat.network->is_ours()) {
-      seat.network->claims.push_back({project_, member.machine, attachment.mac, attachment.address});
-    }
-    member.attachments.push_back(attachment);
-  }
-
   const std::string& project_;
   std::vector<Member>& members_;
   const std::vector<HostAddress>& host_;
   std::deque<KnownNetwork> networks_;  // Seats point into it.
   std::deque<Seat> seats_;
   std::set<std::string> settled_;  // The first card on a network decides what it is like.
-  std::set<std::pair<std::string, Address>> taken_;
-  std::set<std::pair<std::string, std::string>> macs_;  // Of management cards, by network.
   std::vector<Problem> notices_;
 };
 

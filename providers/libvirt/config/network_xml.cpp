@@ -10,18 +10,16 @@ namespace vprov::libvirt {
 namespace {
 
 Xml dhcp_xml(const NetworkWish& wish) {
-  const auto& subnet = *wish.subnet;
   // libvirt refuses a range of more than 65535 addresses.
-  const Cidr served{*wish.host, std::max(subnet.prefix, 16)};
-  auto last = served.broadcast().filled(31, false);
+  const Subnet served(*wish.host, std::max(wish.subnet->prefix(), 16));
   return element("dhcp", {},
-                 {element("range", {{"start", wish.dhcp_start.value_or(served.subnet().address.next()).str()},
-                                    {"end", wish.dhcp_stop.value_or(last).str()}}),
+                 {element("range", {{"start", wish.dhcp_start.value_or(served.at(1)).str()},
+                                    {"end", wish.dhcp_stop.value_or(served.at(served.size() - 2)).str()}}),
                   optional_element("bootp", {{"file", wish.boot_file}, {"server", wish.boot_server}})});
 }
 
 Xml host_address_xml(const Cidr& host) {
-  return element("ip", {{"family", host.address.is_v6() ? "ipv6" : "ipv4"},
+  return element("ip", {{"family", host.address.v6 ? "ipv6" : "ipv4"},
                         {"address", host.address.str()},
                         {"prefix", std::to_string(host.prefix)}});
 }
@@ -29,8 +27,8 @@ Xml host_address_xml(const Cidr& host) {
 std::optional<Cidr> host_address_in(pugi::xml_node ip) {
   const auto address = Address::parse(ip.attribute("address").value());
   if (!address) return std::nullopt;
-  const auto* prefix = ip.attribute("prefix").as_string(address->is_v6() ? "64" : "24");
-  return Cidr::with_mask(*address, ip.attribute("netmask").as_string(prefix));
+  const auto* prefix = ip.attribute("prefix").as_string(address->v6 ? "64" : "24");
+  return Cidr::parse(address->str() + "/" + ip.attribute("netmask").as_string(prefix));
 }
 
 void read_dhcp(pugi::xml_node dhcp, const Cidr& host, KnownNetwork& network) {
@@ -59,9 +57,9 @@ std::string network_xml(const NetworkWish& wish, const std::string& project) {
                element("forward", {{"mode", wish.forward}, {"dev", wish.forward_device}})),
        only_if(!wish.domain.empty(), element("domain", {{"name", wish.domain}, {"localOnly", "yes"}}))});
   if (!wish.bare) {
-    auto ip = host_address_xml({*wish.host, wish.subnet->prefix});
+    auto ip = host_address_xml({*wish.host, wish.subnet->prefix()});
     ip.add(optional_element("tftp", {{"root", wish.tftp_root}}));
-    if (wish.dhcp && !wish.host->is_v6()) ip.add(dhcp_xml(wish));
+    if (wish.dhcp && !wish.host->v6) ip.add(dhcp_xml(wish));
     network.add(ip);
     if (wish.host_v6) network.add(host_address_xml(*wish.host_v6));
   }
@@ -89,7 +87,7 @@ KnownNetwork KnownNetwork::parse(const std::string& xml) {
     const auto host = host_address_in(ip);
     if (!host) continue;
     network.host_addresses.push_back(*host);
-    if (const auto dhcp = ip.child("dhcp"); !dhcp.empty() && !host->address.is_v6()) {
+    if (const auto dhcp = ip.child("dhcp"); !dhcp.empty() && !host->address.v6) {
       read_dhcp(dhcp, *host, network);
     }
   }

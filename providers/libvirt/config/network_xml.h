@@ -25,7 +25,7 @@ struct KnownNetwork {
   std::string name;
   std::string bridge;
   std::vector<Cidr> host_addresses;
-  std::optional<Cidr> dhcp_subnet;
+  std::optional<Subnet> dhcp_subnet;
   Address dhcp_start;
   Address dhcp_stop;
   std::map<std::string, std::string> leases;  // Address to MAC, as reserved with its DHCP server.

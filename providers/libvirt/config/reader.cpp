@@ -37,6 +37,11 @@ bool is_among(const std::string& name, const Names& names) {
   return std::ranges::find(names, name) != names.end();
 }
 
+std::string mac_from_digits(std::string digits) {
+  for (std::size_t at = 10; at > 0; at -= 2) digits.insert(at, ":");
+  return digits;
+}
+
 Reader::Reader(Settings settings, Findings& findings, std::string prefix)
     : settings_(std::move(settings)), findings_(findings), prefix_(std::move(prefix)) {}
 
@@ -46,8 +51,8 @@ const Setting* Reader::find(const std::string& name) const {
 }
 
 const Setting* Reader::take(const std::string& name) {
-  asked_.push_back(name);
-  if (!prefix_.empty()) asked_.push_back(prefix_ + name);
+  asked_values_.push_back(name);
+  if (!prefix_.empty()) asked_values_.push_back(prefix_ + name);
   return find(name);
 }
 
@@ -101,13 +106,20 @@ int Reader::number(const std::string& name, int otherwise, int most) {
 std::string Reader::mac(const std::string& name) {
   const auto written = text(name);
   if (written.empty() || written == "auto") return {};
-  auto digits = in_lower_case(replace_all(replace_all(written, ":", ""), "-", ""));
+  const auto digits = in_lower_case(replace_all(replace_all(written, ":", ""), "-", ""));
   if (digits.size() != 12 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
     error(name, fmt::format("'{}' is not a MAC address", written), "Write it like \"52:54:00:12:34:56\".");
     return {};
   }
-  for (std::size_t at = 10; at > 0; at -= 2) digits.insert(at, ":");
-  return digits;
+  return mac_from_digits(digits);
+}
+
+std::string Reader::xml_name(const std::string& name, std::string word) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  error(name, fmt::format("'{}' cannot be a name in libvirt's XML", word),
+        "Use letters, digits, '_' and '-'.");
+  return {};
 }
 
 std::uint64_t Reader::size(const std::string& name, std::uint64_t unit, std::uint64_t otherwise) {
@@ -119,7 +131,7 @@ std::uint64_t Reader::size(const std::string& name, std::uint64_t unit, std::uin
 }
 
 std::vector<Call> Reader::take_calls(const std::string& name) {
-  asked_.push_back(name);
+  asked_calls_.push_back(name);
   std::vector<Call> calls;
   std::ranges::copy_if(settings_.calls, std::back_inserter(calls),
                        [&](const Call& call) { return call.name == name; });
@@ -151,20 +163,30 @@ void Reader::notice(const std::string& name, std::string what, std::string hint)
 
 std::vector<Setting> Reader::rest() const {
   std::vector<Setting> unread;
-  const auto consider = [&](const std::string& name, const Location& where) {
+  const auto consider = [&](const std::string& name, const Location& where, const Names& asked) {
     const bool foreign = name.find("__") != std::string::npos && !name.starts_with("libvirt__") &&
                          !name.starts_with("virtualbox__");
-    if (!foreign && !is_among(name, asked_)) unread.push_back({name, nullptr, where});
+    if (!foreign && !is_among(name, asked)) unread.push_back({name, nullptr, where});
   };
-  for (const auto& value : settings_.values) consider(value.name, value.where);
-  for (const auto& call : settings_.calls) consider(call.name, call.where);
+  for (const auto& value : settings_.values) consider(value.name, value.where, asked_values_);
+  for (const auto& call : settings_.calls) {
+    const bool only_reads =
+        call.arguments.empty() && call.keywords.empty() && is_among(call.name, asked_values_);
+    if (!only_reads) consider(call.name, call.where, asked_calls_);
+  }
   return unread;
+}
+
+Names Reader::asked() const {
+  auto names = asked_values_;
+  names.insert(names.end(), asked_calls_.begin(), asked_calls_.end());
+  return names;
 }
 
 void Reader::report_rest(const std::string& noun) {
   for (const auto& setting : rest()) {
     findings_.notice({fmt::format("'{}' has no effect on libvirt as an {}", setting.name, noun),
-                      setting.where, suggest(setting.name, asked_)});
+                      setting.where, suggest(setting.name, asked_values_)});
   }
 }
 

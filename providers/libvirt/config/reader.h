@@ -12,6 +12,9 @@ using Names = std::vector<std::string>;
 
 bool is_among(const std::string& name, const Names& names);
 
+// "52:54:00:12:34:56" from its twelve digits.
+std::string mac_from_digits(std::string digits);
+
 // Reads settings and remembers what was asked for, so that the rest can be reported.
 // A wrong value becomes a finding and reads as the default: nothing here throws.
 class Reader {
@@ -28,6 +31,8 @@ class Reader {
   // From 1 to `most`.
   int number(const std::string& name, int otherwise = 0, int most = std::numeric_limits<int>::max());
   std::string mac(const std::string& name);
+  // Checks a `word` that the setting `name` gives for an element or attribute, where XML has no quoting.
+  std::string xml_name(const std::string& name, std::string word);
   // In bytes, from "20G" and the like. A bare number counts in `unit`.
   std::uint64_t size(const std::string& name, std::uint64_t unit, std::uint64_t otherwise = 0);
 
@@ -48,7 +53,8 @@ class Reader {
 
   // What nobody asked for, less the options that carry another provider's prefix.
   std::vector<Setting> rest() const;
-  const Names& asked() const { return asked_; }
+  // The names that were asked for, as values or as calls.
+  Names asked() const;
   // Gives each of rest() a notice that it has no effect.
   void report_rest(const std::string& noun);
 
@@ -59,7 +65,8 @@ class Reader {
   Settings settings_;
   Findings& findings_;
   std::string prefix_;
-  Names asked_;
+  Names asked_values_;
+  Names asked_calls_;
 };
 
 }  // namespace vprov::libvirt

@@ -90,17 +90,19 @@ class CarryOver {
   }
 
   bool attach(const std::string& file) {
-    auto made = unattached_.extract(medium_name(file));
+    const fs::path name = medium_name(file);
+    auto made = unattached_.find(name);
     // One path may have been written in two ways.
-    for (auto entry = unattached_.begin(); !made && entry != unattached_.end(); ++entry) {
-      if (fs::path(entry->first).filename() != fs::path(medium_name(file)).filename()) continue;
-      made = unattached_.extract(entry);
-      break;
+    if (made == unattached_.end()) {
+      made = std::ranges::find_if(unattached_, [&](const auto& entry) {
+        return fs::path(entry.first).filename() == name.filename();
+      });
     }
-    if (!made || made.mapped().size == 0) return false;
-    while (std::ranges::count(attached_, made.mapped().key, &ExtraDisk::key) > 0)
-      made.mapped().key += "-again";
-    attached_.push_back(std::move(made.mapped()));
+    if (made == unattached_.end()) return false;
+    auto disk = std::move(unattached_.extract(made).mapped());
+    if (disk.size == 0) return false;
+    while (std::ranges::count(attached_, disk.key, &ExtraDisk::key) > 0) disk.key += "-again";
+    attached_.push_back(std::move(disk));
     return true;
   }
 

@@ -2,31 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.h"
+#include "engine/printable_tail.h"
 
 namespace vprov::libvirt {
-namespace {
-
-// The last lines of a guest's output, without anything that a terminal would act on.
-std::vector<std::string> printable_tail(std::string_view output) {
-  std::string text;
-  for (std::size_t at = 0; at < output.size(); ++at) {
-    if (output.substr(at).starts_with("\033[")) {
-      at = std::min(output.find_first_not_of("0123456789;?=!", at + 2), output.size());
-    } else if (output[at] == '\n' || (output[at] >= ' ' && output[at] <= '~')) {
-      text += output[at];
-    }
-  }
-  auto lines = split(text, '\n');
-  std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
-  lines.erase(lines.begin(), lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), 15));
-  return lines;
-}
-
-}  // namespace
-
 const char* const kvm_hint =
     "KVM is the likely cause. If it does not work on this host, as inside many VMs, use emulation: "
     "config.vm.provider(\"libvirt\") { |libvirt| libvirt.driver = \"qemu\" }";

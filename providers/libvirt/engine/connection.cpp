@@ -1,7 +1,6 @@
 #include "engine/connection.h"
 
 #include <fmt/core.h>
-#include <pugixml.hpp>
 
 #include <cerrno>
 
@@ -45,27 +44,6 @@ bool last_error_is_absence() {
 std::string take_text(char* text, const std::string& action) {
   const std::unique_ptr<char, Releaser<::free>> owned(if_present(text, action));
   return owned ? owned.get() : "";
-}
-
-std::vector<DomainUses> survey_domains(virConnect* connection) {
-  std::vector<DomainUses> domains;
-  for (const auto& domain : list_all<DomainHandle>(virConnectListAllDomains, connection)) {
-    const auto xml = take_text(virDomainGetXMLDesc(domain.get(), 0), "read a domain");
-    if (xml.empty()) continue;
-    const auto document = parse_xml(xml);
-    const auto root = document.child("domain");
-    const auto values_at = [&](const char* path) {
-      std::vector<std::string> values;
-      for (const auto& match : root.select_nodes(path)) values.emplace_back(match.attribute().value());
-      return values;
-    };
-    domains.push_back(
-        {.project = find_owner_mark(root).attribute("project").value(),
-         .active = !root.attribute("id").empty() || virDomainHasManagedSaveImage(domain.get(), 0) == 1,
-         .networks = values_at("devices/interface/source/@network"),
-         .files = values_at("devices/disk//source/@file")});
-  }
-  return domains;
 }
 
 }  // namespace vprov::libvirt

@@ -64,14 +64,4 @@ std::vector<Handle> list_all(int (*list)(Parent*, typename Handle::pointer**, un
   return handles;
 }
 
-// What a domain of any owner's depends on.
-struct DomainUses {
-  std::string project;  // Empty: not vprov's.
-  bool active = false;  // Running, paused or saved.
-  std::vector<std::string> networks;
-  std::vector<std::string> files;
-};
-
-std::vector<DomainUses> survey_domains(virConnect* connection);
-
 }  // namespace vprov::libvirt

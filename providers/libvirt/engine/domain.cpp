@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
+#include "base/text.h"
 #include "config/names.h"
 #include "config/xml.h"
 #include "engine/boot_watch.h"
@@ -45,6 +46,12 @@ Domain Domain::define(virConnect* connection, const std::string& xml) {
 
 std::string Domain::name() const {
   return virDomainGetName(handle());
+}
+
+std::string Domain::run_id() const {
+  // libvirt counts from 1 again after a reboot of the host.
+  static const std::string host_boot(trim(read_file("/proc/sys/kernel/random/boot_id")));
+  return fmt::format("{} {}", host_boot, virDomainGetID(handle()));
 }
 
 int Domain::state() const {
@@ -115,6 +122,27 @@ void Domain::undefine(bool keep_nvram) const {
   const unsigned flags = VIR_DOMAIN_UNDEFINE_SNAPSHOTS_METADATA | VIR_DOMAIN_UNDEFINE_CHECKPOINTS_METADATA |
                          (keep_nvram ? VIR_DOMAIN_UNDEFINE_KEEP_NVRAM : VIR_DOMAIN_UNDEFINE_NVRAM);
   checked(virDomainUndefineFlags(handle(), flags), "remove the machine");
+}
+
+std::vector<DomainUses> survey_domains(virConnect* connection) {
+  std::vector<DomainUses> domains;
+  for (const auto& domain : list_all<DomainHandle>(virConnectListAllDomains, connection)) {
+    const auto xml = take_text(virDomainGetXMLDesc(domain.get(), 0), "read a domain");
+    if (xml.empty()) continue;
+    const auto document = parse_xml(xml);
+    const auto root = document.child("domain");
+    const auto values_at = [&](const char* path) {
+      std::vector<std::string> values;
+      for (const auto& match : root.select_nodes(path)) values.emplace_back(match.attribute().value());
+      return values;
+    };
+    domains.push_back(
+        {.project = find_owner_mark(root).attribute("project").value(),
+         .active = !root.attribute("id").empty() || virDomainHasManagedSaveImage(domain.get(), 0) == 1,
+         .networks = values_at("devices/interface/source/@network"),
+         .files = values_at("devices/disk//source/@file")});
+  }
+  return domains;
 }
 
 void require_driver(virConnect* connection, const std::string& driver, const Location& where) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/connection.h"
 #include "provider/provider.h"
@@ -18,9 +19,12 @@ class Domain {
 
   virDomain* handle() const { return handle_.get(); }
   std::string name() const;
+  // Differs each time that QEMU is started for it. As it was when the domain was found.
+  std::string run_id() const;
   Observed observe() const;
   bool is_active() const;
   bool is_saved() const;
+  bool has_crashed() const { return state() == VIR_DOMAIN_CRASHED; }
 
   void set_autostart(bool on) const;
   // Starts or restores it without letting it run yet.
@@ -40,6 +44,16 @@ class Domain {
 
   DomainHandle handle_;
 };
+
+// What a domain of any owner's depends on.
+struct DomainUses {
+  std::string project;  // Empty: not vprov's.
+  bool active = false;  // Running, paused or saved.
+  std::vector<std::string> networks;
+  std::vector<std::string> files;
+};
+
+std::vector<DomainUses> survey_domains(virConnect* connection);
 
 // Throws if libvirt cannot run machines with `driver` on this host.
 void require_driver(virConnect* connection, const std::string& driver, const Location& where);

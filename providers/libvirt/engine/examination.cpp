@@ -22,8 +22,7 @@ struct Needs {
   std::vector<Member> members;
 
   void add(const MachineSpec& spec, const fs::path& root) {
-    Findings already_reported;
-    const auto config = read_config(spec, root, already_reported);
+    const auto config = read_config(spec, root);
     if (members.empty()) uri = config.uri;
     kvm |= config.driver == "kvm";
     virtiofs |= config.has_virtiofs();
@@ -34,13 +33,6 @@ struct Needs {
     }
     members.push_back({spec.name, config.cards});
   }
-};
-
-class Silence final : public Task {
-  void say(std::string_view /*line*/) override {}
-  void warn(std::string_view /*line*/) override {}
-  void progress(std::string_view /*label*/, std::uint64_t /*done*/, std::uint64_t /*total*/) override {}
-  std::stop_token stop() const override { return {}; }
 };
 
 Connection reach_daemon(const std::string& uri) {
@@ -96,8 +88,9 @@ std::string describe_pool(virConnect* connection, const std::string& name, bool 
   virStoragePoolInfo info{};
   checked(virStoragePoolGetInfo(pool.get(), &info), "measure a storage pool");
   if (info.state == VIR_STORAGE_POOL_INACTIVE) return fmt::format("'{}' will be started", name);
-  if (const auto gibibytes = info.available >> 30; gibibytes > 0)
+  if (const auto gibibytes = info.available >> 30; gibibytes > 0) {
     return fmt::format("'{}' has {} GiB free", name, gibibytes);
+  }
   throw Error(fmt::format("'{}' has only {} MiB free", name, info.available >> 20),
               fmt::format("Free some space, as with `vprov box prune`, and run: "
                           "virsh -c qemu:///system pool-refresh {}",
@@ -105,9 +98,8 @@ std::string describe_pool(virConnect* connection, const std::string& name, bool 
 }
 
 std::string describe_subnets(virConnect* connection, const Owner& owner, std::vector<Member>& members) {
-  Silence task;
   // The networks that it designs must carry some project's mark.
-  Networks(connection, owner.id.empty() ? "new" : owner.id, task).rehearse(members);
+  rehearse_networks(connection, owner.id.empty() ? "new" : owner.id, members);
   return "no clash";
 }
 
@@ -116,8 +108,9 @@ std::string describe_subnets(virConnect* connection, const Owner& owner, std::ve
 std::vector<Checkup> examine_host(const Owner& owner, const std::vector<const MachineSpec*>& machines) {
   Needs needs;
   for (const auto* machine : machines) needs.add(*machine, owner.root);
-  if (machines.empty())
+  if (machines.empty()) {
     needs.add({.name = "default", .provider = "libvirt", .folders = {{owner.root, "/vagrant"}}}, owner.root);
+  }
 
   Connection daemon;
   std::vector checkups{check_up("engine", [&] {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
 #include <thread>
 
 #include "base/digest.h"
@@ -16,31 +17,17 @@ namespace vprov::libvirt {
 namespace {
 
 // This file in the machine's folder says that the guest has been set up since vprov booted it.
+// It holds the Domain::run_id of the last set-up.
 const char* const set_up_mark = "guest-is-set-up";
 
 }  // namespace
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Devices, {{Devices::untried, "untried"},
-                                       {Devices::emulated, "emulated"},
-                                       {Devices::virtio, "virtio"}})
-
-Notes Notes::of(const Instance& machine) {
-  const auto& json = machine.notes;
-  return {json.value("uri", ""), json.value("attachments", std::vector<Attachment>{}),
-          json.value("definition", ""), json.value("devices", Devices::untried), json.value("disks", "")};
-}
-
-void Notes::store_in(Instance& machine) const {
-  machine.notes = {{"uri", uri},
-                   {"attachments", attachments},
-                   {"definition", definition},
-                   {"devices", devices},
-                   {"disks", disks}};
-}
-
-ssh::Target ssh_target(const Instance& machine, const fs::path& root) {
-  const auto port = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
-  return {machine, {Notes::of(machine).attachments.at(0).address, port}, root};
+bool needs_start(const Instance& machine, const Domain& domain, const Config& config) {
+  if (!config.forwards.empty() && !Forwards::are_up(machine.folder)) return true;
+  // Another command may remove the mark at any time.
+  std::string marked_run;
+  std::getline(std::ifstream(machine.folder / set_up_mark), marked_run);
+  return !marked_run.empty() && marked_run != domain.run_id();
 }
 
 Machine::Machine(virConnect* connection, const Owner& owner, const Instance& instance, Task& task)
@@ -144,9 +131,9 @@ void Machine::power_on(const Domain& domain) const {
   domain.start_paused();
 }
 
-void Machine::wait_for_login(const Domain& domain, bool may_stall) const {
+void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
   BootWatch watch(domain.handle(), notes_.attachments.at(0).mac, config_.driver == "kvm");
-  if (may_stall) watch.give_up_on_stall();
+  if (on_stall == OnStall::give_up) watch.give_up_on_stall();
   domain.resume();
   const Seconds timeout(instance_.spec.vm.integer("boot_timeout", 300));
   std::string failure;
@@ -160,19 +147,20 @@ void Machine::wait_for_login(const Domain& domain, bool may_stall) const {
 // clouds has nothing else. Only booting it can tell.
 void Machine::boot() {
   fs::remove(instance_.folder / set_up_mark);
-  const auto attempt = [&](Devices devices, bool may_stall) {
+  const auto attempt = [&](Devices devices, OnStall on_stall) {
     const auto domain = define_with(devices);
     power_on(domain);
-    wait_for_login(domain, may_stall);
+    wait_for_login(domain, on_stall);
     notes_.devices = devices;
   };
   task_.say(fmt::format("booting, at {}", notes_.attachments.at(0).address));
+  const bool is_guess = is_from_virtualbox() && notes_.devices == Devices::untried;
   try {
-    attempt(likely_devices(), is_from_virtualbox() && notes_.devices == Devices::untried);
+    attempt(likely_devices(), is_guess ? OnStall::give_up : OnStall::wait);
   } catch (const BootWatch::Stalled&) {
     task_.say("the guest seems unable to boot with SATA and e1000; trying virtio");
     require_domain().power_off();
-    attempt(Devices::virtio, false);
+    attempt(Devices::virtio, OnStall::wait);
   }
 }
 
@@ -189,39 +177,47 @@ GuestSetup Machine::guest_setup() const {
                           .where = card.where});
     if (card.address) setup.nics.back().addresses = {card.address->str()};
   }
-  for (const auto& folder : config_.shared_folders) setup.mounts.push_back(folder.mount);
+  for (const auto& folder : config_.shared_folders) {
+    setup.mounts.push_back(folder.mount);
+    if (folder.cover) setup.mounts.push_back(*folder.cover);
+  }
   return setup;
+}
+
+// Copying the folders would undo what has been done in them, so only a boot by vprov does it.
+void Machine::set_up(const Domain& domain, Folders folders) const {
+  const auto mark = instance_.folder / set_up_mark;
+  const bool is_first = !fs::exists(mark);
+  const auto run = domain.run_id();
+  if (!is_first && read_file(mark) == run) return;
+  const auto target = ssh_target(instance_, owner_.root);
+  set_up_guest(*ssh::connect(target), guest_setup(), task_);
+  if (is_first && folders == Folders::copy) {
+    for (const auto& folder : config_.copied_folders) ssh::rsync(target, folder, task_);
+  }
+  write_atomically(mark, run);
 }
 
 void Machine::start(Folders folders) {
   const auto domain = require_domain();
-  if (domain.observe().word == "crashed") domain.power_off();
+  if (domain.has_crashed()) domain.power_off();
+  const bool active = domain.is_active();
+  if (!active) end_host_processes();
   std::optional<Forwards> forwards;
-  if (!domain.is_active() || !Forwards::are_up(instance_.folder)) {
+  if (!Forwards::are_up(instance_.folder)) {
     Forwards::stop(instance_.folder);
     forwards.emplace(config_);
   }
-  if (domain.is_active()) {
-    wait_for_login(domain, false);
+  if (active) {
+    wait_for_login(domain);
+  } else if (domain.is_saved()) {
+    power_on(domain);
+    wait_for_login(domain);
   } else {
-    ssh::disconnect(instance_);
-    if (domain.is_saved()) {
-      power_on(domain);
-      wait_for_login(domain, false);
-    } else {
-      boot();
-    }
+    boot();
   }
-
-  const auto target = ssh_target(instance_, owner_.root);
-  if (!fs::exists(instance_.folder / set_up_mark)) {
-    set_up_guest(*ssh::connect(target), guest_setup(), task_);
-    if (folders == Folders::copy) {
-      for (const auto& folder : config_.copied_folders) ssh::rsync(target, folder, task_);
-    }
-    write_atomically(instance_.folder / set_up_mark, "");
-  }
-  if (forwards) forwards->start(target, task_);
+  set_up(require_domain(), folders);
+  if (forwards) forwards->start(ssh_target(instance_, owner_.root), task_);
 }
 
 // Returns whether the guest went down in time.

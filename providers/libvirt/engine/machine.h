@@ -1,32 +1,16 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "config/network_plan.h"
 #include "engine/domain.h"
+#include "engine/notes.h"
 #include "engine/storage.h"
-#include "ssh/ssh.h"
 
 namespace vprov::libvirt {
 
-// The kind of disk controller and network card.
-enum class Devices { untried, emulated, virtio };
-
-// What the provider keeps in Instance::notes.
-struct Notes {
-  std::string uri;  // The daemon that has the machine. Empty: it has never been given an address.
-  std::vector<Attachment> attachments;
-  std::string definition;              // A digest of the XML that libvirt was last given.
-  Devices devices = Devices::untried;  // Those that the guest has been seen to boot with.
-  std::string disks;                   // The set of volumes in use. See disk_set_prefix().
-
-  static Notes of(const Instance& machine);
-  void store_in(Instance& machine) const;
-};
-
-// Its management address.
-ssh::Target ssh_target(const Instance& machine, const fs::path& root);
+// Whether a running machine was booted behind vprov's back, as by `autostart`, or has lost its forwarded
+// ports.
+bool needs_start(const Instance& machine, const Domain& domain, const Config& config);
 
 // One machine's life, for the length of one call of the provider.
 class Machine {
@@ -46,6 +30,8 @@ class Machine {
   void destroy() const;
 
  private:
+  enum class OnStall { wait, give_up };
+
   std::optional<Domain> find() const;
   Domain require_domain() const;
   Storage storage() const;
@@ -56,9 +42,10 @@ class Machine {
   Devices likely_devices() const;
   Domain define_with(Devices devices);
   void power_on(const Domain& domain) const;
-  void wait_for_login(const Domain& domain, bool may_stall) const;
+  void wait_for_login(const Domain& domain, OnStall on_stall = OnStall::wait) const;
   void boot();
   GuestSetup guest_setup() const;
+  void set_up(const Domain& domain, Folders folders) const;
   bool shut_down(const Domain& domain) const;
   void end_host_processes() const;
 

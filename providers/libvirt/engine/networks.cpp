@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "config/names.h"
 #include "config/reader.h"
+#include "engine/domain.h"
 #include "engine/host.h"
 
 namespace vprov::libvirt {
@@ -57,7 +57,33 @@ void update_leases(const NetworkHandle& network) {
   apply(VIR_NETWORK_UPDATE_COMMAND_ADD_LAST, *stored, *live);
 }
 
+std::vector<KnownNetwork> survey_networks(virConnect* connection, const std::string& project) {
+  const auto domains = survey_domains(connection);
+  std::vector<KnownNetwork> networks;
+  for (const auto& handle : list_all<NetworkHandle>(virConnectListAllNetworks, connection)) {
+    auto network = read_network(handle);
+    if (!network) continue;
+    network->busy = std::ranges::any_of(domains, [&](const DomainUses& domain) {
+      return (domain.active || domain.project != project) && is_among(network->name, domain.networks);
+    });
+    networks.push_back(std::move(*network));
+  }
+  return networks;
+}
+
+void start_network(const NetworkHandle& network, const KnownNetwork& known) {
+  if (known.active) return;
+  const auto action = fmt::format("start the network '{}'", known.name);
+  if (known.autostart) checked(virNetworkSetAutostart(network.get(), 1), action);
+  checked(virNetworkCreate(network.get()), action);
+}
+
 }  // namespace
+
+void rehearse_networks(virConnect* connection, const std::string& project, std::vector<Member>& members) {
+  const auto existing = survey_networks(connection, project);
+  plan_networks(project, members, existing, addresses_outside(existing));
+}
 
 Networks::Networks(virConnect* connection, std::string project, Task& task)
     : connection_(connection), project_(std::move(project)), task_(task) {}
@@ -70,33 +96,12 @@ NetworkHandle Networks::find(const std::string& name) const {
   return NetworkHandle(if_present(virNetworkLookupByName(connection_, name.c_str()), "look for a network"));
 }
 
-std::vector<KnownNetwork> Networks::survey() const {
-  const auto domains = survey_domains(connection_);
-  std::vector<KnownNetwork> networks;
-  for (const auto& handle : list_all<NetworkHandle>(virConnectListAllNetworks, connection_)) {
-    auto network = read_network(handle);
-    if (!network) continue;
-    network->busy = std::ranges::any_of(domains, [&](const DomainUses& domain) {
-      return (domain.active || domain.project != project_) && is_among(network->name, domain.networks);
-    });
-    networks.push_back(std::move(*network));
-  }
-  return networks;
-}
-
-void Networks::start(const NetworkHandle& network) const {
-  if (virNetworkIsActive(network.get()) == 1) return;
-  const auto action = fmt::format("start the network '{}'", virNetworkGetName(network.get()));
-  checked(virNetworkCreate(network.get()), action);
-}
-
 void Networks::create(const KnownNetwork& wanted) const {
   debug("creating the network {}", wanted.name);
   const auto action = fmt::format("create the network '{}'", wanted.name);
   const NetworkHandle network(
       checked(virNetworkDefineXML(connection_, wanted.xml_with_claims().c_str()), action));
-  if (wanted.autostart) checked(virNetworkSetAutostart(network.get(), 1), action);
-  start(network);
+  start_network(network, wanted);
 }
 
 void Networks::update(const KnownNetwork& present, const std::vector<Claim>& claims) const {
@@ -118,14 +123,9 @@ void Networks::remove(const std::string& name) const {
   checked(virNetworkUndefine(network.get()), action);
 }
 
-void Networks::rehearse(std::vector<Member>& members) const {
-  const auto existing = survey();
-  plan_networks(project_, members, existing, addresses_outside(existing));
-}
-
 void Networks::assign(std::vector<Member>& members) const {
   const auto held = lock();
-  const auto existing = survey();
+  const auto existing = survey_networks(connection_, project_);
   const auto plan = plan_networks(project_, members, existing, addresses_outside(existing));
   for (const auto& notice : plan.notices) task_.warn(notice.str());
 
@@ -159,7 +159,7 @@ void Networks::assign(std::vector<Member>& members) const {
 
 void Networks::release(const std::set<std::string>& machines) const {
   const auto held = lock();
-  for (const auto& network : survey()) {
+  for (const auto& network : survey_networks(connection_, project_)) {
     auto claims = network.claims;
     const auto dropped = std::erase_if(claims, [&](const Claim& claim) {
       return claim.project == project_ && !machines.contains(claim.machine);
@@ -174,15 +174,13 @@ void Networks::release(const std::set<std::string>& machines) const {
 }
 
 void Networks::require_unused(const Claim& rival, const Card& card) const {
-  const auto uuid = domain_uuid(rival.project, rival.machine);
-  const DomainHandle domain(
-      if_present(virDomainLookupByUUIDString(connection_, uuid.c_str()), "look for a domain"));
-  if (!domain || virDomainIsActive(domain.get()) != 1) return;
-  throw Error(card.where,
-              fmt::format("the address {} is in use by the running machine '{}'{} (domain {})", rival.address,
-                          rival.machine, rival.project == project_ ? "" : " of another project",
-                          virDomainGetName(domain.get())),
-              "Halt that machine, or choose another address.");
+  const auto domain = Domain::find(connection_, rival.project, rival.machine);
+  if (!domain || !domain->is_active()) return;
+  throw Error(
+      card.where,
+      fmt::format("the address {} is in use by the running machine '{}'{} (domain {})", rival.address,
+                  rival.machine, rival.project == project_ ? "" : " of another project", domain->name()),
+      "Halt that machine, or choose another address.");
 }
 
 std::optional<HostLock> Networks::enter(const Member& member) const {
@@ -197,7 +195,7 @@ std::optional<HostLock> Networks::enter(const Member& member) const {
                   "Run `vprov up` to restore it.");
     }
     if (!network->is_ours()) continue;
-    start(handle);
+    start_network(handle, *network);
     const auto& card = member.cards.at(attachment.card);
     if (!card.address || !card.auto_config) continue;
     for (const auto& claim : network->claims) {

@@ -18,8 +18,6 @@ class Networks {
 
   // Gives the project's machines their places, and makes and starts the networks for them.
   void assign(std::vector<Member>& members) const;
-  // Throws what `assign` would, and changes no network.
-  void rehearse(std::vector<Member>& members) const;
   // Gives up the places of all but `machines`, and removes the networks that nobody needs any more.
   void release(const std::set<std::string>& machines) const;
 
@@ -30,8 +28,6 @@ class Networks {
  private:
   HostLock lock() const;
   NetworkHandle find(const std::string& name) const;
-  std::vector<KnownNetwork> survey() const;
-  void start(const NetworkHandle& network) const;
   void create(const KnownNetwork& wanted) const;
   void update(const KnownNetwork& present, const std::vector<Claim>& claims) const;
   void remove(const std::string& name) const;
@@ -41,5 +37,8 @@ class Networks {
   std::string project_;
   Task& task_;
 };
+
+// Throws what Networks::assign would, and changes no network.
+void rehearse_networks(virConnect* connection, const std::string& project, std::vector<Member>& members);
 
 }  // namespace vprov::libvirt

@@ -5,6 +5,7 @@
 
 #include <istream>
 
+#include "base/stop.h"
 #include "config/xml.h"
 #include "engine/host_lock.h"
 
@@ -16,8 +17,9 @@ const char* const default_pool_folder = "/var/lib/libvirt/images";
 PoolHandle look_up_pool(virConnect* connection, const std::string& name) {
   PoolHandle pool(if_present(virStoragePoolLookupByName(connection, name.c_str()), "look for a pool"));
   // libvirt allows one pool a folder, and virt-manager may have given that one another name.
-  if (!pool && name == "default")
+  if (!pool && name == "default") {
     pool.reset(virStoragePoolLookupByTargetPath(connection, default_pool_folder));
+  }
   return pool;
 }
 
@@ -63,13 +65,20 @@ std::string Volume::backing_path() const {
 void Volume::grow_to(std::uint64_t size) const {
   virStorageVolInfo info{};
   checked(virStorageVolGetInfo(handle_.get(), &info), "measure the volume " + name());
-  if (info.capacity < size)
+  if (info.capacity < size) {
     checked(virStorageVolResize(handle_.get(), size, 0), "enlarge the volume " + name());
+  }
 }
 
 void Volume::remove() const {
-  if (virStorageVolDelete(handle_.get(), 0) == 0 || last_error_is_absence()) return;
-  throw_libvirt_error("remove a volume");
+  // libvirt goes on building a volume for a vprov that was killed, and will not remove it meanwhile.
+  constexpr int most_attempts = 100;
+  for (int attempt = 1; virStorageVolDelete(handle_.get(), 0) < 0 && !last_error_is_absence(); ++attempt) {
+    if (virGetLastErrorCode() != VIR_ERR_OPERATION_INVALID || attempt == most_attempts) {
+      throw_libvirt_error("remove a volume");
+    }
+    pause_for(Seconds(0.1), {});
+  }
 }
 
 void Volume::upload(std::istream& source, const std::function<void(std::uint64_t)>& report) const {
@@ -146,8 +155,9 @@ Volume Pool::create(const NewVolume& volume) const {
 std::vector<Volume> Pool::volumes(const std::string& prefix) const {
   std::vector<Volume> found;
   for (auto& handle : list_all<VolumeHandle>(virStoragePoolListAllVolumes, handle_.get())) {
-    if (Volume volume(std::move(handle)); volume.name().starts_with(prefix))
+    if (Volume volume(std::move(handle)); volume.name().starts_with(prefix)) {
       found.push_back(std::move(volume));
+    }
   }
   return found;
 }

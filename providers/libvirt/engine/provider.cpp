@@ -31,8 +31,9 @@ Json boot_settings_of(const MachineSpec& spec) {
            substance_of(spec.settings_for("virtualbox"))};
   for (const auto& network : spec.networks) all.push_back({network.type, substance_of(network.options)});
   for (const auto& disk : spec.disks) all.push_back({disk.type, substance_of(disk.options)});
-  for (const auto& folder : spec.folders)
+  for (const auto& folder : spec.folders) {
     all.push_back({folder.host, folder.guest, substance_of(folder.options)});
+  }
   return all;
 }
 
@@ -66,7 +67,9 @@ class LibvirtProvider final : public Provider {
     std::vector<Observed> states;
     for (const auto* machine : machines) {
       const auto domain = find_domain(*machine);
-      states.push_back(domain ? domain->observe() : Observed{});
+      auto& state = states.emplace_back(domain ? domain->observe() : Observed{});
+      state.restarted =
+          state.power == Power::running && needs_start(*machine, *domain, config_of(machine->spec));
     }
     return states;
   }
@@ -153,10 +156,7 @@ class LibvirtProvider final : public Provider {
   Snapshots* snapshots() override { return &snapshots_; }
 
  private:
-  Config config_of(const MachineSpec& spec) const {
-    Findings already_reported;
-    return read_config(spec, owner_.root, already_reported);
-  }
+  Config config_of(const MachineSpec& spec) const { return read_config(spec, owner_.root); }
 
   // For release(), which may come when no machine is left to say.
   fs::path uri_file() const { return owner_.folder / "libvirt-uri"; }

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "config/names.h"
-#include "engine/host_lock.h"
 #include "engine/volume_copy.h"
 #include "model/members.h"
 
@@ -29,8 +28,9 @@ namespace {
 std::vector<std::string> writable_files(const Domain& domain) {
   const auto xml = parse_xml(take_text(virDomainGetXMLDesc(domain.handle(), 0), "read the machine's disks"));
   std::vector<std::string> files;
-  for (const auto& file : xml.select_nodes("/domain/devices/disk[@device='disk']/source/@file"))
+  for (const auto& file : xml.select_nodes("/domain/devices/disk[@device='disk']/source/@file")) {
     files.emplace_back(file.attribute().value());
+  }
   return files;
 }
 
@@ -47,13 +47,7 @@ std::optional<Domain> VolumeSnapshots::find(const Instance& machine) const {
 }
 
 std::vector<Pool> VolumeSnapshots::pools_of(const Instance& machine) const {
-  Findings already_reported;
-  const auto config = read_config(machine.spec, owner_.root, already_reported);
-  start_pool_if_present(connect_(machine), config.pool);
-  for (const auto& disk : config.disks) {
-    if (!disk.pool.empty()) start_pool_if_present(connect_(machine), disk.pool);
-  }
-  return Pool::all_running(connect_(machine));
+  return pools_in_reach(connect_(machine), read_config(machine.spec, owner_.root));
 }
 
 std::string VolumeSnapshots::prefix(const Instance& machine, const std::string& id) const {
@@ -94,9 +88,10 @@ Json VolumeSnapshots::save(const Instance& machine, const std::string& id, Task&
       }
     }
   }
-  if (std::ranges::all_of(saved, &SavedVolume::shared))
+  if (std::ranges::all_of(saved, &SavedVolume::shared)) {
     throw Error("the machine's disks are gone from their pool",
                 "Restore a snapshot, or destroy the machine.");
+  }
   for (const auto& folder : machine.spec.folders) {
     if (!ssh::uses_rsync(folder)) files.push_back(folder.guest);
   }
@@ -121,18 +116,20 @@ void VolumeSnapshots::adopt(Instance& machine, const SavedDisks& saved, const st
   const auto old = std::exchange(notes.disks, id);
   notes.store_in(restored);
   Machine defined(connect_(machine), owner_, restored, task);
-  defined.define();
+  // On a second attempt, a shared disk may be half written, and unfit to be attached.
+  if (!has_adopted(machine, id)) defined.define();
   restore_shared_disks(machine, saved, task);
   if (old != id) remove_sets(machine, [&](const std::string& set) { return set == old; });
   defined.notes().store_in(machine);
 }
 
-// Other machines know these by name, so they are replaced where they are.
+// Other machines know these by name, so they are replaced where they are, by one machine at a time.
 void VolumeSnapshots::restore_shared_disks(const Instance& machine, const SavedDisks& saved,
                                            Task& task) const {
   for (const SavedVolume volume : saved.notes) {
     if (!volume.shared) continue;
     const auto pool = Pool::open(connect_(machine), volume.pool, {}, task);
+    const auto lock = lock_named_disk(volume.name, task);
     const auto name = shared_volume_prefix(owner_.id) + volume.name;
     const auto source = prefix(machine, saved.id) + volume.name_in_copy();
     const auto present = pool.find(name);

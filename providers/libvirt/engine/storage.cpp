@@ -9,6 +9,7 @@
 #include "config/reader.h"
 #include "config/seed.h"
 #include "engine/box_volumes.h"
+#include "engine/domain.h"
 #include "ssh/ssh.h"
 
 namespace vprov::libvirt {
@@ -142,7 +143,7 @@ DomainParts::File Storage::own_disk(const ExtraDisk& disk) const {
 // A volume that has the very name in the file is the user's, and is never resized or removed.
 DomainParts::File Storage::named_disk(const ExtraDisk& disk) const {
   const auto pool = open_pool(disk.pool);
-  const HostLock lock("the disk " + disk.path, task_);
+  const auto lock = lock_named_disk(distinct_name(disk.path), task_);
   const auto ours = shared_volume_name(project_, disk);
   if (const auto volume = pool.find(ours)) {
     if (disk.allow_existing) mark_as_kept(pool, volume);
@@ -182,11 +183,7 @@ std::string Storage::write_seed(const Pool& pool, const std::string& management_
 }
 
 void Storage::remove() const {
-  start_pool_if_present(connection_, config_.pool);
-  for (const auto& disk : config_.disks) {
-    if (!disk.pool.empty()) start_pool_if_present(connection_, disk.pool);
-  }
-  for (const auto& pool : Pool::all_running(connection_)) {
+  for (const auto& pool : pools_in_reach(connection_, config_)) {
     for (const auto& volume : pool.volumes(machine_prefix_)) {
       if (!is_kept(pool, volume)) volume.remove();
     }
@@ -205,11 +202,24 @@ void Storage::report_kept_disks() const {
     for (const auto& disk : config_.disks) {
       if (disk.path.empty() || disk.path.starts_with('/')) continue;
       const auto shared = shared_volume_name(project_, disk);
-      if (auto volume = pool.find(pool.find(shared + keep_mark) ? shared : disk.path))
+      if (auto volume = pool.find(pool.find(shared + keep_mark) ? shared : disk.path)) {
         kept.push_back(std::move(volume));
+      }
     }
     for (const auto& volume : kept) task_.say("keeping the disk " + volume.path());
   }
+}
+
+std::vector<Pool> pools_in_reach(virConnect* connection, const Config& config) {
+  start_pool_if_present(connection, config.pool);
+  for (const auto& disk : config.disks) {
+    if (!disk.pool.empty()) start_pool_if_present(connection, disk.pool);
+  }
+  return Pool::all_running(connection);
+}
+
+HostLock lock_named_disk(const std::string& name, Task& task) {
+  return {"the disk " + name, task};
 }
 
 bool is_kept(const Pool& pool, const Volume& volume) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "config/domain_xml.h"
+#include "engine/host_lock.h"
 #include "engine/pool.h"
 #include "provider/instance.h"
 
@@ -38,6 +39,12 @@ class Storage {
   const Config& config_;
   Task& task_;
 };
+
+// Every running pool, after starting those that `config` names.
+std::vector<Pool> pools_in_reach(virConnect* connection, const Config& config);
+
+// Held while a disk that machines know by name is made or replaced. `name` is the distinct_name of its path.
+HostLock lock_named_disk(const std::string& name, Task& task);
 
 // Whether a volume that vprov made has become the user's through `allow_existing`, or is the mark of that.
 bool is_kept(const Pool& pool, const Volume& volume);

@@ -31,8 +31,9 @@ TEST(Version, IsOrderedAsByRubyGems) {
 }
 
 TEST(Version, RefusesOtherText) {
-  for (const auto* text : {"", "v1", "1a", "1..2", "1.", "1/..", "1 2"})
+  for (const auto* text : {"", "v1", "1a", "1..2", "1.", "1/..", "1 2"}) {
     EXPECT_FALSE(Version::parse(text)) << text;
+  }
 }
 
 TEST(Constraint, PessimisticLetsTheLastNumberGrow) {
@@ -50,8 +51,9 @@ TEST(Constraint, AllRequirementsMustHold) {
   for (const auto* text : {"0.9", "1.5", "2"}) EXPECT_FALSE(allows(">= 1, < 2, != 1.5", text)) << text;
   EXPECT_TRUE(allows("1.0", "1"));
   EXPECT_TRUE(allows("", "0"));
-  for (const auto* text : {"latest", "=> 1", ">=", "1,,2"})
+  for (const auto* text : {"latest", "=> 1", ">=", "1,,2"}) {
     EXPECT_THROW(Constraint::parse(text), Error) << text;
+  }
 }
 
 TEST(Constraint, GivesAnExampleThatItAllows) {
@@ -106,8 +108,9 @@ TEST(KnownImages, GoByEachPublishersSpelling) {
       {"generic/debian12", "Debian 12"},    {"almalinux/9", "AlmaLinux 9"},
       {"generic/rocky8", "Rocky Linux 8"},  {"centos/stream9", "CentOS Stream 9"},
       {"fedora/44-cloud-base", "Fedora 44"}};
-  for (const auto& [name, title] : cases)
+  for (const auto& [name, title] : cases) {
     EXPECT_THAT(advise_known_image(name, {}).value_or(name), HasSubstr(title));
+  }
   EXPECT_THAT(advise_known_image("rockylinux/9", {.architecture = "arm64"}).value(),
               HasSubstr("latest.aarch64.qcow2"));
   EXPECT_FALSE(advise_known_image("rockylinux/9", {.architecture = "i386"}));

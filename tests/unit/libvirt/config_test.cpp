@@ -46,6 +46,26 @@ TEST(Config, NamesWhatItLeavesOut) {
                                           HasSubstr("Vagrantfile:1: the libvirt setting 'numa_nodes'")));
 }
 
+TEST(Config, TellsCallsFromAssignments) {
+  File file;
+  file.set("libvirt", "cputopology", R"({"sockets": 2})")
+      .call("libvirt", "nested", "[true]")
+      .call("libvirt", "cpu_mode", "[]");
+  EXPECT_THAT(file.errors(),
+              ElementsAre(HasSubstr("Vagrantfile:1: the libvirt setting 'cputopology' is a call"),
+                          HasSubstr("Vagrantfile:2: the libvirt setting 'nested' is not a call")));
+}
+
+TEST(Config, KeepsMarkupOutOfXmlNames) {
+  File file;
+  file.set("libvirt", "features", R"(["gic version='2'", "acpi/><pae"])")
+      .call("libvirt", "hyperv_feature", "[]", R"({"name": "a b", "state": "on"})")
+      .call("libvirt", "serial", "[]", R"({"source": {"a>": "b"}})");
+  EXPECT_THAT(file.errors(),
+              ElementsAre(HasSubstr("Vagrantfile:1: 'acpi/><pae' cannot be a name"),
+                          HasSubstr("Vagrantfile:2: 'a b'"), HasSubstr("Vagrantfile:3: 'a>'")));
+}
+
 TEST(Config, RefusesDaemonsThatCannotServeInFull) {
   EXPECT_THAT(File().set("libvirt", "qemu_use_session", "true").errors(), ElementsAre(HasSubstr("session")));
   EXPECT_THAT(File().set("libvirt", "uri", R"("qemu+ssh://far/system")").errors(),

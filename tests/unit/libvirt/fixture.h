@@ -54,8 +54,9 @@ class File {
   Settings line_of(const char* options) {
     Settings settings{.where = next_line()};
     const auto parsed = Json::parse(options);
-    for (const auto& item : parsed.items())
+    for (const auto& item : parsed.items()) {
       settings.values.push_back({item.key(), item.value(), settings.where});
+    }
     return settings;
   }
 

@@ -19,8 +19,9 @@ struct Daemon {
   std::vector<Member> assign(const std::string& project, std::vector<Member> members) {
     const auto plan = plan_networks(project, members, networks, host);
     networks.clear();
-    for (const auto& network : plan.networks)
+    for (const auto& network : plan.networks) {
       add(network.is_ours() ? network.xml_with_claims() : network.xml);
+    }
     return members;
   }
 
@@ -52,6 +53,8 @@ TEST(NetworkPlan, KnowsEveryAddressBeforeBoot) {
   EXPECT_EQ(members[2].cluster_address(), "172.28.128.2");
   EXPECT_EQ(members[3].cluster_address(), "fd00::5");
   const auto management = std::ranges::find(daemon.networks, "vprov-p-management", &KnownNetwork::name);
+  EXPECT_EQ(management->dhcp_stop.str(), "10.231.130.254");
+  EXPECT_EQ(members[0].attachments[0].mac, "52:56:0a:e7:82:02");
   EXPECT_EQ(management->leases.size(), 4);
   EXPECT_EQ(management->leases.at("10.231.130.2"), members[0].attachments[0].mac);
 }
@@ -90,6 +93,11 @@ TEST(NetworkPlan, RefusesOverlaps) {
               HasSubstr("overlaps the network 'default'"));
   EXPECT_THAT(daemon.refusal(member("a", {R"({"ip": "10.1.0.2"})", R"({"ip": "10.1.1.2", "netmask": 16})"})),
               HasSubstr("Vagrantfile:2: the subnet 10.1.0.0/16 overlaps"));
+}
+
+TEST(NetworkPlan, RefusesADhcpRangeOutsideItsSubnet) {
+  EXPECT_THAT(Daemon().refusal(member("a", {R"({"type": "dhcp", "dhcp_start": "::1", "dhcp_stop": "f::"})"})),
+              HasSubstr("Vagrantfile:1: the DHCP range cannot reach ::1"));
 }
 
 TEST(NetworkPlan, JoinsOthersNetworksWithoutChangingThem) {

@@ -1,0 +1,28 @@
+#include "engine/notes.h"
+
+namespace vprov::libvirt {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Devices, {{Devices::untried, "untried"},
+                                       {Devices::emulated, "emulated"},
+                                       {Devices::virtio, "virtio"}})
+
+Notes Notes::of(const Instance& machine) {
+  const auto& json = machine.notes;
+  return {json.value("uri", ""), json.value("attachments", std::vector<Attachment>{}),
+          json.value("definition", ""), json.value("devices", Devices::untried), json.value("disks", "")};
+}
+
+void Notes::store_in(Instance& machine) const {
+  machine.notes = {{"uri", uri},
+                   {"attachments", attachments},
+                   {"definition", definition},
+                   {"devices", devices},
+                   {"disks", disks}};
+}
+
+ssh::Target ssh_target(const Instance& machine, const fs::path& root) {
+  const auto port = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
+  return {machine, {Notes::of(machine).attachments.at(0).address, port}, root};
+}
+
+}  // namespace vprov::libvirt
