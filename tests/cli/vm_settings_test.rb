@@ -31,13 +31,15 @@ class VmSettingsTest < ProjectTest
   end
 
   def test_the_options_of_private_networks
-    plain = network_options("private_network", type: "dhcp")
-    tunnel = network_options("private_network", type: "dhcp", tunnel_type: "udp", tunnel_port: 1, tunnel_local_port: 2)
+    plain = network_options("private_network", ip: "10.0.0.2")
+    tunnel = network_options("private_network", ip: "10.0.0.2", tunnel_type: "udp",
+                                                tunnel_port: 1, tunnel_local_port: 2)
     assert_same_names options_of("Any card", "A private network", "A tunnel"), plain | tunnel
   end
 
   def test_the_options_of_public_networks
-    assert_same_names options_of("Any card", "A public network"), network_options("public_network", ovs: true)
+    assert_same_names options_of("Any card", "A public network"),
+                      network_options("public_network", ip: "10.0.0.2", ovs: true)
   end
 
   def test_the_options_of_forwarded_ports

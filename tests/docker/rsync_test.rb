@@ -36,6 +36,17 @@ class RsyncTest < SshdTest
     assert_equal Process.uid, File.stat(precious).uid
   end
 
+  def test_the_state_folder_is_never_copied
+    env["XDG_STATE_HOME"] = "#{dir}/src/state"
+    write("src/state/other", "")
+    rsync_vagrantfile("rsync__verbose: true,")
+    assert_match(%r{ state/other$}, vprov!("up").text)
+    assert_equal ["state/other"], files_in
+
+    sshd_vagrantfile("config.vm.synced_folder 'src/state/vprov', '/state', type: 'rsync'")
+    assert_refused vprov("validate"), "Vagrantfile:6", "cannot be shared"
+  end
+
   def test_rsync_auto_follows_new_folders_with_inotify_and_by_polling
     rsync_vagrantfile
     vprov!("up")
