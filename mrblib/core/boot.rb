@@ -6,6 +6,9 @@
   Vprov::Native.run_embedded("core/#{name}")
 end
 
+# Most of a large project's objects stay alive, and each collection has to look at all of them.
+GC.interval_ratio = 400
+
 Object.__send__(:remove_const, :Random)
 Object.__send__(:remove_const, :Binding) if Object.const_defined?(:Binding)
 {

@@ -75,12 +75,19 @@ Json call_host(mrb_state* mrb, std::size_t index, const Json& arguments) {
   return static_cast<HostedRuntime&>(Runtime::of(mrb)).host_functions.at(index)(arguments);
 }
 
+// An interpreter lasts until the program ends, and freeing a large heap object by object would add a tenth
+// to the run. The list tells a leak checker that this is meant.
+void leave_to_the_system(mrb_state* mrb) {
+  static auto* const left = new std::deque<mrb_state*>;
+  left->push_back(mrb);
+}
+
 }  // namespace
 
 struct Interpreter::State {
   std::recursive_mutex turn;  // A host function may call back in.
   HostedRuntime runtime;
-  std::unique_ptr<mrb_state, decltype(&mrb_close)> mrb{mrb_open(), mrb_close};
+  std::unique_ptr<mrb_state, decltype(&leave_to_the_system)> mrb{mrb_open(), leave_to_the_system};
 };
 
 Interpreter::Interpreter() : state_(std::make_unique<State>()) {

@@ -86,10 +86,7 @@ module Vprov
 
       # :folder, :file or :missing
       def kind_of_path(path)
-        @kinds[path] ||= if File.directory?(path) then :folder
-                         elsif File.exist?(path) then :file
-                         else :missing
-                         end
+        @kinds[path] ||= look_at(path)
       end
 
       def report_missing(noun, written, where, remedy = "correct the path")
@@ -100,6 +97,12 @@ module Vprov
       end
 
       private
+
+      def look_at(path)
+        return :folder if File.directory?(path)
+
+        File.exist?(path) ? :file : :missing
+      end
 
       def nearest_file(path, otherwise)
         folder = File.dirname(path)
