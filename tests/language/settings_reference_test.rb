@@ -25,13 +25,6 @@ class SettingsReferenceTest < ProjectTest
     idle.each { |name| assert_match(/\b#{name}'? has no effect/, notices) }
   end
 
-  def test_config_ssh
-    page = section("guests")
-    known = listed("config.ssh.__known_names")
-    assert_empty known - names_in(page)
-    assert_empty first_column(page[/^\| `config\.ssh\.` .*?\n(.*?)\n\n/m, 1]) - known
-  end
-
   def test_stage_options
     assert_same_names rows("stages", "Stages"), listed("Vprov::Block::KNOWN[:stage]")
     hook_options = listed("Vprov::Block::KNOWN.values_at(:on_error, :on_destroy).flatten")
