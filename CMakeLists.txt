@@ -32,6 +32,11 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 
 if(VPROV_FUZZ)
+  add_compile_options(-gline-tables-only -D_GLIBCXX_ASSERTIONS
+    -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  add_subdirectory(src EXCLUDE_FROM_ALL)
+  add_subdirectory(providers/libvirt EXCLUDE_FROM_ALL)
   add_subdirectory(tests/fuzz)
   return()
 endif()

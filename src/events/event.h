@@ -29,6 +29,7 @@ struct Event {
   Seconds took{};
   std::uint64_t done = 0;
   std::uint64_t total = 0;
+  bool interrupted = false;  // It has failed only because of Ctrl-C.
 };
 
 // Any thread may call it.

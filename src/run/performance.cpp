@@ -129,6 +129,7 @@ Outcome perform(const Action& action, const Assignment& assignment, Cluster& clu
   if (!failure.causes.empty() && !outcome.interrupted) outcome.failure = std::move(failure);
   if (store) store(outcome);
   event.kind = outcome.succeeded() ? Event::Kind::finished : Event::Kind::failed;
+  event.interrupted = outcome.interrupted;
   event.took = std::chrono::steady_clock::now() - start;
   listener.on(event);
   return outcome;

@@ -98,11 +98,12 @@ Outcome Runner::boot(const MachineSpec& spec) {
   const auto start = std::chrono::steady_clock::now();
   auto problems = problems_of([&] { cluster_.boot(spec.name); });
   event.kind = problems.empty() ? Event::Kind::finished : Event::Kind::failed;
+  event.interrupted = !problems.empty() && cluster_.outside().stop.stop_requested();
   event.took = std::chrono::steady_clock::now() - start;
   listener.on(event);
 
   if (problems.empty()) return {};
-  if (cluster_.outside().stop.stop_requested()) return {.interrupted = true};
+  if (event.interrupted) return {.interrupted = true};
   return {.failure = Failure{spec.name, {}, "boot", spec.where, std::move(problems)}};
 }
 

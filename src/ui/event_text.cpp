@@ -38,7 +38,8 @@ std::string event_text(const Event& event, const Style& style) {
     case Event::Kind::finished:
       return fmt::format("{} {}, {}", style.paint(Colour::green, "done:"), text, format_duration(event.took));
     case Event::Kind::failed:
-      return fmt::format("{} {}, {}", style.paint(Colour::red, "failed:"), text, format_duration(event.took));
+      return fmt::format("{} {}, {}", style.paint(Colour::red, event.interrupted ? "stopped:" : "failed:"),
+                         text, format_duration(event.took));
   }
   return text;
 }

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include "box/checksum.h"
 #include "box/disk.h"
 #include "box/document.h"
 #include "box/version.h"
@@ -27,6 +28,15 @@ extern "C" int fuzz_version(const char* data, std::size_t size) {
     if (const auto example = constraint.example()) require(constraint.allows(*example));
     if (a && a == b && constraint.str().find('~') == std::string::npos)
       require(constraint.allows(*a) == constraint.allows(*b));
+  });
+  return 0;
+}
+
+extern "C" int fuzz_checksum(const char* data, std::size_t size) {
+  accepts([&] {
+    const auto checksum = box::Checksum::listed_in({data, size}, "a");
+    require(checksum.digits.find_first_not_of("0123456789abcdef") == std::string::npos);
+    require(box::Checksum::parse(checksum.digits, checksum.algorithm).str() == checksum.str());
   });
   return 0;
 }

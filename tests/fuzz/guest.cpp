@@ -2,6 +2,8 @@
 #include <array>
 
 #include "base/text.h"
+#include "events/event.h"
+#include "guest/setup.h"
 #include "input.h"
 #include "plan/json_output.h"
 #include "run/masker.h"
@@ -25,7 +27,40 @@ bool has_only_colours(std::string_view text) {
   return true;
 }
 
+class Parrot : public Guest {
+ public:
+  explicit Parrot(std::string_view answer) : answer_(answer) {}
+
+  int execute(const std::string& /*script*/, As /*who*/, const Streams& streams) override {
+    streams.output(Stream::out, answer_);
+    return 0;
+  }
+
+  int attach(const std::optional<std::string>& /*command*/, Terminal /*terminal*/,
+             const std::vector<std::string>& /*extra*/) override {
+    return 0;
+  }
+
+ private:
+  std::string_view answer_;
+};
+
+struct Nobody : Listener {
+  void on(const Event& /*event*/) override {}
+};
+
 }  // namespace
+
+extern "C" int fuzz_setup_reports(const char* data, std::size_t size) {
+  Parrot guest({data, size});
+  Nobody nobody;
+  EventTask task(nobody, "default", {});
+  const GuestSetup setup{.user = "vagrant",
+                         .nics = {{.mac = "52:54:00:00:00:01", .dhcp = true}},
+                         .mounts = {{.tag = "tag", .path = "/vagrant"}}};
+  accepts([&] { set_up_guest(guest, setup, task); });
+  return 0;
+}
 
 extern "C" int fuzz_result_reader(const char* data, std::size_t size) {
   Input input(data, size);

@@ -2,9 +2,11 @@
 #include <cctype>
 #include <vector>
 
+#include "base/text.h"
 #include "input.h"
 #include "run/guest_path.h"
 #include "run/shebang.h"
+#include "ssh/client_words.h"
 
 namespace vprov::fuzz {
 namespace {
@@ -64,6 +66,16 @@ extern "C" int fuzz_shebang(const char* data, std::size_t size) {
   const auto words = words_of(run::interpreter_for(text));
   require(words.size() == 1 || words.size() == 2);
   for (const auto& word : words) require(word == "sh" || line.find(word) != std::string::npos);
+  return 0;
+}
+
+extern "C" int fuzz_ssh_words(const char* data, std::size_t size) {
+  const auto words = split({data, size}, ' ');
+  const auto parsed = ssh::ClientWords::parse(words);
+  auto again = parsed.options;
+  if (again.size() + parsed.command.size() < words.size()) again.emplace_back("--");
+  again.insert(again.end(), parsed.command.begin(), parsed.command.end());
+  require(again == words);
   return 0;
 }
 
