@@ -54,10 +54,12 @@ class NamespaceProvider : public Provider {
 
   void check(const MachineSpec& spec, Findings& findings) const override {
     spec.settings_for("unshare").allow_only({}, "unshare setting", findings);
-    for (const auto& network : spec.networks)
+    for (const auto& network : spec.networks) {
       findings.notice({"unshare has no networks", network.options.where});
-    for (const auto& folder : spec.folders)
+    }
+    for (const auto& folder : spec.folders) {
       findings.notice({"unshare has no synced folders", folder.options.where});
+    }
     for (const auto& disk : spec.disks) findings.notice({"unshare has no disks", disk.options.where});
   }
 
@@ -105,8 +107,9 @@ class NamespaceProvider : public Provider {
     const auto said = capture(
         {{"sh", "-c", script, machine.spec.vm.text("hostname", machine.spec.name)}, {}, machine.folder}, {},
         task.stop());
-    if (trim(said.out) != "ready")
+    if (trim(said.out) != "ready") {
       throw Error("cannot start the machine: " + said.out, "User namespaces must be allowed.");
+    }
     return Power::running;
   }
 

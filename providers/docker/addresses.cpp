@@ -45,8 +45,9 @@ class AddressBook {
  public:
   AddressBook(Engine& engine, const Owner& owner, const EngineNetwork& network)
       : engine_(engine), owner_(owner), network_(network) {
-    for (const auto& gateway : network.gateways)
+    for (const auto& gateway : network.gateways) {
       holders_[gateway] = "the gateway of the network " + network.name;
+    }
   }
 
   void claim(const Seat& seat, const Member& member) {
@@ -65,8 +66,9 @@ class AddressBook {
   std::string keep(const Member& member) {
     for (const auto& attachment : member.before) {
       const auto address = Address::parse(attachment.address);
-      if (address && network_.contains(*address) && take(attachment.address, member))
+      if (address && network_.contains(*address) && take(attachment.address, member)) {
         return attachment.address;
+      }
     }
     return {};
   }
@@ -169,8 +171,9 @@ void seat_on_own_networks(std::vector<Member>& members, Networks& networks) {
 void seat_as_visitors(std::vector<Member>& members) {
   std::vector<const EngineNetwork*> homes;
   for (const auto& member : members) {
-    if (member.home != nullptr && std::ranges::find(homes, member.home) == homes.end())
+    if (member.home != nullptr && std::ranges::find(homes, member.home) == homes.end()) {
       homes.push_back(member.home);
+    }
   }
   for (auto& member : members) {
     for (const auto* home : homes) {
@@ -219,8 +222,9 @@ std::vector<Instance*> assign_addresses(Engine& engine, const Owner& owner,
                                         const std::vector<Recipe>& recipes, Task& task) {
   std::vector<Member> members;
   members.reserve(machines.size());
-  for (auto* machine : machines)
+  for (auto* machine : machines) {
     members.push_back({machine, &recipes.at(members.size()), attachments_of(*machine)});
+  }
   Networks networks(engine, owner);
   seat_as_written(members, networks, task);
   seat_on_own_networks(members, networks);

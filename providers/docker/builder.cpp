@@ -56,8 +56,9 @@ void Builder::replace(Instance& machine, const Recipe& recipe, Task& task) {
 void Builder::restore(Instance& machine, const Recipe& recipe, const Image& image, const Json& defaults,
                       const std::map<std::string, std::string>& volumes, Task& task) {
   auto draft = prepare(machine, recipe, task);
-  if (containers_.find(machine.spec.name))
+  if (containers_.find(machine.spec.name)) {
     draft.origin.generation = containers_.settle(machine.spec.name).origin.generation + 1;
+  }
   draft.origin.defaults = defaults;
   submit(std::move(draft), machine, recipe, image, volumes, task);
 }

@@ -74,8 +74,9 @@ void apply_defaults(Json& body, const Json& defaults, const Json& inherited) {
   for (const auto& [key, otherwise] :
        {std::pair{"User", "0"}, {"WorkingDir", "/"}, {"StopSignal", "SIGTERM"}}) {
     const auto value = text_at(defaults, fmt::format("/{}", key));
-    if (value != text_at(inherited, fmt::format("/{}", key)))
+    if (value != text_at(inherited, fmt::format("/{}", key))) {
       body.emplace(key, value.empty() ? otherwise : value);
+    }
   }
   body["Env"] =
       merged_env(words_in(inherited.at("Env")), words_in(defaults.at("Env")), words_in(body["Env"]));
@@ -98,8 +99,9 @@ void keep_running(Json& body) {
 void add_volumes(Json& body, const Json& defaults, const std::map<std::string, std::string>& kept,
                  const Json& labels) {
   const auto want = [&](const std::string& target) {
-    if (!is_mounted(body, target))
+    if (!is_mounted(body, target)) {
       body["HostConfig"]["Mounts"].push_back({{"Type", "volume"}, {"Target", target}});
+    }
   };
   for (const auto& [target, unused] : defaults.at("Volumes").items()) want(expand_path(target, "/"));
   for (const auto& [target, name] : kept) want(target);
@@ -176,8 +178,9 @@ void load_seccomp_profile(Json& body, const fs::path& root) {
     const std::string text = option;
     if (!text.starts_with("seccomp=") && !text.starts_with("seccomp:")) continue;
     const auto profile = text.substr(8);
-    if (profile != "unconfined" && profile != "builtin")
+    if (profile != "unconfined" && profile != "builtin") {
       option = "seccomp=" + read_file(expand_path(profile, root));
+    }
   }
 }
 

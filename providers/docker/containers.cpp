@@ -150,8 +150,9 @@ std::vector<std::string> Containers::remove(const std::string& machine) {
 void Containers::unplug(const Container& container) {
   static std::mutex turn;
   const std::scoped_lock lock(turn);
-  for (const auto& [network, endpoint] : member(container.listing, "/NetworkSettings/Networks").items())
+  for (const auto& [network, endpoint] : member(container.listing, "/NetworkSettings/Networks").items()) {
     engine_.send(leaving(container, network));
+  }
 }
 
 void Containers::remove_spare_volumes(const Container& container, const std::string& prefix) {
@@ -185,8 +186,9 @@ void Containers::erase(const std::string& path, std::string_view what) {
     pause_for(Seconds(0.1), {});
     reply = engine_.send({"DELETE", path});
   }
-  if (!reply.ok() && reply.status != 404)
+  if (!reply.ok() && reply.status != 404) {
     throw Error(fmt::format("cannot remove {}: {}", what, reply.message()));
+  }
 }
 
 }  // namespace vprov::docker

@@ -120,8 +120,9 @@ class DockerProvider : public Provider {
     }
     for (const auto* changed : assign_addresses(*engine_, owner_, machines, recipes, task)) {
       const auto container = containers_.find(changed->spec.name);
-      if (container && container->power != Power::stopped)
+      if (container && container->power != Power::stopped) {
         containers_.wire(*container, attachments_of(*changed));
+      }
     }
   }
 
@@ -144,8 +145,9 @@ class DockerProvider : public Provider {
       containers_.remove(machine.spec.name);
     }
     const auto recipe = read_recipe(machine.spec, owner_.root);
-    if (!recipe.source.build_dir.empty())
+    if (!recipe.source.build_dir.empty()) {
       write_atomically(build_record(machine.spec), dockerfile_digest(recipe.source));
+    }
     builder_.create(machine, recipe, task);
   }
 
@@ -176,16 +178,18 @@ class DockerProvider : public Provider {
   void suspend(const Instance& machine, Task& /*task*/) override {
     if (has_ssh(machine)) ssh::disconnect(machine);
     const auto container = containers_.get(machine.spec.name);
-    if (container.power == Power::running)
+    if (container.power == Power::running) {
       engine_->require("pause the container", {"POST", container.path() + "/pause"});
+    }
   }
 
   void destroy(const Instance& machine, Task& task) override {
     if (has_ssh(machine)) ssh::disconnect(machine);
     await_creations(*engine_, owner_, task);
     snapshots_.remove_copiers(machine, task);
-    for (const auto& volume : containers_.remove(machine.spec.name))
+    for (const auto& volume : containers_.remove(machine.spec.name)) {
       task.say("keeping the named volume " + volume);
+    }
     snapshots_.prune(machine, {}, task);
     fs::remove(build_record(machine.spec));
   }

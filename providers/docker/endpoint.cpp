@@ -35,8 +35,9 @@ Endpoint endpoint_at(const std::string& name, const fs::path& certificates = {},
   }
   authority = authority.substr(0, authority.find('/'));
   const bool tls = !certificates.empty();
-  if (authority.find(':') == std::string::npos || authority.ends_with(']'))
+  if (authority.find(':') == std::string::npos || authority.ends_with(']')) {
     authority += tls ? ":2376" : ":2375";
+  }
   if (authority.starts_with(':')) authority.insert(0, "localhost");
   auto host = authority.substr(0, authority.rfind(':'));
   if (host.starts_with('[')) host = host.substr(1, host.size() - 2);

@@ -46,10 +46,12 @@ std::vector<Checkup> examine_engine(Engine& engine, const Owner& owner,
   }
 
   std::vector checkups{check_up("engine", [&] { return describe_engine(engine); })};
-  if (checkups.front().remedy.empty())
+  if (checkups.front().remedy.empty()) {
     std::ranges::move(examine_subnets(Networks(engine, owner), recipes), std::back_inserter(checkups));
-  if (std::ranges::any_of(recipes, &Recipe::has_ssh))
+  }
+  if (std::ranges::any_of(recipes, &Recipe::has_ssh)) {
     checkups.push_back(check_program("ssh", "openssh-client"));
+  }
   if (copies_folders) checkups.push_back(check_program("rsync", "rsync"));
   return checkups;
 }

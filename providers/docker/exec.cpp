@@ -82,8 +82,9 @@ int Exec::exit_status() {
   for (Seconds delay(0.001); delay < Seconds(2); delay *= 2) {
     const auto state = engine_.inspect(path_ + "/json");
     if (state.is_null()) break;
-    if (member(state, "/Running") == false && member(state, "/ExitCode").is_number())
+    if (member(state, "/Running") == false && member(state, "/ExitCode").is_number()) {
       return state.at("ExitCode");
+    }
     pause_for(delay, {});
   }
   throw Error("lost a running command: its container or the Docker engine went away");
@@ -96,8 +97,9 @@ void Exec::resize(int rows, int columns) {
 Error not_running(Engine& engine, const std::string& container) {
   const auto details = engine.inspect("/containers/" + container + "/json");
   if (details.is_null()) return Error("the container has been removed", "Run `vprov up` to create it again.");
-  if (member(details, "/State/Paused") == true)
+  if (member(details, "/State/Paused") == true) {
     return Error("the container is paused", "Run `vprov resume`.");
+  }
   auto what = fmt::format("the container is not running: its command ended with status {}",
                           to_text(member(details, "/State/ExitCode")));
   for (const auto& line : split(last_output(engine, details), '\n')) what += "\n    " + line.substr(0, 500);

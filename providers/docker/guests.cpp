@@ -83,8 +83,9 @@ class ExecGuest : public Guest {
     Json config{{"Cmd", Json::array({"sh", "-c", login_script, "sh", shell_})}, {"AttachStdin", true}};
     if (command) config["Cmd"].push_back(*command);
     const Exec::Input input{STDIN_FILENO, read_own_input};
-    if (terminal == Terminal::no)
+    if (terminal == Terminal::no) {
       return Exec(*engine_, container_, config, {}).run(input, write_own_output, {});
+    }
 
     config["Tty"] = true;
     config["Env"].push_back("TERM=" + environment("TERM").value_or("xterm"));

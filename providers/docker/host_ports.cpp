@@ -17,8 +17,9 @@ bool is_bound_here(const Port& port) {
   const int type = port.protocol == "udp" ? SOCK_DGRAM : SOCK_STREAM;
   const addrinfo hints{.ai_flags = AI_NUMERICHOST, .ai_socktype = type};
   addrinfo* found = nullptr;
-  if (::getaddrinfo(port.host_address.c_str(), std::to_string(port.host).c_str(), &hints, &found) != 0)
+  if (::getaddrinfo(port.host_address.c_str(), std::to_string(port.host).c_str(), &hints, &found) != 0) {
     return false;
+  }
   const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> address(found, ::freeaddrinfo);
   const Fd probe(::socket(address->ai_family, type | SOCK_CLOEXEC, 0));
   const int reuse = type == SOCK_STREAM ? 1 : 0;  // A closed connection that lingers is no obstacle.

@@ -34,8 +34,9 @@ CurlHandle handle_for(const Endpoint& endpoint) {
   curl_easy_setopt(easy.get(), CURLOPT_PROXY, "");
   curl_easy_setopt(easy.get(), CURLOPT_CONNECTTIMEOUT, 10L);
   curl_easy_setopt(easy.get(), CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
-  if (!endpoint.socket.empty())
+  if (!endpoint.socket.empty()) {
     curl_easy_setopt(easy.get(), CURLOPT_UNIX_SOCKET_PATH, endpoint.socket.c_str());
+  }
   if (endpoint.certificates.empty()) return easy;
 
   for (const auto& [option, name] :

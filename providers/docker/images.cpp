@@ -75,8 +75,9 @@ Image Images::obtain(const ImageSource& source, Task& task) {
   std::unique_lock lock(mutex_);
   auto& entry = obtained_[source.identity() + (source.pull ? " pull" : "")];
   // A deferred future runs in the first thread that asks, and the others wait for that one.
-  if (!entry.valid())
+  if (!entry.valid()) {
     entry = std::async(std::launch::deferred, [this, source, &task] { return fetch(source, task); });
+  }
   const auto image = entry;
   lock.unlock();
   return image.get();
@@ -179,8 +180,9 @@ Image Images::get(const std::string& name) {
 }
 
 void Images::let_go(const std::string& name) {
-  if (const auto reply = engine_.send({"DELETE", "/images/" + name}); reply.ok() || reply.status == 404)
+  if (const auto reply = engine_.send({"DELETE", "/images/" + name}); reply.ok() || reply.status == 404) {
     return;
+  }
   engine_.require("rename the image " + name, {"POST", fmt::format("/images/{}/tag?repo={}&tag=files-{}",
                                                                    name, repository(), random_hex(4))});
   engine_.require("rename the image " + name, {"DELETE", "/images/" + name});

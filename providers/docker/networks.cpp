@@ -192,8 +192,9 @@ const EngineNetwork& Networks::own(const std::string& role, const std::optional<
 std::string Networks::clash_with(const Subnet& subnet, Routes routes) const {
   for (const auto& network : networks_) {
     for (const auto& other : network.subnets) {
-      if (other.overlaps(subnet))
+      if (other.overlaps(subnet)) {
         return fmt::format("the Docker network '{}' ({})", network.name, other.str());
+      }
     }
   }
   if (routes == Routes::none || !engine_.endpoint().is_local()) return {};

@@ -110,8 +110,9 @@ void read_source(const MachineSpec& spec, ImageSource& source, Findings& finding
                 "Set `image`, `build_dir` or `git_repo` in its docker provider block.");
   }
   source.where = docker.where_is(given.back());
-  if (given.size() > 1)
+  if (given.size() > 1) {
     throw Error(source.where, join(given, " and ") + " cannot be set together", "Keep one.");
+  }
 
   if (source.image.empty()) {
     source.dockerfile = docker.text("dockerfile");

@@ -41,8 +41,9 @@ void mount_folder(const SyncedFolder& folder, Recipe& recipe, Findings& findings
                        options.where_is("mount_options")});
     }
   }
-  if (const auto* consistency = options.find("docker_consistency"))
+  if (const auto* consistency = options.find("docker_consistency")) {
     mount["Consistency"] = consistency->text();
+  }
 
   if (!is_mounted(recipe.body, folder.guest)) {
     recipe.body["HostConfig"]["Mounts"].push_back(mount);

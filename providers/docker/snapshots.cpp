@@ -30,8 +30,9 @@ void report_unsaved_mounts(const Container& container, const std::map<std::strin
     const auto path = text_at(mount, "/Destination");
     if (!saved.contains(path) && text_at(mount, "/Type") != "tmpfs") paths.insert(path);
   }
-  if (!paths.empty())
+  if (!paths.empty()) {
     task.say("leaving out its synced folders and named volumes: " + join({paths.begin(), paths.end()}));
+  }
 }
 
 }  // namespace
@@ -48,8 +49,9 @@ ContainerSnapshots::Volumes ContainerSnapshots::staged_volumes(const Instance& m
                                                                const SavedDisks& saved,
                                                                const std::string& id) const {
   Volumes volumes;
-  for (const std::string path : saved.notes.at("volumes"))
+  for (const std::string path : saved.notes.at("volumes")) {
     volumes.emplace(path, fmt::format("{}-{}-{}", repository(machine), id, volumes.size()));
+  }
   return volumes;
 }
 
@@ -60,8 +62,9 @@ void ContainerSnapshots::freeze(const Instance& machine) {
 // The engine's list can lag behind a pause that is under way; a look at the container itself waits for it.
 void ContainerSnapshots::thaw(const Instance& machine) {
   const auto container = containers_.find(machine.spec.name);
-  if (container && member(engine_.inspect(container->path() + "/json"), "/State/Paused") == true)
+  if (container && member(engine_.inspect(container->path() + "/json"), "/State/Paused") == true) {
     engine_.require("unpause the container", {"POST", container->path() + "/unpause"});
+  }
 }
 
 Json ContainerSnapshots::save(const Instance& machine, const std::string& id, Task& task) {
@@ -70,9 +73,10 @@ Json ContainerSnapshots::save(const Instance& machine, const std::string& id, Ta
   const auto volumes = containers_.anonymous_volumes(container);
   report_unsaved_mounts(container, volumes, task);
   images_.commit_as(image_name(machine, id), container.id, task);
-  if (!volumes.empty())
+  if (!volumes.empty()) {
     download_volumes(create_copier(machine, image_name(machine, id), volumes), archive_file(machine, id),
                      task);
+  }
 
   auto paths = Json::array();
   for (const auto& [path, name] : volumes) paths.push_back(path);
@@ -107,8 +111,9 @@ void ContainerSnapshots::remove_copiers(const Instance& machine, Task& task) {
   await_creations(engine_, owner_, task);
   const auto mark = fmt::format("{}={}", label::copier, repository(machine));
   // `v` takes the volumes that the image has asked for, and none that was mounted by name.
-  for (const auto& copier : engine_.list("containers/json", "label", {mark}))
+  for (const auto& copier : engine_.list("containers/json", "label", {mark})) {
     containers_.erase(fmt::format("/containers/{}?force=1&v=1", text_at(copier, "/Id")), "a spare container");
+  }
 }
 
 void ContainerSnapshots::download_volumes(const std::string& copier, const fs::path& archive, Task& task) {
@@ -170,8 +175,9 @@ void ContainerSnapshots::prune(const Instance& machine, const std::set<std::stri
   for (const auto& archive : fs::directory_iterator(archive_folder(machine))) {
     if (!kept.contains(archive.path().stem())) fs::remove(archive);
   }
-  if (containers_.find(machine.spec.name))
+  if (containers_.find(machine.spec.name)) {
     containers_.remove_spare_volumes(containers_.settle(machine.spec.name), repository(machine));
+  }
 }
 
 }  // namespace vprov::docker

@@ -69,8 +69,9 @@ class Child {
                          pointers_to(env).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    if (errno == ENOENT)
+    if (errno == ENOENT) {
       throw Error(fmt::format("cannot find the program '{}'", argv[0]), "Install it, or add it to PATH.");
+    }
     if (errno != 0) throw_errno("cannot run " + argv[0]);
     exited_ = Fd(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
   }
@@ -116,8 +117,9 @@ struct Pipe {
   // A socket, because send(2) can decline SIGPIPE.
   static Pipe for_input() {
     std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
       throw_errno("cannot create a pipe");
+    }
     return {Fd(ends[0]), Fd(ends[1])};
   }
 };

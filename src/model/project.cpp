@@ -38,8 +38,9 @@ void from_json(const Json& json, Project& project) {
   read_member(json, "parallel", project.parallel);
   read_member(json, "triggers", project.triggers);
   project.root = json.value("root", "");
-  for (const auto& problem : json.value("errors", Json::array()))
+  for (const auto& problem : json.value("errors", Json::array())) {
     project.findings.error(problem.get<Problem>());
+  }
   for (const auto& problem : json.value("notices", Json::array())) project.findings.notice(problem);
 }
 

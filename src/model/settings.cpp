@@ -30,8 +30,9 @@ bool Setting::flag() const {
 }
 
 std::int64_t Setting::integer() const {
-  if (value.is_number() && std::trunc(value.get<double>()) == value.get<double>())
+  if (value.is_number() && std::trunc(value.get<double>()) == value.get<double>()) {
     return value.get<std::int64_t>();
+  }
   const auto digits = value.is_string() ? trim(value.get_ref<const std::string&>()) : "";
   std::int64_t number = 0;
   const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), number);

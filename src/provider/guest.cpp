@@ -15,8 +15,9 @@ Captured Guest::capture(const std::string& script, As who, const std::string& in
   Captured result;
   std::istringstream stream(input);
   const auto bounded = [&, keep = result.sink()](Stream from, std::string_view bytes) {
-    if (result.out.size() + result.err.size() > most_bytes)
+    if (result.out.size() + result.err.size() > most_bytes) {
       throw Error("the guest answered with over 64 MiB");
+    }
     keep(from, bytes);
   };
   result.status = execute(script, who, {input.empty() ? nullptr : &stream, bounded, stop});

@@ -79,8 +79,9 @@ std::set<std::string> Cluster::existing() const {
 
 std::map<std::string, std::vector<Cluster::Entry*>> Cluster::by_provider() {
   std::map<std::string, std::vector<Entry*>> groups;
-  for (const auto* state : machines())
+  for (const auto* state : machines()) {
     groups[state->instance.spec.provider].push_back(&entries_.at(state->name()));
+  }
   return groups;
 }
 

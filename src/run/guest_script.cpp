@@ -28,10 +28,12 @@ std::string unpacking_code(const GuestScript& script, const std::string& shell) 
           "\n";
   code += write_file_code("\"$script\"", script.text) + "chmod +x \"$script\" &&\n";
   code += write_file_code("\"$work/command\"", script.command);
-  for (const auto& [name, bytes] : script.inputs)
+  for (const auto& [name, bytes] : script.inputs) {
     code += write_file_code("\"$work\"/in/" + shell_quote(name), bytes);
-  for (const auto& [name, bytes] : script.outputs)
+  }
+  for (const auto& [name, bytes] : script.outputs) {
     code += write_file_code("\"$work\"/out/" + shell_quote(name), bytes);
+  }
   return all_or_nothing(code);
 }
 

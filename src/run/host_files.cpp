@@ -41,9 +41,10 @@ std::vector<fs::path> expand_glob(const std::string& pattern) {
 
 std::string escape_glob(const std::string& text) {
   std::string escaped;
-  for (const char c : text)
+  for (const char c : text) {
     escaped += std::string_view("*?[]{}\\").find(c) == std::string_view::npos ? std::string{c}
                                                                               : std::string{'\\', c};
+  }
   return escaped;
 }
 
@@ -121,9 +122,10 @@ std::vector<fs::path> HostFiles::matches(const std::string& pattern) const {
     auto folders = files_below(top);
     folders.insert(folders.begin(), top);
     for (const auto& folder : folders) {
-      if (fs::is_directory(folder))
+      if (fs::is_directory(folder)) {
         std::ranges::move(expand_glob(escape_glob(folder) + "/" + (rest.empty() ? "*" : rest)),
                           std::back_inserter(found));
+      }
     }
   }
   return found;

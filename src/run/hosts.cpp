@@ -47,8 +47,9 @@ void HostsTable::write_to(Guest& guest, const std::string& machine, const std::s
   for (const auto& row : rows_) {
     // Machines may share a hostname. To each, it means itself.
     auto names = row.names;
-    if (row.machine != machine)
+    if (row.machine != machine) {
       std::erase_if(names, [&](const auto& name) { return std::ranges::count(own_names, name) > 0; });
+    }
     if (!names.empty()) input += fmt::format("{} {}\n", row.address, join(names, " "));
   }
   if (own != rows_.end()) input += join(own->extra_lines, "\n");

@@ -30,8 +30,9 @@ void Incident::prepare(Situation& situation) {
           stored_outputs(situation.ledger()[failed_.machine].record(failed_.position), situation.store());
       for (const auto& step : remedy.hook->steps) remedy.actions.push_back(situation.action_for(step));
     });
-    if (!problems.empty())
+    if (!problems.empty()) {
       remedy.outcome.failure = {failure_.machine, failure_.stage, "on_error", remedy.hook->where, problems};
+    }
   }
 }
 
@@ -77,8 +78,9 @@ std::vector<Failure> Incident::failures() const {
   std::vector<Failure> failures;
   if (!recovered_) failures.push_back(failure_);
   for (const auto& remedy : remedies_) {
-    if (remedy.outcome.failure && !(recovered_ && remedy.hook->recover))
+    if (remedy.outcome.failure && !(recovered_ && remedy.hook->recover)) {
       failures.push_back(*remedy.outcome.failure);
+    }
   }
   return failures;
 }

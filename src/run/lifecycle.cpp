@@ -98,8 +98,9 @@ void Cluster::reconfigure(const MachineSpec& wanted) {
   changed.spec = wanted;
   std::vector<Instance*> instances;
   const auto groups = by_provider();
-  for (auto* other : groups.at(wanted.provider))
+  for (auto* other : groups.at(wanted.provider)) {
     instances.push_back(other == &entry ? &changed : &other->state.instance);
+  }
   provider_of(entry).assign(instances, progress);
 
   entry.state.instance.address = changed.address;
@@ -113,8 +114,9 @@ void Cluster::destroy(const std::string& name) {
   auto progress = task(name);
   entry.guest.reset();
   const SnapshotCatalog catalog(store_);
-  for (const auto* snapshot : catalog.of(name))
+  for (const auto* snapshot : catalog.of(name)) {
     progress.say(fmt::format("its part of the snapshot '{}' goes with it", snapshot->name));
+  }
   advance(entry, MachineState::Phase::destroying);
   provider_of(entry).destroy(entry.state.instance, progress);
   forget(entry);

@@ -81,8 +81,9 @@ void Masker::add_pieces(std::string_view secret, std::size_t shortest) {
   for (const auto* cuts : {"\r\n", "\r\n\t'\"\\"}) {
     for (std::size_t at = 0; at < secret.size();) {
       const auto end = std::min(secret.find_first_of(cuts, at), secret.size());
-      if (const auto piece = trim(secret.substr(at, end - at)); piece.size() >= shortest_piece)
+      if (const auto piece = trim(secret.substr(at, end - at)); piece.size() >= shortest_piece) {
         add_exactly(piece);
+      }
       at = end + 1;
     }
   }

@@ -46,8 +46,9 @@ void mask_outputs(const Action& action, const std::string& machine, const Files&
     problems_of([&] {
       auto source = plan::parse_output(reference, machine, outputs.at(reference.file));
       if (reference.kind == Reference::Kind::outputs) source = Json::object({{machine, source}});
-      for (const auto& value : cluster.outside().derive(taker.first, source))
+      for (const auto& value : cluster.outside().derive(taker.first, source)) {
         masker.add(plan::text_of(value));
+      }
     });
   }
 }

@@ -18,8 +18,9 @@ std::set<std::string> machines_read_by_address(const Project& project) {
     if (reference.kind == Reference::Kind::address) names.insert(reference.machine);
     if (reference.kind == Reference::Kind::addresses) selections.insert(reference.selection);
   }
-  for (const auto index : selections)
+  for (const auto index : selections) {
     names.insert(project.selections[index].begin(), project.selections[index].end());
+  }
   return names;
 }
 

@@ -106,8 +106,9 @@ class RubyCall {
     GuestScript script{.attempt = assignment.attempt, .path = work_folder(assignment.attempt) + "/script"};
     if (kind == "script") {
       Step step{.type = "shell", .options = request.at("options"), .where = attempt_.step.where};
-      if (!is_url(step.options.value("path", "")))
+      if (!is_url(step.options.value("path", ""))) {
         step.options["inline"] = HostFiles(attempt_.cluster.store().root()).script(step);
+      }
       script = script_for(step, attempt_);
     } else {
       script.who = request.at("root") == true ? As::root : As::user;

@@ -146,9 +146,10 @@ void Runner::start_hooks() {
       return [this, id, incident] {
         const bool recovered = incident->conclude(situation_, judge_);
         const auto& node = graph_.nodes[id];
-        if (recovered)
+        if (recovered) {
           cluster_.outside().listener.on(
               {Event::Kind::info, outline_.name(node.at.machine), node.stage->name, "recovered by on_error"});
+        }
         report(*incident);
         for (const auto machine : incident->machines()) schedule_.release(machine);
         if (incident->may_recover()) finish(id, recovered);

@@ -71,8 +71,9 @@ Verdict attempt_script(const Attempt& attempt) {
     attempt.guest().reconnect(attempt.stop);
   }
   Verdict verdict{std::move(result.outputs)};
-  if (result.status != 0)
+  if (result.status != 0) {
     verdict.problems.push_back({fmt::format("the script exited with status {}", result.status)});
+  }
   return verdict;
 }
 

@@ -61,15 +61,17 @@ std::string shell_command(const Step& action, const std::string& text, const std
   Words words(action.where);
   std::string line;
   const auto env = action.options.value("env", Json::object());
-  for (const auto& item : env.items())
+  for (const auto& item : env.items()) {
     line += fmt::format("{}={} ", item.key(), words.add(item.value(), item.key()));
+  }
   line +=
       fmt::format("{} {}", interpreter_for(text), shell_quote(path.starts_with('/') ? path : "./" + path));
 
   const auto args = action.options.value("args", Json::array());
   if (args.is_array()) {
-    for (int number = 0; const auto& entry : args)
+    for (int number = 0; const auto& entry : args) {
       line += " " + words.add(entry, fmt::format("argument {}", ++number));
+    }
   } else {
     line += " " + plan::text_of(args);
   }
@@ -79,8 +81,9 @@ std::string shell_command(const Step& action, const std::string& text, const std
 
 std::string plain_command(const std::string& command, const std::map<std::string, std::string>& variables) {
   std::string exports;
-  for (const auto& [name, value] : variables)
+  for (const auto& [name, value] : variables) {
     exports += fmt::format("export {}={}\n", name, shell_quote(value));
+  }
   return fmt::format("{}{{ :\n{}\n}} </dev/null\n", exports, command);
 }
 

@@ -48,8 +48,9 @@ Action Situation::action_for(const Step& step) {
   const auto& references = outline_.project().references;
   for (std::size_t index = 0; plan::is_sensitive(step) && index < references.size(); ++index) {
     const auto& reference = references[index];
-    if (reference.derived && reference.reads_outputs() && reference.stage == step.stage)
+    if (reference.derived && reference.reads_outputs() && reference.stage == step.stage) {
       action.takers[index] = reference;
+    }
   }
   if (options.contains("inline") || (options.contains("path") && !is_url(options["path"]))) {
     options["inline"] = files_.script(step);

@@ -103,8 +103,9 @@ void StepJob::run(Cluster& cluster, Masker& masker) {
       {}, assignment_.stage, assignment_.label, outline_.slot(parts_.front().at).step->where, problems};
   for (auto& part : parts_) {
     // A survivor that could not be ended stays on record.
-    if (!part.survivors.empty())
+    if (!part.survivors.empty()) {
       part.logbook.begin(part.at.position, part.fingerprint, part.earlier_attempt, assignment_.log);
+    }
     record(part, {.failure = failure}, store);
     problems_of([&] { save(part); });
   }

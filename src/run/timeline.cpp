@@ -28,8 +28,9 @@ void Timeline::sum_up(Summary& summary) const {
   for (const auto& [name, span] : stages) summary.stages.push_back(span);
   std::ranges::sort(summary.stages, {}, &Span::start);
 
-  for (auto node = last_; node; node = entries_.at(*node).held_by)
+  for (auto node = last_; node; node = entries_.at(*node).held_by) {
     summary.longest_chain.push_back(entries_.at(*node).span);
+  }
   std::ranges::reverse(summary.longest_chain);
 }
 

@@ -47,12 +47,14 @@ class Uploader {
     const auto target = "\"$to\"" + (below.empty() ? "" : shell_quote(below));
     if (fs::is_directory(source)) {
       pack_ += fmt::format("mkdir -p {} &&\n", target);
-      for (const auto& entry : fs::directory_iterator(source))
+      for (const auto& entry : fs::directory_iterator(source)) {
         add(entry, below + "/" + entry.path().filename().string());
+      }
       return;
     }
-    if (!fs::is_regular_file(source))
+    if (!fs::is_regular_file(source)) {
       throw Error(fmt::format("cannot {}: {} is no file or folder", purpose_, source.string()));
+    }
     // A read-only file from an earlier upload must not be in the way.
     const auto prepare = fmt::format("{{ [ ! -e {0} ] || [ -w {0} ] || rm -f {0}; }} &&\n", target);
     const auto mode = static_cast<unsigned>(fs::status(source).permissions() & fs::perms::all);

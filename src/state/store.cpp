@@ -35,8 +35,9 @@ void refuse_copy(const Dotfolder& dotfolder, const std::string& id) {
   const auto home = read_home(id);
   std::error_code gone;
   if (!home || fs::equivalent(home->dotfolder, dotfolder.path(), gone) ||
-      Dotfolder(home->dotfolder).id() != id)
+      Dotfolder(home->dotfolder).id() != id) {
     return;
+  }
   throw Error(fmt::format("this folder is a copy of {}, and the machines belong to that one", home->root),
               fmt::format("To start afresh here, run: rm {}", shell_quote(dotfolder.id_file().string())));
 }
@@ -160,8 +161,9 @@ BlobId Store::put_blob(std::string_view bytes) const {
 std::string Store::blob(const BlobId& id) const {
   const auto file = folder() / "blobs" / file_name_for(id);
   auto bytes = read_file(file);
-  if (hex_digest(bytes) != id)
+  if (hex_digest(bytes) != id) {
     throw Error({file.string()}, "this stored value is damaged", "Restore the file.");
+  }
   return bytes;
 }
 

@@ -26,8 +26,9 @@ extern "C" int fuzz_version(const char* data, std::size_t size) {
   accepts([&] {
     const auto constraint = box::Constraint::parse(input.rest());
     if (const auto example = constraint.example()) require(constraint.allows(*example));
-    if (a && a == b && constraint.str().find('~') == std::string::npos)
+    if (a && a == b && constraint.str().find('~') == std::string::npos) {
       require(constraint.allows(*a) == constraint.allows(*b));
+    }
   });
   return 0;
 }
@@ -43,8 +44,9 @@ extern "C" int fuzz_checksum(const char* data, std::size_t size) {
 
 extern "C" int fuzz_qcow2(const char* data, std::size_t size) {
   const auto bytes = std::string("QFI\xfb\0\0\0", 7).append(data, size);
-  if (accepts([&] { box::inspect_qcow2(image_of(bytes)); }))
+  if (accepts([&] { box::inspect_qcow2(image_of(bytes)); })) {
     require(bytes.substr(8, 8) == std::string(8, '\0'));  // No backing file.
+  }
   return 0;
 }
 
@@ -52,8 +54,9 @@ extern "C" int fuzz_vmdk(const char* data, std::size_t size) {
   // The first bytes are the header's fields, and the others are the descriptor.
   auto bytes = std::string("KDMV").append(data, size);
   bytes.insert(std::min<std::size_t>(bytes.size(), 48), 512 - 48, '\0');
-  if (accepts([&] { box::inspect_vmdk(image_of(bytes)); }))
+  if (accepts([&] { box::inspect_vmdk(image_of(bytes)); })) {
     require(std::string_view(bytes.c_str() + 512).find("parentFileNameHint") == std::string_view::npos);
+  }
   return 0;
 }
 

@@ -71,8 +71,9 @@ extern "C" int fuzz_result_reader(const char* data, std::size_t size) {
         [&] { in_pieces(input.rest(), piece, [&](auto bytes) { reader.take(Stream::out, bytes); }); });
     reader.give_up();
     const auto result = reader.result();
-    for (const auto& [name, bytes] : result.outputs)
+    for (const auto& [name, bytes] : result.outputs) {
       require(name != ".." && name.find('/') == std::string::npos);
+    }
     return std::tuple(whole, printed, result.status, result.outputs);
   });
   return 0;

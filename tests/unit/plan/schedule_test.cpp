@@ -64,8 +64,9 @@ class RandomRun : public testing::TestWithParam<int> {
     if (chosen_waits) options += fmt::format(", after: %i[{}]", join(after, " "));
     if (intent.steps == 0) intent.members.clear();
     if (below(3) == 0) options += fmt::format(", batch: {}", intent.batch = 1 + below(2));
-    if (intent.steps > 0 && below(3) == 0)
+    if (intent.steps > 0 && below(3) == 0) {
       options += fmt::format(", quorum: {}", intent.quorum = 1 + below(on.size()));
+    }
     if (index > 0 && below(3) == 0) intent.reads = below(index);
     const auto env = intent.reads ? fmt::format("X: config.outputs(:s{}, 'x')", *intent.reads) : "";
     return fmt::format(
@@ -144,8 +145,9 @@ TEST_P(RandomRun, KeepsEveryWaitAndEnds) {
     }
     schedule.succeeded(ended.mapped());
     booted.insert(ended.key());
-    if (const auto* stage = graph.nodes[ended.mapped()].stage)
+    if (const auto* stage = graph.nodes[ended.mapped()].stage) {
       ++done_[{outline.index_of(*stage), ended.key()}];
+    }
   } while (true);
 
   for (std::size_t stage = 0; !with_failures && stage < intents_.size(); ++stage) {

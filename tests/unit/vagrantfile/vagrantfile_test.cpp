@@ -158,8 +158,9 @@ TEST_F(VagrantfileTest, DeriveFailsWithTheLineAndWithoutTheValue) {
   EXPECT_THAT(failure_of(0, source), HasSubstr("Did you mean 'key'?"));
   EXPECT_THAT(failure_of(1, source), HasSubstr("Vagrantfile:4: "));
   EXPECT_THAT(failure_of(2, source), HasSubstr("cannot use"));
-  for (const auto reference : {0U, 1U, 2U})
+  for (const auto reference : {0U, 1U, 2U}) {
     EXPECT_THAT(failure_of(reference, source), Not(HasSubstr("s3cre")));
+  }
 }
 
 }  // namespace
