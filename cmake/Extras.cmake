@@ -7,7 +7,7 @@ add_custom_target(manual ALL DEPENDS ${PROJECT_BINARY_DIR}/vprov.1)
 install(FILES ${PROJECT_BINARY_DIR}/vprov.1 DESTINATION share/man/man1 COMPONENT vprov)
 
 install(DIRECTORY docs examples DESTINATION share/doc/vprov COMPONENT vprov PATTERN .vagrant EXCLUDE)
-install(FILES Vagrantfile.example DESTINATION share/doc/vprov COMPONENT vprov)
+install(FILES README.md CHANGELOG.md Vagrantfile.example DESTINATION share/doc/vprov COMPONENT vprov)
 install(FILES src/ssh/insecure_keys/LICENSE DESTINATION share/doc/vprov RENAME LICENSE.insecure_keys
   COMPONENT vprov)
 

@@ -33,8 +33,8 @@ class InstallTest < DockerTest
     assert_empty Dir["#{@root}/**/vagrant"]
   end
 
-  def test_cmake_install
-    succeed("cmake", "--install", BUILD, "--prefix", "#{@root}/usr")
+  def test_cmake_install_from_a_clone
+    with_built_clone { |build| succeed("cmake", "--install", build, "--prefix", "#{@root}/usr") }
     assert_installed "zsh/site-functions"
     assert_runs_the_example
 
@@ -61,6 +61,27 @@ class InstallTest < DockerTest
 
   def succeed(*argv) = run_program(*argv).tap { |result| assert_equal 0, result.status, result.text }
   def field(package, name) = succeed("dpkg-deb", "--field", package, name).out.strip
+
+  # Configuring the clone shows that it has every source. In place of compiling them again, which takes minutes, it
+  # gets this build's products.
+  def with_built_clone
+    clone = "#{@scratch}/clone"
+    succeed("git", "clone", "--quiet", url_of_the_work_tree, clone)
+    succeed("cmake", "-S", clone, "-B", "#{clone}/build", "-G", "Ninja")
+    FileUtils.cp_r(%w[vprov vprov.1 lib].map { "#{BUILD}/#{_1}" }, "#{clone}/build")
+    yield "#{clone}/build"
+    FileUtils.rm_r(clone)
+  end
+
+  # A repository of its own, so that uncommitted edits count and ignored files do not.
+  def url_of_the_work_tree
+    origin = "#{@scratch}/origin.git"
+    git = %W[git --git-dir=#{origin} --work-tree=#{ROOT} -c user.name=test -c user.email=test@localhost]
+    succeed("git", "init", "--quiet", "--bare", origin)
+    succeed(*git, "add", "--all")
+    succeed(*git, "commit", "--quiet", "--message", "Everything")
+    "file://#{origin}"
+  end
 
   def assert_dependencies(depends)
     %w[libarchive libcurl libfmt libonig libspdlog libyaml-cpp openssh-client].each do |name|
