@@ -19,7 +19,8 @@ set(VPROV_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(VPROV_SANITIZE)
   add_compile_options(-g1 -fsanitize=${VPROV_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=${VPROV_SANITIZE})
+  # The sanitizers wrap the XDR functions that libvirt calls, and look for them only when the program starts.
+  add_link_options(-fsanitize=${VPROV_SANITIZE} LINKER:--no-as-needed,-l:libtirpc.so.3)
 endif()
 
 include(cmake/Embed.cmake)

@@ -38,7 +38,7 @@ bool is_among(const std::string& name, const Names& names) {
 }
 
 std::string mac_from_digits(std::string digits) {
-  for (std::size_t at = 10; at > 0; at -= 2) digits.insert(at, ":");
+  for (std::size_t at = 10; at > 0; at -= 2) digits.insert(at, 1, ':');
   return digits;
 }
 
