@@ -94,7 +94,9 @@ class InstallTest < DockerTest
 
   def assert_installed(zsh_folder)
     %W[man/man1/vprov.1 bash-completion/completions/vprov #{zsh_folder}/_vprov fish/vendor_completions.d/vprov.fish
-       doc/vprov/docs/commands.md].each { |file| assert_path_exists "#{@root}/usr/share/#{file}" }
+       doc/vprov/README.md doc/vprov/docs/commands.md].each do |file|
+      assert_path_exists "#{@root}/usr/share/#{file}"
+    end
   end
 
   def assert_runs_the_example
