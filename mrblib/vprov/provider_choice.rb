@@ -31,6 +31,8 @@ module Vprov
     def demanded(name, source)
       unless usable?(name.to_sym)
         @findings.error("#{source} names '#{name}', which is not an installed provider", nil) do
+          next "Install the package vprov-libvirt." if name == "libvirt"
+
           Findings.suggest(name, @usable, "Use --provider with one of: #{@usable.join(", ")}.")
         end
       end
@@ -42,7 +44,7 @@ module Vprov
       preferred = ENV["VAGRANT_PREFERRED_PROVIDERS"].to_s.split(",").map { |name| name.strip.to_sym }
       chosen = (usable & preferred).first || usable.first || (:libvirt if usable?(:libvirt))
       chosen || @findings.error("the file names none of the installed providers: #{@usable.join(", ")}", nil,
-                                "Add a block for one of them, or install vprov's libvirt provider.")
+                                "Add a block for one of them, or install the package vprov-libvirt.")
     end
   end
 end

@@ -12,6 +12,7 @@ class Trials
   def initialize(rounds:, without:, rows:)
     @rounds = rounds
     @slow_rounds = (rounds / 5.0).ceil
+    @half_rounds = (rounds / 2.0).ceil
     @without = without
     @rows = rows
   end
@@ -28,7 +29,7 @@ class Trials
   end
 
   def vm
-    take_turns("one VM", Machines.contenders, @slow_rounds) do |_, contender|
+    take_turns("one VM", Machines.contenders, @half_rounds) do |_, contender|
       contender.time { contender.up }.tap { contender.destroy }
     end
   end
@@ -50,7 +51,7 @@ class Trials
 
   def plan(count, format)
     project = Containers::Vagrantlike.new(VPROV, count, Containers::STAGES)
-    repeat("plan for #{count}", (@rounds / 2.0).ceil) do
+    repeat("plan for #{count}", @half_rounds) do
       { seconds: project.time { project.call_with_memory("plan", "--format", format) }, mebibytes: project.mebibytes }
     end
   end
