@@ -15,9 +15,13 @@ module Vprov
       attr_reader :exit_handlers
 
       def call(receiver, method, arguments)
+        GC.enable
         Native.allow_seconds(time_limit)
         constant(receiver).__send__(method, *arguments)
       end
+
+      # Until the next call.
+      def pause_collector = GC.disable
 
       def define(name, index)
         Host.define_singleton_method(name) do |*arguments|

@@ -42,7 +42,10 @@ module Vprov
       def lay_out(stand_in:)
         @machines ||= define_machines(stand_in)
         found = {}
-        Layout.new(Vprov.script, @machines.map { |machine| [machine, with_box(machine, found)] })
+        merged = @machines.map { |machine| [machine, with_box(machine, found)] }
+        # The user's code has run. The rest leaves little garbage, and each collection would walk every machine.
+        Bridge.pause_collector
+        Layout.new(Vprov.script, merged)
       end
 
       def define_machines(stand_in)

@@ -1,5 +1,7 @@
 #include "plan/forecast.h"
 
+#include <algorithm>
+
 #include "plan/schedule.h"
 
 namespace vprov::plan {
@@ -24,7 +26,10 @@ std::vector<Prospect> forecast(const Request& request, const Outline& outline, c
                                const Ledger& ledger, World& world) {
   std::vector<Prospect> prospects(graph.nodes.size());
   std::vector<StepId> writers;
+  const bool nothing_has_run =
+      std::ranges::all_of(ledger, [](const Logbook& logbook) { return logbook.history().empty(); });
   for (const auto unknowns : {Unknowns::changed, Unknowns::unchanged}) {
+    if (nothing_has_run && unknowns == Unknowns::changed) continue;  // Then no value decides anything.
     const auto runs = unknowns == Unknowns::changed ? Prospect::Runs::possibly : Prospect::Runs::certainly;
     auto rehearsal = ledger;
     Values values(outline, rehearsal, world);

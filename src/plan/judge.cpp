@@ -40,7 +40,8 @@ Judge::Judge(const Request& request, const Outline& outline, const Graph& graph,
       ledger_(ledger),
       values_(values),
       world_(world),
-      unknowns_(unknowns) {
+      unknowns_(unknowns),
+      entered_(outline.machine_count()) {
   find_prerequisites();
   if (request.mode != Mode::boot && !is_narrowed()) refuse_unreachable_steps();
 }
@@ -55,7 +56,7 @@ std::optional<std::string> Judge::reason_to_run(NodeId id) {
   if (node.kind == Node::Kind::finale) return "has triggers";
   if (node.kind != Node::Kind::step || is_barred(node.at)) return std::nullopt;
   auto reason = reason_for_step(id);
-  if (reason) entered_.emplace(node.at.machine, node.stage);
+  if (reason) entered_[node.at.machine] = node.stage;
   return reason;
 }
 
@@ -73,7 +74,7 @@ std::optional<std::string> Judge::reason_for_step(NodeId id) {
     if (auto reason = why_unfinished(at)) return reason;
   }
   if (slot.step->run == Step::Run::always && request_.mode != Mode::provision) return "it always does";
-  if (slot.is_wait() && entered_.contains({at.machine, slot.stage})) return "follows a step that runs";
+  if (slot.is_wait() && entered_[at.machine] == slot.stage) return "follows a step that runs";
   return std::nullopt;
 }
 

@@ -50,7 +50,7 @@ class Judge {
   World& world_;
   Unknowns unknowns_;
   std::vector<bool> needed_;  // By node: an unfinished first provisioning depends on it.
-  std::set<std::pair<MachineIndex, const Stage*>> entered_;  // Where a step has been told to run.
+  std::vector<std::optional<const Stage*>> entered_;  // By machine: where a step was last told to run.
   std::set<std::pair<MachineIndex, const Stage*>> excused_;
 };
 

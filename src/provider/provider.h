@@ -24,8 +24,8 @@ enum class Power { not_created, running, stopped, paused };
 struct Observed {
   Power power = Power::not_created;
   std::string word = "not_created";  // Vagrant's name for the state on this provider, such as "shutoff".
-                                     // It runs, but `start` has not been called since it booted, so its
-                                     // set-up and its /etc/hosts may be lost.
+
+  // It runs, but not since `start`, so its set-up and its /etc/hosts may be lost.
   bool restarted = false;
 };
 

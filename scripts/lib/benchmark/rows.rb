@@ -37,7 +37,7 @@ class Rows
   private
 
   def plan_lines(format)
-    small, large = [1500, 15_000].map { |count| @trials.plan(count, format) }
+    small, large = @trials.plan([1500, 15_000], format)
     [growth("`plan --format #{format}`: 15,000 machines", large[:seconds], small[:seconds], "1,500", "s"),
      growth("Its peak memory", large[:mebibytes], small[:mebibytes], "1,500", "MiB")]
   end

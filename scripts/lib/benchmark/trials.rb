@@ -49,21 +49,28 @@ class Trials
     end
   end
 
-  def plan(count, format)
-    project = Containers::Vagrantlike.new(VPROV, count, Containers::STAGES)
-    repeat("plan for #{count}", @half_rounds) do
-      { seconds: project.time { project.call_with_memory("plan", "--format", format) }, mebibytes: project.mebibytes }
+  # The medians for each count. The counts take turns, as contenders do.
+  def plan(counts, format)
+    warn "==> plan as #{format}"
+    projects = counts.map { |count| Containers::Vagrantlike.new(VPROV, count, Containers::STAGES) }
+    rounds = Array.new(@rounds) do
+      projects.map do |project|
+        { seconds: project.time { project.call_with_memory("plan", "--format", format) }, mebibytes: project.mebibytes }
+      end
     end
+    rounds.transpose.map { |results| medians_of_each(results) }
   end
 
   def scale(count)
     project = Containers::Vagrantlike.new(VPROV, count)
-    repeat("#{count} containers", count > 10 ? @slow_rounds : @rounds) do
+    warn "==> #{count} containers"
+    results = Array.new(count > 10 ? @slow_rounds : @rounds) do
       peaks = nil
       seconds = project.time { peaks = project.watch(VPROV, "up") }
       project.destroy
       peaks.merge(seconds: seconds)
     end
+    medians_of_each(results)
   end
 
   private
@@ -92,12 +99,8 @@ class Trials
     medians(samples)
   end
 
-  # Returns the median of each entry in the block's hashes.
-  def repeat(title, rounds, &block)
-    warn "==> #{title}"
-    results = Array.new(rounds, &block)
-    medians(results.first.keys.to_h { |key| [key, results.map { |result| result[key] }] })
-  end
+  # Returns the median of each entry in the hashes.
+  def medians_of_each(results) = medians(results.first.keys.to_h { |key| [key, results.map { _1[key] }] })
 
   def medians(samples)
     samples.transform_values { |values| values.sort.values_at((values.size - 1) / 2, values.size / 2).sum / 2.0 }
