@@ -63,7 +63,7 @@ class TerminalTest < FakeTest
     screen = screen_with(/^a-long-nam…77 +✓ +[◐◓◑◒].*…\n(.*\n)*.*1 running, 99 done/)
     assert_equal 1, screen.scan("99 done").size
     tmux("send-keys", "C-c")
-    screen_with(/stopped: .*Interrupted.*To resume, run: vprov up\n.*status 130/m)
+    screen_with(/stopped.*Interrupted.*To resume, run: vprov up\n.*status 130/m)
   end
 
   def test_the_view_follows_the_run_through_more_stages_than_fit

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 
@@ -28,7 +29,9 @@ void remove_all() {
 }
 
 void remove_and_end(int signal) {
+  const int outer_errno = errno;
   remove_all();
+  errno = outer_errno;
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
