@@ -6,6 +6,13 @@
 #include "run/step_job.h"
 
 namespace vprov::run {
+namespace {
+
+// An output often names something that a cluster has only just stored, and its other members hear of that
+// with the next heartbeat. A step can start sooner than that.
+constexpr std::chrono::milliseconds settling_time(100);
+
+}  // namespace
 
 Runner::Runner(Planning& planning, Cluster& cluster, std::string finale)
     : request_(planning.request),
@@ -108,16 +115,20 @@ Outcome Runner::boot(const MachineSpec& spec) {
 }
 
 void Runner::start_steps(const plan::Job& job) {
-  workers_.launch(
-      [this, steps = std::make_shared<StepJob>(job, graph_, situation_, judge_)]() -> Workers::Conclusion {
-        steps->run(cluster_, masker_);
-        return [this, steps] {
-          for (auto& part : steps->parts()) {
-            situation_.update(part.at.machine, std::move(part.logbook), graph_.nodes[part.node].stage);
-          }
-          for (const auto& part : steps->parts()) end_step(part.node, part.outcome);
-        };
-      });
+  const auto steps = std::make_shared<StepJob>(job, graph_, situation_, judge_);
+  workers_.launch([this, steps, settled = outputs_settled_]() -> Workers::Conclusion {
+    if (steps->reads_outputs()) std::this_thread::sleep_until(settled);
+    steps->run(cluster_, masker_);
+    return [this, steps] {
+      for (auto& part : steps->parts()) {
+        if (outline_.machine_count() > 1 && !part.logbook.record(part.at.position).outputs.empty()) {
+          outputs_settled_ = std::chrono::steady_clock::now() + settling_time;
+        }
+        situation_.update(part.at.machine, std::move(part.logbook), graph_.nodes[part.node].stage);
+      }
+      for (const auto& part : steps->parts()) end_step(part.node, part.outcome);
+    };
+  });
 }
 
 void Runner::end_step(plan::NodeId id, const Outcome& outcome) {

@@ -43,6 +43,7 @@ class Runner {
   Timeline timeline_;
   Standings standings_;
   std::list<std::pair<plan::NodeId, std::shared_ptr<Incident>>> incidents_;  // Waiting for their machines.
+  std::chrono::steady_clock::time_point outputs_settled_;
   Summary summary_;
   Workers workers_;  // Last, so that they end first.
 };

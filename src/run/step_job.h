@@ -25,6 +25,7 @@ class StepJob {
 
   // On a worker: saves that, runs, and saves the result.
   void run(Cluster& cluster, Masker& masker);
+  bool reads_outputs() const { return !action_.reads.empty(); }
 
   std::vector<Part>& parts() { return parts_; }
 
