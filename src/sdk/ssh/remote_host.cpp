@@ -1,0 +1,227 @@
+#include "sdk/ssh/remote_host.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <sstream>
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "sdk/ssh/connection.h"
+
+namespace vprov::ssh {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Empty if nothing listens there.
+Fd connect_to_master(const fs::path& socket) {
+  Fd fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  socket.string().copy(address.sun_path, sizeof address.sun_path - 1);
+  if (::connect(fd.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return {};
+  return fd;
+}
+
+bool hangs_up(const Fd& fd, int milliseconds) {
+  pollfd watched{fd.get(), POLLRDHUP, 0};
+  return ::poll(&watched, 1, milliseconds) > 0;
+}
+
+Error login_failure(const std::string& name, const std::string& ssh, const Captured& answer) {
+  const auto lines = split(replace_all(trim(answer.err), "\r", ""), '\n');
+  const auto says = [&](std::string_view words) { return answer.err.find(words) != std::string::npos; };
+  if (says("IDENTIFICATION HAS CHANGED")) {
+    return Error(
+        fmt::format("the host key of {} has changed", name),
+        fmt::format("Someone may be in between. If the host was given a new key, `{}` shows how to forget "
+                    "the old one.",
+                    ssh));
+  }
+  if (says("Host key verification failed")) {
+    return Error(fmt::format("the host key of {} is not known", name),
+                 fmt::format("Run `{}` once, and accept the key if it is that host's.", ssh));
+  }
+  auto said =
+      trim(answer.err).empty() ? fmt::format("ssh ended with status {}", answer.status) : lines.back();
+  if (answer.status != 255 || says("Permission denied (") || says("authentication failures")) {
+    return Error(fmt::format("{} refused the login: {}", name, said),
+                 fmt::format("`{}` must work without a question. Load your key with ssh-add, or install it "
+                             "there with ssh-copy-id.",
+                             ssh));
+  }
+  return Error(
+      fmt::format("cannot reach {} over SSH: {}", name, join(lines, "; ") + (lines.empty() ? said : "")),
+      fmt::format("Check that the host is up and that `{}` works, then try again.", ssh));
+}
+
+}  // namespace
+
+struct RemoteHost::Shared {
+  Master master{random_hex(16)};
+  std::mutex mutex;
+  // A master lasts while it has a client. This is one, which goes with vprov however that ends.
+  std::shared_ptr<Fd> hold;
+  std::map<std::string, bool> carried;  // By target: whether this login carries it.
+  // Those who waited for a login share its failure, and do not each wait for one more.
+  std::optional<Error> failure;
+  Clock::time_point failed_at;
+
+  fs::path socket_for(const std::string& target) const {
+    return fmt::format("{}.{}", master.socket().string(), hex_digest(target).substr(0, 8));
+  }
+  std::shared_ptr<Fd> current_hold() {
+    const std::scoped_lock lock(mutex);
+    return hold;
+  }
+};
+
+RemoteHost::RemoteHost(Address address) : address_(std::move(address)), shared_(std::make_unique<Shared>()) {
+  for (const auto& word : {address_.host, address_.user}) {
+    if (word.starts_with('-') || word.find_first_of(" \t\r\n'\"`$;&|<>(){}") != std::string::npos) {
+      throw Error(fmt::format("'{}' cannot be a host or a user for ssh", word),
+                  "Correct the engine's address.");
+    }
+  }
+}
+
+RemoteHost::~RemoteHost() {
+  if (!shared_->hold) return;
+  try {
+    vprov::capture(shared_->master.client({"-O", "stop"}));
+    for (const auto& [target, is_carried] : shared_->carried) fs::remove(shared_->socket_for(target));
+    fs::remove(shared_->master.socket());
+  } catch (const std::exception&) {
+    // The master ends by itself soon.
+  }
+}
+
+std::string RemoteHost::name() const {
+  return (address_.user.empty() ? "" : address_.user + "@") + address_.host +
+         (address_.port == 0 ? "" : fmt::format(":{}", address_.port));
+}
+
+Program RemoteHost::client(const std::vector<std::string>& first) const {
+  Program program{.argv = {"ssh"}};
+  auto& argv = program.argv;
+  argv.insert(argv.end(), first.begin(), first.end());
+  argv.insert(argv.end(), address_.options.begin(), address_.options.end());
+  if (!address_.user.empty()) argv.insert(argv.end(), {"-l", address_.user});
+  if (address_.port != 0) argv.push_back(fmt::format("-p{}", address_.port));
+  if (!address_.key_file.empty()) argv.push_back("-oIdentityFile=" + config_path(address_.key_file));
+  if (!address_.proxy_command.empty()) argv.push_back("-oProxyCommand=" + address_.proxy_command);
+  argv.insert(argv.end(), {"-T", "-x", "-oBatchMode=yes", "-oLogLevel=ERROR", "-oControlPath=none",
+                           "-oRemoteCommand=none", "-oPermitLocalCommand=no", "-oClearAllForwardings=yes",
+                           "-oConnectTimeout=20", "-oServerAliveInterval=5", "-oServerAliveCountMax=5", "--",
+                           address_.host});
+  return program;
+}
+
+void RemoteHost::connect(const std::stop_token& stop) {
+  const auto asked_at = Clock::now();
+  const std::scoped_lock lock(shared_->mutex);
+  if (shared_->hold && !hangs_up(*shared_->hold, 0)) return;
+  if (shared_->failure && shared_->failed_at > asked_at) throw Error(*shared_->failure);
+  try {
+    log_in(stop);
+  } catch (const Error& failure) {
+    shared_->failure = failure;
+    shared_->failed_at = Clock::now();
+    throw;
+  }
+}
+
+void RemoteHost::log_in(const std::stop_token& stop) {
+  const auto& socket = shared_->master.socket();
+  fs::remove(socket);
+  // With -N, it goes to the background once logged in, and no shell has to start there.
+  const auto answer = capture_within(Seconds(90),
+                                     client({"-N", "-f", "-S", socket, "-oControlMaster=yes",
+                                             "-oControlPersist=10", "-oStreamLocalBindUnlink=yes"}),
+                                     stop);
+  if (answer.status != 0) {
+    std::vector<std::string> ssh{"ssh"};
+    if (address_.port != 0) ssh.insert(ssh.end(), {"-p", std::to_string(address_.port)});
+    ssh.push_back((address_.user.empty() ? "" : address_.user + "@") + address_.host);
+    throw login_failure(name(), shell_join(ssh), answer);
+  }
+  auto hold = connect_to_master(socket);
+  if (!hold) throw dropped();
+  shared_->hold = std::make_shared<Fd>(std::move(hold));
+  for (auto& [target, is_carried] : shared_->carried) is_carried = false;
+}
+
+bool RemoteHost::has_dropped() {
+  const auto hold = shared_->current_hold();
+  return hold && hangs_up(*hold, 200);
+}
+
+Error RemoteHost::dropped() const {
+  return Error(fmt::format("the SSH connection to {} was lost", name()),
+               "Run the command again once the host can be reached. `vprov up` goes on where it stopped.");
+}
+
+std::vector<std::string> RemoteHost::sharing() const {
+  return {"-S", shared_->master.socket(), "-oControlMaster=no"};
+}
+
+Program RemoteHost::program(const std::vector<std::string>& words, const std::stop_token& stop) {
+  connect(stop);
+  auto program = client(sharing());
+  program.argv.push_back(remote_command(words));
+  return program;
+}
+
+int RemoteHost::run(const std::vector<std::string>& words, const Streams& streams) {
+  const auto ssh = program(words, streams.stop);
+  const auto hold = shared_->current_hold();
+  const int status = run_program(ssh, streams);
+  if (status == 255 && hangs_up(*hold, 200)) throw dropped();
+  return status;
+}
+
+Captured RemoteHost::capture(const std::vector<std::string>& words, const std::string& input,
+                             const std::stop_token& stop) {
+  Captured result;
+  std::istringstream source(input);
+  result.status = run(words, {.input = &source, .output = result.sink(), .stop = stop});
+  return result;
+}
+
+fs::path RemoteHost::carry(const std::string& target, const std::stop_token& stop) {
+  connect(stop);
+  auto socket = shared_->socket_for(target);
+  const std::scoped_lock lock(shared_->mutex);
+  bool& is_carried = shared_->carried[target];
+  if (is_carried) return socket;
+  const auto forward = fmt::format("-L{}:{}", socket.string(), target);
+  const auto answer = capture_within(Seconds(30), shared_->master.client({"-O", "forward", forward}), stop);
+  if (answer.status != 0) {
+    if (hangs_up(*shared_->hold, 200)) throw dropped();
+    throw Error(fmt::format("cannot forward to {} on {}: {}", target, name(), trim(answer.err)),
+                "Check the engine's address.");
+  }
+  is_carried = true;
+  return socket;
+}
+
+std::string RemoteHost::proxy_command(const std::vector<std::string>& first) const {
+  // ssh expands % in a ProxyCommand, so only the target's is left single.
+  const auto words = client(first).argv;
+  return "ssh -W '[%h]:%p' " + replace_all(shell_join({words.begin() + 1, words.end()}), "%", "%%");
+}
+
+std::string RemoteHost::proxy_command() const {
+  return proxy_command({});
+}
+
+std::string RemoteHost::shared_proxy_command() const {
+  return proxy_command(sharing());
+}
+
+}  // namespace vprov::ssh
