@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "base/digest.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "embedded/machines/peer_keys.sh.h"
 #include "sdk/ssh/ssh.h"
@@ -33,8 +34,7 @@ std::set<std::string> provider_names_for(const MachineSpec& spec) {
 std::vector<fs::path> dotfolders_in_guest(const MachineSpec& spec, const Dotfolder& dotfolder) {
   std::vector<fs::path> places;
   for (const auto& folder : spec.folders) {
-    const auto way = dotfolder.path().lexically_relative(folder.host);
-    if (!way.empty() && *way.begin() != "..") places.push_back(folder.guest / way);
+    if (const auto way = way_down(folder.host, dotfolder.path())) places.push_back(folder.guest / *way);
   }
   if (places.empty()) places.emplace_back("/vagrant/.vagrant");
   return places;

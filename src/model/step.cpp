@@ -13,7 +13,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Step::Sharing, {{Step::Sharing::none, "none"},
 VPROV_JSON_MEMBERS(Mention, name, where)
 VPROV_JSON_MEMBERS(Watch, paths, stages)
 VPROV_JSON_READER(Upload, source, destination)
-VPROV_JSON_READER(RubyCall, handle, missing_program, code)
+VPROV_JSON_READER(RubyCall, handle, missing_program, code, settings_by_name)
 VPROV_JSON_READER(Script, path, upload_path, privileged, binary, reboot, reset, timeout, interval)
 
 namespace {

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
+
 namespace vprov::plan {
 namespace {
 
@@ -85,18 +87,20 @@ class CacheRules {
     if (step.sensitive) {
       refuse(stage, "has a sensitive step, whose secrets would stay in the image", step.where, move_it);
     }
-    if (step.kind == Step::Kind::host || step.sharing != Step::Sharing::none) {
+    if (step.runs_on_workstation()) {
       refuse(stage, fmt::format("has a step that runs on the workstation ({})", step.type), step.where,
              step.kind == Step::Kind::host ? move_it : move_it + " Or use one that runs in the guest.");
     }
     if (step.run == Step::Run::always) {
       refuse(stage, "runs once, but has a step with run: \"always\"", step.where, move_it);
     }
-    for (const auto* by_name : {"groups", "host_vars"}) {
-      if (step.type != "ansible_local" || !step.options.at("settings").contains(by_name)) continue;
+    if (const auto* call = step.as<RubyCall>(); call != nullptr && !call->settings_by_name.empty()) {
       refuse(stage,
-             fmt::format("runs in a nameless scratch machine, so Ansible's {} would not apply", by_name),
-             step.where, "Use 'hosts: all' and extra_vars, and choose the machines with on:.");
+             fmt::format("runs in a nameless scratch machine, so {}'s {} would not apply", step.type,
+                         join(call->settings_by_name, " and ")),
+             step.where,
+             "Choose the machines with on:, and give them the same values, as with 'hosts: all' and "
+             "extra_vars.");
     }
     check(stage, step.watch);
     for (const auto index : references_in(step.options)) {

@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <fstream>
 
+#include "base/paths.h"
+
 namespace vprov {
 
 // mrblib/vagrant/provisioners/ansible/published_inventory.rb writes it.
 void remove_published_inventory(const Store& store) {
   std::error_code failed;
   const auto folder = fs::canonical(store.dotfolder().path() / "provisioners/ansible/inventory", failed);
-  const auto is_in = [&](const fs::path& home) {
-    return std::ranges::mismatch(home, folder).in1 == home.end();
-  };
-  if (failed || !(is_in(store.root()) || is_in(store.dotfolder().path()))) return;
+  if (failed || !(way_down(store.root(), folder) || way_down(store.dotfolder().path(), folder))) return;
 
   const auto file = folder / "vagrant_ansible_inventory";
   if (!fs::is_regular_file(fs::symlink_status(file, failed))) return;

@@ -96,7 +96,7 @@ StepResult execute(const ResolvedStep& resolved, const StepContext& context, Clu
     keep_inputs_secret(resolved, cluster.store());
     if (!context.log.empty()) failure.log_file = cluster.store().folder() / context.log;
     StepLog log(listener, event, failure.log_file);
-    const bool in_guest = resolved.step.kind != Step::Kind::host && resolved.step.type != "ansible";
+    const bool in_guest = !resolved.step.runs_on_workstation();
     if (in_guest) machines::share_peer_keys(cluster, context.machine, cluster.services().stop);
     AttemptResult attempted;
     machines::with_folders_in_sync(

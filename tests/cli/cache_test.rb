@@ -146,6 +146,8 @@ class CacheTest < FakeTest
     'config.stage(:c, cache: true) { STEP, run: "always" }' => "runs once",
     "config.stage(:s, cache: true) { STEP }; config.stage(:c, cache: true, watch: :s) { STEP }" => "cannot watch",
     "config.stage(:c, cache: true, keep: true) { STEP }" => "keep: true",
+    %(config.stage(:c, cache: true) { config.vm.provision "ansible_local", playbook: "Vagrantfile", groups: { x: ["a"] } }) =>
+      "groups would not apply",
     'config.proxy.http = "http://u:pw@127.0.0.1:9"; config.stage(:c, cache: true) { STEP }' => "password",
     'config.stage(:c, cache: "yes") { STEP }' => "true or false"
   }.freeze

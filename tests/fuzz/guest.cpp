@@ -3,6 +3,7 @@
 
 #include "base/bounded_json.h"
 #include "base/masker.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "events/event.h"
 #include "input.h"
@@ -134,7 +135,7 @@ extern "C" int fuzz_guest_listing(const char* data, std::size_t size) {
   accepts([&] {
     for (const auto& [name, state] : GuestListing::parse({data, size}).files) {
       require(fs::path(name).is_relative() && fs::path(name).lexically_normal() == name &&
-              !is_within(name, ".."));
+              !lies_in(name, ".."));
       require(state.mode <= ACCESSPERMS && !state.stamp.empty());
     }
   });

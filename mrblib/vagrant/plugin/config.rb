@@ -61,6 +61,9 @@ module Vagrant
         # For a provisioner: whether machines share one run.
         def __sharing = :none
 
+        # For a provisioner: those of its settings that choose machines by their names.
+        def __settings_by_name = []
+
         # For a built-in plugin: changes the machine that is about to be exported.
         def __amend(_row, _context) = nil
 

@@ -120,6 +120,8 @@ module Vagrant
         settings [], install: true, install_mode: :default, pip_args: "", pip_install_cmd: "",
                      provisioning_path: "/vagrant", tmp_path: "/tmp/vagrant-ansible"
 
+        def __settings_by_name = %w[groups host_vars]
+
         private
 
         def __title = "ansible_local"

@@ -17,6 +17,7 @@ module Vprov
         row[:options] = options(values)
         row[:missing_program] = PluginCheck.missing_program(step, @context)
         row[:code] = plugins_digest unless job.built_in?
+        row[:settings_by_name] = config.__settings_by_name & values.keys.map(&:to_s)
         row[:sharing] = config.__sharing
         row.merge!(watching(row, config.__watched_paths(@context.root)))
       end

@@ -7,19 +7,13 @@
 
 #include "base/digest.h"
 #include "base/environment.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "embedded/cache/build/folder_copies.sh.h"
 #include "script/upload.h"
 
 namespace vprov::cache {
 namespace {
-
-// The way down from `folder` to `path`, which may be ".".
-std::optional<fs::path> way_down(const fs::path& folder, const fs::path& path) {
-  auto way = path.lexically_relative(folder);
-  if (way.empty() || *way.begin() == "..") return std::nullopt;
-  return way;
-}
 
 // A call of `function` for each copy that lies in no other.
 std::string for_outermost(const char* function, const std::vector<FolderCopy>& copies) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "embedded/sdk/ssh/rsync_prepare.sh.h"
 #include "sdk/folders/state_folder.h"
@@ -101,15 +102,15 @@ std::optional<RsyncDestination> prepare_destination(const ssh::Target& target, c
 void add_filters(const MachineSpec& spec, const SyncedFolder& folder, const RsyncDestination& to,
                  std::vector<std::string>& argv) {
   const auto add_if_inside = [&](const std::string& rule, const fs::path& path) {
-    const auto inside = (path / "").lexically_normal().lexically_relative((to.path / "").lexically_normal());
-    if (inside.empty() || inside == "." || *inside.begin() == "..") return;
+    const auto inside = way_down(to.path, path);
+    if (!inside || inside == ".") return;
     // A pattern with a wildcard has its backslashes read as escapes.
     std::string pattern;
-    for (const char c : inside.string()) {
+    for (const char c : inside->string()) {
       pattern +=
           std::string_view("*?[\\").find(c) == std::string_view::npos ? std::string{c} : std::string{'\\', c};
     }
-    argv.push_back(fmt::format("--filter={} /{}***", rule, pattern));
+    argv.push_back(fmt::format("--filter={} /{}/***", rule, pattern));
     // --delete-excluded would remove it.
     if (rule == "exclude") argv.push_back(fmt::format("--filter=protect /{}***", pattern));
   };
@@ -262,16 +263,13 @@ void rsync_folder(const ssh::Target& target, const SyncedFolder& folder, Task& t
 
 void rsync_paths(const ssh::Target& target, const SyncedFolder& folder, const std::vector<fs::path>& paths,
                  Task& task) {
-  const auto top = (fs::path(folder.host) / "").lexically_normal();
   std::vector<std::string> rules;
   for (const auto& path : paths) {
-    const auto whole = (path / "").lexically_normal();
-    if (top.string().starts_with(whole.string())) rules.emplace_back("include /***");
-    if (whole == top || !whole.string().starts_with(top.string())) continue;
+    if (way_down(path, folder.host)) rules.emplace_back("include /***");
+    const auto inside = way_down(folder.host, path);
+    if (!inside || inside == ".") continue;
     fs::path way = "/";
-    for (const auto& name : whole.lexically_relative(top).parent_path()) {
-      rules.push_back("include " + (way /= name).string());
-    }
+    for (const auto& name : *inside) rules.push_back("include " + (way /= name).string());
     rules.push_back(rules.back() + "/***");
   }
   if (rules.empty()) return;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/environment.h"
+#include "base/paths.h"
 
 namespace vprov {
 
@@ -10,14 +11,12 @@ std::optional<fs::path> state_folder_within(const fs::path& folder, const Locati
   std::error_code unreadable;
   const auto host = fs::weakly_canonical(folder, unreadable);
   const auto state = fs::weakly_canonical(state_home(), unreadable);
-  const auto leads_down = [](const fs::path& way) { return !way.empty() && *way.begin() != ".."; };
-  if (leads_down(host.lexically_relative(state))) {
+  if (way_down(state, host)) {
     throw Error(where,
                 fmt::format("{} holds vprov's keys and outputs, and cannot be shared", folder.string()),
                 "Share another folder.");
   }
-  auto way = state.lexically_relative(host);
-  return leads_down(way) ? std::optional(std::move(way)) : std::nullopt;
+  return way_down(host, state);
 }
 
 }  // namespace vprov

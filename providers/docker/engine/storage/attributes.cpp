@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "engine/storage/tar.h"
 
 namespace vprov::docker {
 namespace {
-
-bool lies_in(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
 
 // The engine follows links in the path of a mount, as from /var/run to /run.
 fs::path without_links(Engine& engine, const Container& container, const fs::path& path) {
@@ -29,7 +26,8 @@ fs::path without_links(Engine& engine, const Container& container, const fs::pat
 void restore_volume_attributes(Copier& copier, const fs::path& archive, Task& task) {
   if (!fs::exists(archive) || fs::is_empty(archive)) return;
   const auto part = archive.string() + ".part";
-  if (filter_tar(archive, part, [](const fs::path& path) { return lies_in(path, Copier::volume_folder); })) {
+  if (filter_tar(archive, part,
+                 [](const fs::path& path) { return way_down(Copier::volume_folder, path).has_value(); })) {
     copier.upload_volumes(part, task);
   }
   fs::remove(part);
@@ -48,7 +46,8 @@ void restore_attributes(Engine& engine, const Container& container, const Volume
   }
   const auto part = archive.string() + ".part";
   const bool any = filter_tar(archive, part, [&](const fs::path& path) {
-    return std::ranges::none_of(barred, [&](const fs::path& folder) { return lies_in(path, folder); });
+    return std::ranges::none_of(barred,
+                                [&](const fs::path& folder) { return way_down(folder, path).has_value(); });
   });
   if (any && member(details, "/HostConfig/ReadonlyRootfs") == true) {
     task.warn("with --read-only, Docker cannot give its files their ACLs and extended attributes back");

@@ -17,8 +17,4 @@ std::optional<std::string> name_below_top(std::string_view written) {
   return std::string(written);
 }
 
-bool is_within(std::string_view name, std::string_view top) {
-  return name.starts_with(top) && (name.size() == top.size() || name[top.size()] == '/');
-}
-
 }  // namespace vprov

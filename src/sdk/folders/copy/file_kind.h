@@ -32,7 +32,4 @@ inline constexpr const char* folder_stamp = "folder";
 // "a/b" for a guest's "./a/b" or "./a/b/". Nothing for a name that could mean any other place.
 std::optional<std::string> name_below_top(std::string_view written);
 
-// Whether `name` is `top`, or lies in it.
-bool is_within(std::string_view name, std::string_view top);
-
 }  // namespace vprov

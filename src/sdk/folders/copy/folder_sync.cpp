@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "base/digest.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "sdk/folders/state_folder.h"
 
@@ -83,13 +84,12 @@ void FolderSync::scan_host() {
 }
 
 bool FolderSync::is_hidden(const std::string& name) const {
-  return state_folder_ && is_within(name, state_folder_->native());
+  return state_folder_ && lies_in(name, state_folder_->native());
 }
 
 bool FolderSync::is_left_alone(const std::string& name) const {
   return is_hidden(name) || not_taken_.contains(name) ||
-         std::ranges::any_of(in_guest_.mount_points,
-                             [&](const auto& point) { return is_within(name, point); });
+         std::ranges::any_of(in_guest_.mount_points, [&](const auto& point) { return lies_in(name, point); });
 }
 
 bool FolderSync::host_has_changed() const {
@@ -100,7 +100,7 @@ bool FolderSync::host_has_changed() const {
 
 bool FolderSync::guest_has_changed(const std::string& name) const {
   // vprov's own files there only go to the guest.
-  if (is_left_alone(name) || is_within(name, ".vagrant/machines") || is_within(name, ".vagrant/vprov"))
+  if (is_left_alone(name) || lies_in(name, ".vagrant/machines") || lies_in(name, ".vagrant/vprov"))
     return false;
   const auto& now = state_in(in_guest_.files, name);
   const auto agreed = record_.files.find(name);
