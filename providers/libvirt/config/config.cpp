@@ -15,12 +15,12 @@ bool is_left_out(const std::string& name) {
       "boot_order cdroms channels clock_absolute clock_adjustment clock_basis clock_timers clock_timezone "
       "cpu_affinity cpu_features cpu_topology cpuaffinitiy cpuaffinity disk_address_type disk_driver_opts "
       "disks dtb features_hyperv floppies graphics_gl graphics_websocket host_device_exclude_prefixes "
-      "id_ssh_key_file inputs launchsecurity launchsecurity_data management_network_device "
+      "inputs launchsecurity launchsecurity_data management_network_device "
       "management_network_driver_iommu management_network_iface_name management_network_model_type "
       "management_network_pci_bus management_network_pci_slot memballoon_pci_bus memballoon_pci_slot "
-      "memory_backing memtune memtunes mgmt_attach nodeset numa_nodes password pcis port proxy_command "
+      "memory_backing memtune memtunes mgmt_attach nodeset numa_nodes password pcis "
       "qemu_args qemu_env qemu_use_agent redirdev redirdevs redirfilter redirfilters rng serials shares "
-      "smartcard smartcard_dev snapshot_pool_name sysinfo system_uri usbctl_dev usbs username uuid "
+      "smartcard smartcard_dev snapshot_pool_name sysinfo system_uri usbctl_dev usbs uuid "
       "video_accel3d watchdog_dev",
       ' ');
   return is_among(name, names);
@@ -45,26 +45,6 @@ void report_unread_settings(const Settings& block, Reader& libvirt) {
   }
 }
 
-std::string read_uri(Reader& libvirt) {
-  auto uri = libvirt.text("uri");
-  auto where = libvirt.where("uri");
-  const auto host = libvirt.text("host");
-  const auto socket = libvirt.text("socket");
-  const bool by_ssh = libvirt.flag("connect_via_ssh");
-  const bool session = libvirt.flag("qemu_use_session");
-  if (uri.empty() && session) {
-    uri = "qemu:///session";
-    where = libvirt.where("qemu_use_session");
-  } else if (uri.empty() && !is_among(host, {"", "localhost", "127.0.0.1"})) {
-    uri = fmt::format("qemu{}://{}/system", by_ssh ? "+ssh" : "", host);
-    where = libvirt.where("host");
-  } else if (uri.empty() && !socket.empty()) {
-    uri = "qemu:///system?socket=" + socket;
-  }
-  if (!uri.empty()) libvirt.findings().attempt([&] { require_local_system(uri, where); });
-  return uri;
-}
-
 void read_suspend_mode(Reader& libvirt, Config& config) {
   if (libvirt.choice("suspend_mode", {"pause", "managedsave"}, "pause") == "pause") return;
   config.save_on_suspend = config.shared_folders.empty();
@@ -80,27 +60,13 @@ bool Config::needs_scsi_name(const ExtraDisk& disk) const {
   return virtualbox_names && disk_bus.empty() && disk.bus.empty() && !disk.cdrom;
 }
 
-void require_local_system(const std::string& uri, const Location& where) {
-  const auto place = uri.substr(0, uri.find('?'));
-  if (place == "qemu:///system" || place == "qemu+unix:///system") return;
-  const auto* cause = "vprov runs machines with libvirt's QEMU driver";
-  if (place.starts_with("qemu") && place.ends_with("/session")) {
-    cause = "a session daemon cannot create the networks that machines need";
-  } else if (place.starts_with("qemu") && place.ends_with("/system")) {
-    cause = "a remote daemon's machines can neither share this host's folders nor be reached from it";
-  }
-  throw Error(where, fmt::format("cannot use libvirt at '{}': {}", uri, cause),
-              "Use this host's system daemon, with libvirt.uri = \"qemu:///system\". "
-              "Members of the group 'libvirt' need no sudo for it.");
-}
-
 Config read_config(const MachineSpec& spec, const fs::path& root, Findings& findings,
-                   const std::optional<BoxImage>& box) {
+                   const std::optional<BoxImage>& box, const std::optional<Daemon>& daemon) {
   const auto block =
       spec.scratch ? scratch_settings(spec.settings_for("libvirt")) : spec.settings_for("libvirt");
   Reader libvirt(block, findings);
   Config config;
-  config.uri = read_uri(libvirt);
+  config.daemon = daemon.value_or(read_daemon(libvirt));
   if (libvirt.take("default_prefix") != nullptr) config.name_prefix = libvirt.text("default_prefix");
   config.autostart = libvirt.flag("autostart");
   // What these two ask for always holds: names are unique, and cards are not limited.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "config/daemon/daemon.h"
 #include "config/xml.h"
 #include "model/networks.h"
 #include "sdk/guest/setup.h"
@@ -112,7 +113,7 @@ struct CloudInitPart {
 
 // A machine's settings, checked and with their defaults.
 struct Config {
-  std::string uri;  // Empty: the user's default.
+  Daemon daemon;
   std::optional<std::string> name_prefix;
   bool autostart = false;
   bool save_on_suspend = false;
@@ -167,13 +168,10 @@ struct Config {
 };
 
 // Never throws: what is wrong goes to `findings` and keeps its default. `root` is the project's folder.
-// Some defaults follow the `box`, once it is known.
+// Some defaults follow the `box`, once it is known. A `daemon` takes the place of the one that is selected.
 Config read_config(const MachineSpec& spec, const fs::path& root, Findings& findings,
-                   const std::optional<BoxImage>& box = {});
+                   const std::optional<BoxImage>& box = {}, const std::optional<Daemon>& daemon = {});
 // For settings whose findings have been reported before.
 Config read_config(const MachineSpec& spec, const fs::path& root);
-
-// Throws unless `uri` leads to this host's system daemon.
-void require_local_system(const std::string& uri, const Location& where);
 
 }  // namespace vprov::libvirt

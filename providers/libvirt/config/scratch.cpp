@@ -21,9 +21,8 @@ bool is_felt(const std::string& name) {
 // Those that a step can feel go into the key in another form.
 bool is_needed(const std::string& name) {
   static const Names names = split(
-      "connect_via_ssh cpus emulator_path host initrd kernel loader machine_virtual_size memory "
-      "qemu_use_session "
-      "socket storage_pool_name storage_pool_path uri",
+      "connect_via_ssh cpus emulator_path host id_ssh_key_file initrd kernel loader machine_virtual_size "
+      "memory port proxy_command qemu_use_session socket storage_pool_name storage_pool_path uri username",
       ' ');
   return is_among(name, names);
 }

@@ -6,7 +6,8 @@
 // The parts of read_config. `libvirt` reads the provider block.
 namespace vprov::libvirt {
 
-// First: it sets the defaults of the others.
+Daemon read_daemon(Reader& libvirt);
+// Next: it sets the defaults of the others.
 void read_platform(Reader& libvirt, const std::optional<BoxImage>& box, Config& config);
 void read_hardware(Reader& libvirt, Config& config);
 void read_devices(Reader& libvirt, Config& config);

@@ -4,26 +4,18 @@
 
 #include <cerrno>
 
-#include "base/environment.h"
 #include "base/log.h"
-#include "config/config.h"
 #include "engine/host/remedies.h"
 
 namespace vprov::libvirt {
 
-std::string resolve_uri(const std::string& uri) {
-  if (!uri.empty()) return uri;
-  auto usual = environment("LIBVIRT_DEFAULT_URI").value_or("qemu:///system");
-  require_local_system(usual, {"LIBVIRT_DEFAULT_URI"});
-  return usual;
-}
-
-Connection open_connection(const std::string& uri) {
+Connection::Connection(Daemon daemon) : daemon_(std::move(daemon)) {
+  const auto& uri = daemon_.uri;
   // Otherwise libvirt prints each error itself.
   virSetErrorFunc(nullptr, [](void*, virError*) {});
   debug("connecting to {}", uri);
-  Connection connection(virConnectOpen(uri.c_str()));
-  if (connection) return connection;
+  handle_.reset(virConnectOpen(uri.c_str()));
+  if (handle_) return;
   const virError* error = virGetLastError();
   const bool denied = error != nullptr && (error->int1 == EACCES || error->code == VIR_ERR_AUTH_FAILED ||
                                            error->code == VIR_ERR_AUTH_UNAVAILABLE);

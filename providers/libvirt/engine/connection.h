@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "base/error.h"
+#include "config/daemon/daemon.h"
 
 // Owners for what libvirt's C API returns, and its errors as exceptions.
 namespace vprov::libvirt {
@@ -18,16 +18,24 @@ struct Releaser {
   void operator()(auto* handle) const { release(handle); }
 };
 
-using Connection = std::unique_ptr<virConnect, Releaser<virConnectClose>>;
 using DomainHandle = std::unique_ptr<virDomain, Releaser<virDomainFree>>;
 using NetworkHandle = std::unique_ptr<virNetwork, Releaser<virNetworkFree>>;
 using PoolHandle = std::unique_ptr<virStoragePool, Releaser<virStoragePoolFree>>;
 using VolumeHandle = std::unique_ptr<virStorageVol, Releaser<virStorageVolFree>>;
 using StreamHandle = std::unique_ptr<virStream, Releaser<virStreamFree>>;
 
-// `uri`, or the user's default if it is empty.
-std::string resolve_uri(const std::string& uri);
-Connection open_connection(const std::string& uri);
+// An open connection to a daemon. It stands for its virConnect in libvirt's calls.
+class Connection {
+ public:
+  explicit Connection(Daemon daemon);
+
+  operator virConnect*() const { return handle_.get(); }
+  const Daemon& daemon() const { return daemon_; }
+
+ private:
+  Daemon daemon_;
+  std::unique_ptr<virConnect, Releaser<virConnectClose>> handle_;
+};
 
 // Throws "cannot <action>" with this thread's last libvirt error.
 [[noreturn]] void throw_libvirt_error(const std::string& action, std::string hint = {});
@@ -55,8 +63,8 @@ std::string take_text(char* text, const std::string& action);
 
 // The result of one of the virXxxListAllYyy functions.
 template <typename Handle, typename Parent>
-std::vector<Handle> list_all(int (*list)(Parent*, typename Handle::pointer**, unsigned), Parent* parent,
-                             unsigned flags = 0) {
+std::vector<Handle> list_all(int (*list)(Parent*, typename Handle::pointer**, unsigned),
+                             std::type_identity_t<Parent*> parent, unsigned flags = 0) {
   typename Handle::pointer* items = nullptr;
   const int count = checked(list(parent, &items, flags), "list what libvirt has");
   std::vector<Handle> handles(items, items + count);

@@ -18,7 +18,7 @@ namespace {
 
 // What the machines ask of the host, taken together.
 struct HostRequirements {
-  std::string uri;
+  Daemon daemon;
   bool kvm = false;
   bool virtiofs = false;
   bool rsync = false;
@@ -29,7 +29,7 @@ struct HostRequirements {
 
   void add(const MachineSpec& spec, const fs::path& root) {
     const auto config = read_config(spec, root);
-    if (machines.empty()) uri = config.uri;
+    if (machines.empty()) daemon = config.daemon;
     if (config.emulator.empty()) architectures.insert(config.architecture);
     larger_disk |= config.root_size != 0;
     kvm |= config.driver == "kvm";
@@ -43,9 +43,9 @@ struct HostRequirements {
   }
 };
 
-Connection reach_daemon(const std::string& uri) {
+Connection reach_daemon(const Daemon& daemon) {
   try {
-    return open_connection(uri);
+    return Connection(daemon);
   } catch (const Error&) {
     if (!locate_program("libvirtd").empty() || !locate_program("virtqemud").empty()) throw;
     throw Error("libvirt's daemon is not installed",
@@ -53,20 +53,20 @@ Connection reach_daemon(const std::string& uri) {
   }
 }
 
-unsigned long version_of(virConnect* connection) {
+unsigned long version_of(const Connection& connection) {
   unsigned long version = 0;
   checked(virConnectGetLibVersion(connection, &version), "ask libvirt for its version");
   return version;
 }
 
-std::string describe_daemon(virConnect* connection, const std::string& uri,
-                            const std::set<std::string>& architectures) {
+std::string describe_daemon(const Connection& connection, const std::set<std::string>& architectures) {
   for (const auto& architecture : architectures) require_driver(connection, "qemu", architecture, {});
   const auto version = version_of(connection);
-  return fmt::format("version {}.{} at {}", version / 1'000'000, version / 1000 % 1000, uri);
+  return fmt::format("version {}.{} at {}", version / 1'000'000, version / 1000 % 1000,
+                     connection.daemon().uri);
 }
 
-std::string describe_kvm(virConnect* connection) {
+std::string describe_kvm(const Connection& connection) {
   if (!fs::exists("/dev/kvm")) {
     throw Error("/dev/kvm does not exist",
                 "Turn virtualisation on in the firmware, and run `sudo modprobe kvm_intel` (or kvm_amd). "
@@ -78,7 +78,7 @@ std::string describe_kvm(virConnect* connection) {
 }
 
 // Only a box can tell whether it is needed, so the lack of it is no problem yet.
-std::string describe_uefi(virConnect* connection) {
+std::string describe_uefi(const Connection& connection) {
   Config host;
   host.machine_type = host.is_arm() ? "virt" : "q35";
   try {
@@ -94,7 +94,7 @@ std::string describe_virtiofsd() {
   throw Error("not installed, so synced folders can only be copied", install_hint({"virtiofsd"}));
 }
 
-std::string describe_pool(virConnect* connection, const std::string& name, bool may_create) {
+std::string describe_pool(const Connection& connection, const std::string& name, bool may_create) {
   const PoolHandle pool(if_present(virStoragePoolLookupByName(connection, name.c_str()), "look for a pool"));
   if (!pool && may_create) return fmt::format("'{}' will be created", name);
   if (!pool) {
@@ -115,7 +115,7 @@ std::string describe_pool(virConnect* connection, const std::string& name, bool 
                           shell_quote(name)));
 }
 
-std::string describe_subnets(virConnect* connection, const Owner& owner,
+std::string describe_subnets(const Connection& connection, const Owner& owner,
                              std::vector<MachineCards>& machines) {
   // The networks that it designs must carry some project's mark.
   check_networks(connection, owner.id.empty() ? "new" : owner.id, machines);
@@ -131,22 +131,21 @@ std::vector<Diagnostic> diagnose_host(const Owner& owner, const std::vector<cons
     needs.add({.name = "default", .provider = "libvirt", .folders = {{owner.root, "/vagrant"}}}, owner.root);
   }
 
-  Connection daemon;
+  std::optional<Connection> daemon;
   std::vector diagnostics{run_check("engine", [&] {
-    const auto uri = resolve_uri(needs.uri);
-    daemon = reach_daemon(uri);
-    return describe_daemon(daemon.get(), uri, needs.architectures);
+    daemon = reach_daemon(needs.daemon);
+    return describe_daemon(*daemon, needs.architectures);
   })};
   if (diagnostics.front().remedy.empty()) {
-    if (needs.kvm) diagnostics.push_back(run_check("KVM", [&] { return describe_kvm(daemon.get()); }));
+    if (needs.kvm) diagnostics.push_back(run_check("KVM", [&] { return describe_kvm(*daemon); }));
     for (const auto& pool : needs.pools) {
       diagnostics.push_back(
-          run_check("pool", [&] { return describe_pool(daemon.get(), pool.first, pool.second); }));
+          run_check("pool", [&] { return describe_pool(*daemon, pool.first, pool.second); }));
     }
     diagnostics.push_back(
-        run_check("subnets", [&] { return describe_subnets(daemon.get(), owner, needs.machines); }));
-    diagnostics.push_back(run_check("firewall", [&] { return describe_firewall(version_of(daemon.get())); }));
-    diagnostics.push_back({"UEFI", describe_uefi(daemon.get())});
+        run_check("subnets", [&] { return describe_subnets(*daemon, owner, needs.machines); }));
+    diagnostics.push_back(run_check("firewall", [&] { return describe_firewall(version_of(*daemon)); }));
+    diagnostics.push_back({"UEFI", describe_uefi(*daemon)});
   }
   if (needs.virtiofs) diagnostics.push_back(run_check("virtiofsd", describe_virtiofsd));
   diagnostics.push_back(check_program("dnsmasq", "dnsmasq-base"));

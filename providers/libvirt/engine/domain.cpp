@@ -27,7 +27,7 @@ std::string hint_for_last_error() {
 
 }  // namespace
 
-std::optional<Domain> Domain::find(virConnect* connection, const std::string& project,
+std::optional<Domain> Domain::find(const Connection& connection, const std::string& project,
                                    const std::string& machine) {
   const auto uuid = domain_uuid(project, machine);
   DomainHandle handle(
@@ -36,12 +36,12 @@ std::optional<Domain> Domain::find(virConnect* connection, const std::string& pr
   return Domain(std::move(handle));
 }
 
-bool Domain::is_name_taken(virConnect* connection, const std::string& name) {
+bool Domain::is_name_taken(const Connection& connection, const std::string& name) {
   return DomainHandle(if_present(virDomainLookupByName(connection, name.c_str()), "look for " + name)) !=
          nullptr;
 }
 
-Domain Domain::define(virConnect* connection, const std::string& xml) {
+Domain Domain::define(const Connection& connection, const std::string& xml) {
   DomainHandle handle(virDomainDefineXML(connection, xml.c_str()));
   if (!handle) throw_libvirt_error("define the machine", hint_for_last_error());
   return Domain(std::move(handle));
@@ -144,7 +144,7 @@ void Domain::undefine(const std::string& users_nvram) const {
   checked(virDomainUndefineFlags(handle(), flags), "remove the machine");
 }
 
-std::vector<DomainUses> list_domain_uses(virConnect* connection) {
+std::vector<DomainUses> list_domain_uses(const Connection& connection) {
   std::vector<DomainUses> domains;
   for (const auto& domain : list_all<DomainHandle>(virConnectListAllDomains, connection)) {
     const auto xml = take_text(virDomainGetXMLDesc(domain.get(), 0), "read a domain");
@@ -168,7 +168,7 @@ std::vector<DomainUses> list_domain_uses(virConnect* connection) {
   return domains;
 }
 
-void require_driver(virConnect* connection, const std::string& driver, const std::string& architecture,
+void require_driver(const Connection& connection, const std::string& driver, const std::string& architecture,
                     const Location& where) {
   const auto abilities =
       parse_xml(take_text(virConnectGetCapabilities(connection), "ask what libvirt can run"));
@@ -185,7 +185,7 @@ void require_driver(virConnect* connection, const std::string& driver, const std
               install_hint({qemu_package(architecture)}));
 }
 
-void require_uefi(virConnect* connection, const Config& config) {
+void require_uefi(const Connection& connection, const Config& config) {
   const auto* architecture = config.architecture.empty() ? nullptr : config.architecture.c_str();
   const auto abilities =
       parse_xml(take_text(virConnectGetDomainCapabilities(connection, nullptr, architecture,

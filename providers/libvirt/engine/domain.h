@@ -14,10 +14,10 @@ namespace vprov::libvirt {
 // A machine as libvirt knows it.
 class Domain {
  public:
-  static std::optional<Domain> find(virConnect* connection, const std::string& project,
+  static std::optional<Domain> find(const Connection& connection, const std::string& project,
                                     const std::string& machine);
-  static bool is_name_taken(virConnect* connection, const std::string& name);
-  static Domain define(virConnect* connection, const std::string& xml);
+  static bool is_name_taken(const Connection& connection, const std::string& name);
+  static Domain define(const Connection& connection, const std::string& xml);
 
   virDomain* handle() const { return handle_.get(); }
   std::string name() const;
@@ -61,11 +61,11 @@ struct DomainUses {
   std::vector<std::string> files;
 };
 
-std::vector<DomainUses> list_domain_uses(virConnect* connection);
+std::vector<DomainUses> list_domain_uses(const Connection& connection);
 
 // Throws if libvirt cannot run machines with `driver` on this host. An empty `architecture` is any.
-void require_driver(virConnect* connection, const std::string& driver, const std::string& architecture,
+void require_driver(const Connection& connection, const std::string& driver, const std::string& architecture,
                     const Location& where);
-void require_uefi(virConnect* connection, const Config& config);
+void require_uefi(const Connection& connection, const Config& config);
 
 }  // namespace vprov::libvirt

@@ -11,7 +11,7 @@
 
 namespace vprov::libvirt {
 
-HostLock::HostLock(const std::string& subject, Task& task)
+HostLock::HostLock(const Connection& /*connection*/, const std::string& subject, Task& task)
     : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   sockaddr_un address{.sun_family = AF_UNIX};
   ("vprov-libvirt-" + hex_digest(subject)).copy(address.sun_path + 1, sizeof address.sun_path - 1);

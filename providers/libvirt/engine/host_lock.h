@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "engine/connection.h"
 #include "sdk/task.h"
 
 namespace vprov::libvirt {
@@ -11,7 +12,7 @@ namespace vprov::libvirt {
 // lock is a name in the abstract socket namespace. It ends with its holder.
 class HostLock {
  public:
-  HostLock(const std::string& subject, Task& task);
+  HostLock(const Connection& connection, const std::string& subject, Task& task);
 
  private:
   Fd socket_;

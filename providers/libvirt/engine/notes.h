@@ -24,7 +24,7 @@ struct Notes {
   void store_in(Instance& machine) const;
 };
 
-// Its management address.
+// How the guest is reached, by vprov and by others: at its management address.
 ssh::Target ssh_target(const Instance& machine, const fs::path& root);
 
 }  // namespace vprov::libvirt

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "config/names.h"
 #include "engine/diagnostics.h"
-#include "engine/machine.h"
+#include "engine/machine/machine.h"
 #include "engine/net/faults.h"
 #include "engine/net/networks.h"
 #include "engine/snapshots/box_maker.h"
@@ -48,8 +48,7 @@ class LibvirtProvider final : public Provider {
   explicit LibvirtProvider(Owner owner) : owner_(std::move(owner)) {}
 
   void check(const MachineSpec& spec, Findings& findings) const override {
-    const auto config = read_config(spec, owner_.root, findings);
-    findings.attempt([&] { resolve_uri(config.uri); });
+    read_config(spec, owner_.root, findings);
     ssh::check(spec, owner_.root, findings);
   }
 
@@ -104,7 +103,7 @@ class LibvirtProvider final : public Provider {
                             .address = machine->address}};
       }
     }
-    auto* daemon = connection(uri);
+    const auto& daemon = connection(uri);
     if (!fs::exists(uri_file()) || read_file(uri_file()) != uri) write_atomically(uri_file(), uri);
     Networks(daemon, owner_.id, task).set_up(cards);
     for (std::size_t index = 0; auto* machine : machines) {
@@ -120,7 +119,7 @@ class LibvirtProvider final : public Provider {
 
   void tear_down_networks(const std::vector<const Instance*>& machines, Task& task) override {
     if (!fs::exists(uri_file())) return;
-    auto* daemon = connection(read_file(uri_file()));
+    const auto& daemon = connection(read_file(uri_file()));
     std::set<std::string> names;
     for (const auto* machine : machines) names.insert(machine->spec.name);
     Networks(daemon, owner_.id, task).tear_down(names);
@@ -175,7 +174,7 @@ class LibvirtProvider final : public Provider {
   }
 
   void forget_box(const std::string& box_id, Task& task) override {
-    auto* daemon = connection(resolve_uri(""));
+    const auto& daemon = connection(config_of({}).daemon.uri);
     forget_box_volumes(daemon, box_id, task);
     remove_forgotten_box_volumes(daemon, task);
   }
@@ -193,16 +192,17 @@ class LibvirtProvider final : public Provider {
   // A machine stays with the daemon that has it, whatever the file or the environment says by now.
   std::string uri_of(const Instance& machine) const {
     const auto uri = Notes::of(machine).uri;
-    return uri.empty() ? resolve_uri(config_of(machine.spec).uri) : uri;
+    return uri.empty() ? config_of(machine.spec).daemon.uri : uri;
   }
 
   std::string common_uri(const std::vector<Instance*>& machines) {
     for (const auto* machine : machines) {
       if (find_domain(*machine)) return uri_of(*machine);
     }
-    auto uri = resolve_uri(config_of(machines.front()->spec).uri);
+    auto uri = config_of(machines.front()->spec).daemon.uri;
     for (const auto* machine : machines) {
-      if (const auto own = config_of(machine->spec).uri; own.find('?') != std::string::npos && own != uri) {
+      if (const auto own = config_of(machine->spec).daemon.uri;
+          own.find('?') != std::string::npos && own != uri) {
         throw Error(machine->spec.settings_for("libvirt").where,
                     "these machines name different libvirt daemons",
                     "Give all of a project's machines the same uri.");
@@ -211,11 +211,9 @@ class LibvirtProvider final : public Provider {
     return uri;
   }
 
-  virConnect* connection(const std::string& uri) {
+  const Connection& connection(const std::string& uri) {
     const std::lock_guard lock(mutex_);
-    auto& open = connections_[uri];
-    if (!open) open = open_connection(uri);
-    return open.get();
+    return connections_.try_emplace(uri, Daemon::at(uri)).first->second;
   }
 
   std::optional<Domain> find_domain(const Instance& machine) {
@@ -242,8 +240,10 @@ class LibvirtProvider final : public Provider {
   GuestFaults faults_{owner_};
   std::mutex mutex_;
   std::map<std::string, Connection> connections_;
-  CachedVolumes cached_{owner_, *this, [this](const std::string& uri) { return connection(uri); }};
-  VolumeSnapshots snapshots_{owner_, [this](const Instance& machine) { return connection(uri_of(machine)); }};
+  CachedVolumes cached_{owner_, *this,
+                        [this](const std::string& uri) -> const Connection& { return connection(uri); }};
+  VolumeSnapshots snapshots_{
+      owner_, [this](const Instance& machine) -> const Connection& { return connection(uri_of(machine)); }};
 };
 
 }  // namespace

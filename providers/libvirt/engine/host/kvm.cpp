@@ -57,7 +57,7 @@ bool fails_to_finish(virDomain* probe, const std::stop_token& stop) {
   return false;
 }
 
-bool probe_fails(virConnect* connection, const Pool& pool, const std::string& name, Task& task) {
+bool probe_fails(const Connection& connection, const Pool& pool, const std::string& name, Task& task) {
   const auto firmware = pool.replace({.name = name, .is_firmware = true}, counting_firmware());
   // libvirt ends it with the connection, whatever becomes of vprov.
   const DomainHandle probe(
@@ -76,7 +76,7 @@ const char* const kvm_hint =
     R"(into ~/.vagrant.d/Vagrantfile: )"
     R"(Vagrant.configure("2") { |c| c.vm.provider("libvirt") { |libvirt| libvirt.driver = "qemu" } })";
 
-bool is_kvm_broken(virConnect* connection, const Pool& pool, const std::string& name, Task& task) {
+bool is_kvm_broken(const Connection& connection, const Pool& pool, const std::string& name, Task& task) {
   const std::lock_guard lock(probe_mutex);
   if (!probe_failed) probe_failed = probe_fails(connection, pool, name, task);
   return *probe_failed;

@@ -57,7 +57,7 @@ void update_leases(const NetworkHandle& network) {
   apply(VIR_NETWORK_UPDATE_COMMAND_ADD_LAST, *stored, *live);
 }
 
-std::vector<KnownNetwork> list_networks(virConnect* connection, const std::string& project) {
+std::vector<KnownNetwork> list_networks(const Connection& connection, const std::string& project) {
   const auto domains = list_domain_uses(connection);
   std::vector<KnownNetwork> networks;
   for (const auto& handle : list_all<NetworkHandle>(virConnectListAllNetworks, connection)) {
@@ -80,16 +80,17 @@ void start_network(const NetworkHandle& network, const KnownNetwork& known) {
 
 }  // namespace
 
-void check_networks(virConnect* connection, const std::string& project, std::vector<MachineCards>& machines) {
+void check_networks(const Connection& connection, const std::string& project,
+                    std::vector<MachineCards>& machines) {
   const auto existing = list_networks(connection, project);
   plan_networks(project, machines, existing, host_subnets_outside(existing));
 }
 
-Networks::Networks(virConnect* connection, std::string project, Task& task)
+Networks::Networks(const Connection& connection, std::string project, Task& task)
     : connection_(connection), project_(std::move(project)), task_(task) {}
 
 HostLock Networks::lock() const {
-  return {"libvirt's networks", task_};
+  return {connection_, "libvirt's networks", task_};
 }
 
 NetworkHandle Networks::find(const std::string& name) const {

@@ -14,7 +14,7 @@ namespace vprov::libvirt {
 // libvirt's networks, on behalf of one project.
 class Networks {
  public:
-  Networks(virConnect* connection, std::string project, Task& task);
+  Networks(const Connection& connection, std::string project, Task& task);
 
   // Chooses the addresses of the project's machines, and makes and starts the networks for them.
   void set_up(std::vector<MachineCards>& machines) const;
@@ -33,12 +33,13 @@ class Networks {
   void remove(const std::string& name) const;
   void require_unused(const Claim& other, const Card& card) const;
 
-  virConnect* connection_;
+  const Connection& connection_;
   std::string project_;
   Task& task_;
 };
 
 // Throws what Networks::set_up would, and changes no network.
-void check_networks(virConnect* connection, const std::string& project, std::vector<MachineCards>& machines);
+void check_networks(const Connection& connection, const std::string& project,
+                    std::vector<MachineCards>& machines);
 
 }  // namespace vprov::libvirt

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "config/names.h"
-#include "engine/machine.h"
+#include "engine/machine/machine.h"
 #include "engine/storage/volume_copy.h"
 #include "sdk/guest/hand_over.h"
 
@@ -54,7 +54,7 @@ std::vector<std::string> settings_of_box(const Instance& machine) {
 
 }  // namespace
 
-BoxParts run_box_maker(virConnect* connection, const Owner& owner, const Instance& machine,
+BoxParts run_box_maker(const Connection& connection, const Owner& owner, const Instance& machine,
                        const fs::path& folder, Task& task) {
   const auto maker = box_maker_of(machine);
   make_private_folder(maker.folder);
@@ -85,13 +85,12 @@ BoxParts run_box_maker(virConnect* connection, const Owner& owner, const Instanc
   booted.halt(Halt::graceful);
   for (const auto& drive : parts.drives) {
     const auto name = fs::path(drive.file).filename().string();
-    download_flattened(notes.uri, pool, prefix + name, fmt::format("{}flat+{}", prefix, name), drive.file,
-                       task);
+    download_flattened(pool, prefix + name, fmt::format("{}flat+{}", prefix, name), drive.file, task);
   }
   return parts;
 }
 
-void remove_box_maker(virConnect* connection, const Owner& owner, const Instance& machine, Task& task) {
+void remove_box_maker(const Connection& connection, const Owner& owner, const Instance& machine, Task& task) {
   if (!fs::exists(machine.folder / "box-maker")) return;
   const auto maker = box_maker_of(machine);
   Machine(connection, owner, maker, task).destroy();

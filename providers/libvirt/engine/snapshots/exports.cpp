@@ -54,11 +54,11 @@ Json VolumeExports::export_copy(const Instance& machine, const SavedDisks& saved
       if (volume.name_in_copy() != wanted.name_in_copy()) continue;
       const auto pool = Pool::open(connect_(machine), volume.pool, {}, task);
       if (is_box_drive(machine, volume)) {
-        download_flattened(notes.uri, pool, prefix + volume.name,
+        download_flattened(pool, prefix + volume.name,
                            disk_set_prefix(owner_.id, machine.spec.name, "export") + volume.name,
                            folder / file, task);
       } else {
-        download_volume(notes.uri, pool, prefix + volume.name_in_copy(), folder / file, task);
+        download_volume(pool, prefix + volume.name_in_copy(), folder / file, task);
       }
     }
   }
@@ -84,8 +84,8 @@ Json VolumeExports::import_copy(Instance& machine, const Json& notes, const fs::
     const auto config = read_config(machine.spec, owner_.root);
     const auto pool =
         Pool::open(connect_(machine), volume.pool, volume.pool == config.pool ? config.pool_path : "", task);
-    upload_volume(own.uri, pool, file,
-                  disk_set_prefix(owner_.id, machine.spec.name, id) + volume.name_in_copy(), task);
+    upload_volume(pool, file, disk_set_prefix(owner_.id, machine.spec.name, id) + volume.name_in_copy(),
+                  task);
   }
   if (own.definition.empty()) {
     own.devices = notes.at("emulated_devices").get<bool>() ? Devices::emulated : Devices::virtio;

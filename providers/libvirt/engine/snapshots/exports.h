@@ -8,7 +8,7 @@
 
 namespace vprov::libvirt {
 
-using Connect = std::function<virConnect*(const Instance&)>;
+using Connect = std::function<const Connection&(const Instance&)>;
 
 // Each volume travels as a file whose name ends in its format. Memory does not: libvirt would refuse it for
 // another machine, and it holds a definition that libvirt would carry out as root.

@@ -110,7 +110,7 @@ void PendingMemory::store(const Instance& machine) const {
   write_atomically(pending_memory_file(machine), to_text(*this));
 }
 
-std::string PendingMemory::last_writes(virConnect* connection, const std::string& disks) {
+std::string PendingMemory::last_writes(const Connection& connection, const std::string& disks) {
   std::set<std::string> times;
   for (const auto& pool : Pool::all_running(connection)) {
     for (const auto& volume : pool.volumes(disks)) {
@@ -120,7 +120,7 @@ std::string PendingMemory::last_writes(virConnect* connection, const std::string
   return join({times.begin(), times.end()});
 }
 
-void PendingMemory::load(virConnect* connection, const Domain& domain, const Instance& machine,
+void PendingMemory::load(const Connection& connection, const Domain& domain, const Instance& machine,
                          Task& task) const {
   if (last_writes(connection, disks) != written) throw Error("its disks have changed since the restore");
   if (Json(Notes::of(machine).attachments) != memory.attachments) throw Error("its networks have changed");

@@ -40,9 +40,9 @@ struct PendingMemory {
   static void discard(const Instance& machine);
   void store(const Instance& machine) const;
 
-  static std::string last_writes(virConnect* connection, const std::string& disks);
+  static std::string last_writes(const Connection& connection, const std::string& disks);
   // Starts the stopped machine from it, paused and without folders. Throws an Error if that cannot be.
-  void load(virConnect* connection, const Domain& domain, const Instance& machine, Task& task) const;
+  void load(const Connection& connection, const Domain& domain, const Instance& machine, Task& task) const;
 };
 
 }  // namespace vprov::libvirt

@@ -30,7 +30,7 @@ std::vector<std::string> writable_files(const Domain& domain) {
   return files;
 }
 
-bool is_in_use(virConnect* connection, const std::string& file) {
+bool is_in_use(const Connection& connection, const std::string& file) {
   return std::ranges::any_of(list_domain_uses(connection), [&](const DomainUses& uses) {
     return uses.active && std::ranges::count(uses.files, file) > 0;
   });
@@ -91,7 +91,7 @@ Json VolumeSnapshots::save(const Instance& machine, const std::string& id, Task&
   const auto notes = Notes::of(machine);
   for (const auto& volume : saved) {
     const auto start = volume.shared ? shared_volume_prefix(owner_.id) : prefix(machine, notes.disks);
-    copy_volume(notes.uri, Pool::open(connect_(machine), volume.pool, {}, task), start + volume.name,
+    copy_volume(Pool::open(connect_(machine), volume.pool, {}, task), start + volume.name,
                 prefix(machine, id) + volume.name_in_copy(), task);
   }
   if (std::ranges::all_of(saved, &SavedVolume::shared)) {
@@ -146,8 +146,7 @@ void VolumeSnapshots::prepare_restore(const Instance& machine, const SavedDisks&
   for (const SavedVolume volume : saved.notes) {
     if (volume.shared) continue;
     const auto pool = Pool::open(connect_(machine), volume.pool, {}, task);
-    copy_volume(Notes::of(machine).uri, pool, prefix(machine, saved.id) + volume.name,
-                prefix(machine, id) + volume.name, task);
+    copy_volume(pool, prefix(machine, saved.id) + volume.name, prefix(machine, id) + volume.name, task);
     pool.refresh();  // Or it would pass for the empty raw file that it began as.
   }
 }
@@ -176,7 +175,7 @@ bool VolumeSnapshots::restore_shared_disks(const Instance& machine, const SavedD
   for (const SavedVolume volume : saved.notes) {
     if (!volume.shared) continue;
     const auto pool = Pool::open(connect_(machine), volume.pool, {}, task);
-    const auto lock = lock_named_disk(volume.name, task);
+    const auto lock = lock_named_disk(pool, volume.name, task);
     const auto name = shared_volume_prefix(owner_.id) + volume.name;
     const auto source = prefix(machine, saved.id) + volume.name_in_copy();
     const auto present = pool.find(name);
@@ -191,7 +190,7 @@ bool VolumeSnapshots::restore_shared_disks(const Instance& machine, const SavedD
       continue;
     }
     if (present) present.remove();
-    copy_volume(Notes::of(machine).uri, pool, source, name, task);
+    copy_volume(pool, source, name, task);
     pool.refresh();
   }
   return has_all;
@@ -223,7 +222,7 @@ void VolumeSnapshots::keep_pending_memory(const Instance& machine, const std::se
   const auto pool = Pool::open(connect_(machine), pending->memory.pool, {}, task);
   const auto name = pending->disks + "memory";
   if (const auto partial = pool.find(name)) partial.remove();
-  copy_volume(Notes::of(machine).uri, pool, std::exchange(pending->memory.volume, name), name, task);
+  copy_volume(pool, std::exchange(pending->memory.volume, name), name, task);
   pending->store(machine);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/machine.h"
+#include "engine/machine/machine.h"
 #include "engine/snapshots/exports.h"
 #include "engine/snapshots/saved_volume.h"
 #include "sdk/snapshots.h"

@@ -18,8 +18,8 @@ std::string box_prefix(const std::string& box_id) {
   return box_volume_start + box_id + "+";
 }
 
-HostLock lock_box(const std::string& prefix, Task& task) {
-  return {fmt::format("the upload of {}*", prefix), task};
+HostLock lock_box(const Connection& connection, const std::string& prefix, Task& task) {
+  return {connection, fmt::format("the upload of {}*", prefix), task};
 }
 
 std::string drive_name(const BoxImage& box, std::size_t index) {
@@ -75,7 +75,7 @@ void upload_box(const Pool& pool, const BoxImage& box, Task& task) {
 
 }  // namespace
 
-bool backs_any_volume(virConnect* connection, const Pool& pool, const std::string& prefix) {
+bool backs_any_volume(const Connection& connection, const Pool& pool, const std::string& prefix) {
   std::set<std::string> paths;
   for (const auto& volume : pool.volumes(prefix)) paths.insert(volume.path());
   return std::ranges::any_of(Pool::all_running(connection), [&](const Pool& other) {
@@ -85,7 +85,7 @@ bool backs_any_volume(virConnect* connection, const Pool& pool, const std::strin
 }
 
 BoxVolumes::BoxVolumes(const Pool& pool, const BoxImage& box, Task& task)
-    : lock_(lock_box(box_prefix(box.id), task)), paths_(complete_drives(pool, box)) {
+    : lock_(lock_box(pool.connection(), box_prefix(box.id), task)), paths_(complete_drives(pool, box)) {
   const auto prefix = box_prefix(box.id);
   if (!paths_.empty()) {
     if (const auto mark = pool.find(prefix + forgotten_mark)) mark.remove();
@@ -101,9 +101,9 @@ BoxVolumes::BoxVolumes(const Pool& pool, const BoxImage& box, Task& task)
   paths_ = complete_drives(pool, box);
 }
 
-void forget_box_volumes(virConnect* connection, const std::string& box_id, Task& task) {
+void forget_box_volumes(const Connection& connection, const std::string& box_id, Task& task) {
   const auto prefix = box_prefix(box_id);
-  const auto lock = lock_box(prefix, task);
+  const auto lock = lock_box(connection, prefix, task);
   start_pool_if_present(connection, "default");
   for (const auto& pool : Pool::all_running(connection)) {
     if (pool.volumes(prefix).empty() || pool.find(prefix + forgotten_mark)) continue;
@@ -111,13 +111,13 @@ void forget_box_volumes(virConnect* connection, const std::string& box_id, Task&
   }
 }
 
-void remove_forgotten_box_volumes(virConnect* connection, Task& task) {
+void remove_forgotten_box_volumes(const Connection& connection, Task& task) {
   for (const auto& pool : Pool::all_running(connection)) {
     for (const auto& volume : pool.volumes(box_volume_start)) {
       const auto name = volume.name();
       const auto prefix = name.substr(0, name.find('+') + 1);
       if (name != prefix + forgotten_mark) continue;
-      const auto lock = lock_box(prefix, task);
+      const auto lock = lock_box(connection, prefix, task);
       if (pool.find(name) && !backs_any_volume(connection, pool, prefix)) remove_box(pool, prefix);
     }
   }

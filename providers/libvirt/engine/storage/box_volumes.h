@@ -24,11 +24,11 @@ class BoxVolumes {
 };
 
 // Whether a volume of any pool is backed by one of those in `pool` whose names start with `prefix`.
-bool backs_any_volume(virConnect* connection, const Pool& pool, const std::string& prefix);
+bool backs_any_volume(const Connection& connection, const Pool& pool, const std::string& prefix);
 
 // Marks the volumes of a box for remove_forgotten_box_volumes.
-void forget_box_volumes(virConnect* connection, const std::string& box_id, Task& task);
+void forget_box_volumes(const Connection& connection, const std::string& box_id, Task& task);
 // Removes the volumes of forgotten boxes that no overlay needs any longer.
-void remove_forgotten_box_volumes(virConnect* connection, Task& task);
+void remove_forgotten_box_volumes(const Connection& connection, Task& task);
 
 }  // namespace vprov::libvirt

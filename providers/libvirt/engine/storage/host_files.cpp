@@ -39,7 +39,7 @@ DomainParts::File within_qemus_reach(const std::string& path, const Pool& pool, 
       fmt::format("{} {} {}", file.string(), size, fs::last_write_time(file).time_since_epoch().count()));
   const auto name = fmt::format("{}copy+{}+{}", shared_volume_prefix(project), version.substr(0, 12),
                                 plain_name(file.filename()));
-  const auto lock = lock_named_disk(name, task);
+  const auto lock = lock_named_disk(pool, name, task);
   // A copy starts empty, so one that was cut short is too small.
   if (const auto old = pool.find(name)) {
     if (old.file_size() == size) return {old.path(), "raw"};

@@ -14,7 +14,7 @@ namespace {
 
 const char* const default_pool_folder = "/var/lib/libvirt/images";
 
-PoolHandle look_up_pool(virConnect* connection, const std::string& name) {
+PoolHandle look_up_pool(const Connection& connection, const std::string& name) {
   PoolHandle pool(if_present(virStoragePoolLookupByName(connection, name.c_str()), "look for a pool"));
   // libvirt allows one pool a folder, and virt-manager may have given that one another name.
   if (!pool && name == "default") {
@@ -28,7 +28,7 @@ void checked_unless_active(int status, const std::string& action) {
   if (status < 0 && virGetLastErrorCode() != VIR_ERR_OPERATION_INVALID) throw_libvirt_error(action);
 }
 
-PoolHandle define_pool(virConnect* connection, const std::string& name, const std::string& folder) {
+PoolHandle define_pool(const Connection& connection, const std::string& name, const std::string& folder) {
   const auto* hint =
       "Name one that `virsh -c qemu:///system pool-list` shows, with libvirt.storage_pool_name.";
   if (name != "default" && folder.empty()) {
@@ -119,35 +119,36 @@ void Volume::upload(std::istream& source, const std::function<void(std::uint64_t
   checked(virStreamFinish(stream.get()), action);
 }
 
-void start_pool_if_present(virConnect* connection, const std::string& name) {
+void start_pool_if_present(const Connection& connection, const std::string& name) {
   const auto pool = look_up_pool(connection, name);
   if (!pool || virStoragePoolIsActive(pool.get()) == 1) return;
   checked_unless_active(virStoragePoolCreate(pool.get(), 0),
                         fmt::format("start the storage pool '{}'", name));
 }
 
-Pool Pool::open(virConnect* connection, const std::string& name, const std::string& folder, Task& task) {
-  const HostLock lock("libvirt's storage pools", task);
+Pool Pool::open(const Connection& connection, const std::string& name, const std::string& folder,
+                Task& task) {
+  const HostLock lock(connection, "libvirt's storage pools", task);
   auto pool = look_up_pool(connection, name);
   if (!pool) pool = define_pool(connection, name, folder);
   start_pool_if_present(connection, name);
   if (!folder.empty() && !PoolHandle(virStoragePoolLookupByTargetPath(connection, folder.c_str()))) {
     task.warn(fmt::format("storage_pool_path has no effect: the pool '{}' already exists elsewhere", name));
   }
-  return Pool(std::move(pool));
+  return Pool(connection, std::move(pool));
 }
 
-std::optional<Pool> Pool::open_if_present(virConnect* connection, const std::string& name) {
+std::optional<Pool> Pool::open_if_present(const Connection& connection, const std::string& name) {
   start_pool_if_present(connection, name);
   auto pool = look_up_pool(connection, name);
-  return pool ? std::optional(Pool(std::move(pool))) : std::nullopt;
+  return pool ? std::optional(Pool(connection, std::move(pool))) : std::nullopt;
 }
 
-std::vector<Pool> Pool::all_running(virConnect* connection) {
+std::vector<Pool> Pool::all_running(const Connection& connection) {
   std::vector<Pool> pools;
   for (auto& handle : list_all<PoolHandle>(virConnectListAllStoragePools, connection,
                                            VIR_CONNECT_LIST_STORAGE_POOLS_ACTIVE)) {
-    pools.push_back(Pool(std::move(handle)));
+    pools.push_back(Pool(connection, std::move(handle)));
   }
   return pools;
 }

@@ -53,10 +53,12 @@ struct NewVolume {
 class Pool {
  public:
   // Starts it if need be. A missing pool is created if it is the default one, or if there is a `folder`.
-  static Pool open(virConnect* connection, const std::string& name, const std::string& folder, Task& task);
-  static std::optional<Pool> open_if_present(virConnect* connection, const std::string& name);
-  static std::vector<Pool> all_running(virConnect* connection);
+  static Pool open(const Connection& connection, const std::string& name, const std::string& folder,
+                   Task& task);
+  static std::optional<Pool> open_if_present(const Connection& connection, const std::string& name);
+  static std::vector<Pool> all_running(const Connection& connection);
 
+  const Connection& connection() const { return *connection_; }
   std::string name() const;
   Volume find(const std::string& name) const;
   // With `content`, it holds what a guest would see in that one.
@@ -70,12 +72,14 @@ class Pool {
   void require_space(std::uint64_t bytes, const std::string& purpose) const;
 
  private:
-  explicit Pool(PoolHandle handle) : handle_(std::move(handle)) {}
+  Pool(const Connection& connection, PoolHandle handle)
+      : connection_(&connection), handle_(std::move(handle)) {}
 
+  const Connection* connection_;
   PoolHandle handle_;
 };
 
 // For a pool that may have been left stopped when the host restarted.
-void start_pool_if_present(virConnect* connection, const std::string& name);
+void start_pool_if_present(const Connection& connection, const std::string& name);
 
 }  // namespace vprov::libvirt

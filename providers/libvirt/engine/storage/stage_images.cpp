@@ -71,9 +71,8 @@ Json CachedVolumes::felt_settings(const MachineSpec& scratch) const {
 std::optional<ImageBase> CachedVolumes::find_base(const Instance& machine) {
   if (!machine.box) return std::nullopt;
   const auto config = read_config(machine.spec, owner_.root);
-  return ImageBase{digest_of(*machine.box),
-                   machine.box->architecture,
-                   {.place = resolve_uri(config.uri) + " " + config.pool}};
+  return ImageBase{
+      digest_of(*machine.box), machine.box->architecture, {.place = config.daemon.uri + " " + config.pool}};
 }
 
 ImageBase CachedVolumes::obtain_base(const Instance& machine, Task& /*task*/) {
@@ -104,14 +103,13 @@ std::uint64_t CachedVolumes::save(Instance& scratch, StageImage& image, Task& ta
   guest.reset();
   provider_.halt(scratch, Halt::graceful, task);
 
-  auto* connection = connect_(uri_at(image));
+  const auto& connection = connect_(uri_at(image));
   const auto config = read_config(scratch.spec, owner_.root);
   const Storage storage(connection, owner_.id, scratch, {}, config, task);
   const auto pool = Pool::open(connection, config.pool, {}, task);
   image.notes = {{"drives", scratch.box.value().drives.size()}, {"identity", identity}};
   for (std::size_t drive = 0; drive < scratch.box->drives.size(); ++drive) {
-    copy_volume(uri_at(image), pool, storage.overlay_name(drive), cache_prefix(image) + layer_file(drive),
-                task);
+    copy_volume(pool, storage.overlay_name(drive), cache_prefix(image) + layer_file(drive), task);
   }
   return size_of(image, pool);
 }
@@ -130,7 +128,7 @@ bool CachedVolumes::has(const StageImage& image) {
 }
 
 bool CachedVolumes::remove(const StageImage& image, Task& task) {
-  auto* connection = connect_(uri_at(image));
+  const auto& connection = connect_(uri_at(image));
   const auto pool = pool_of(image);
   if (!pool) return true;
   if (backs_any_volume(connection, *pool, cache_prefix(image))) return false;
@@ -144,7 +142,7 @@ void CachedVolumes::send(const StageImage& image, Parcel& parcel, Task& task) {
   const auto pool = pool_of(image).value();
   for (std::size_t drive = 0; const auto& volume : drives_of(image, pool)) {
     const auto file = parcel.folder / layer_file(drive++);
-    download_volume(uri_at(image), pool, volume.name(), file, task);
+    download_volume(pool, volume.name(), file, task);
     set_backing(file, {}, task);
   }
   parcel.notes = {{"identity", image.notes.at("identity")}};
@@ -162,7 +160,7 @@ std::uint64_t CachedVolumes::receive(const Instance& scratch, const Parcel& parc
   for (std::size_t drive = 0; drive < below.size(); ++drive) {
     const auto file = parcel.folder / layer_file(drive);
     set_backing(file, below[drive], task);
-    upload_volume(uri_at(image), pool, file, cache_prefix(image) + layer_file(drive), task);
+    upload_volume(pool, file, cache_prefix(image) + layer_file(drive), task);
   }
   return size_of(image, pool);
 }

@@ -13,7 +13,7 @@ namespace vprov::libvirt {
 // are backed by the layer below, and in the end by the box.
 class CachedVolumes : public StageImages {
  public:
-  using Connect = std::function<virConnect*(const std::string& uri)>;
+  using Connect = std::function<const Connection&(const std::string& uri)>;
 
   CachedVolumes(const Owner& owner, Provider& provider, Connect connect)
       : owner_(owner), provider_(provider), connect_(std::move(connect)) {}

@@ -69,8 +69,8 @@ void require_file(const std::string& path, const char* noun, const Location& whe
 
 }  // namespace
 
-Storage::Storage(virConnect* connection, std::string project, const Instance& machine, const std::string& set,
-                 const Config& config, Task& task)
+Storage::Storage(const Connection& connection, std::string project, const Instance& machine,
+                 const std::string& set, const Config& config, Task& task)
     : connection_(connection),
       project_(std::move(project)),
       machine_prefix_(machine_volume_prefix(project_, machine.spec.name)),
@@ -180,7 +180,7 @@ DomainParts::File Storage::own_disk(const ExtraDisk& disk) const {
 // A volume that has the very name in the file is the user's, and is never resized or removed.
 DomainParts::File Storage::named_disk(const ExtraDisk& disk) const {
   const auto pool = open_pool(disk.pool);
-  const auto lock = lock_named_disk(distinct_name(disk.path), task_);
+  const auto lock = lock_named_disk(pool, distinct_name(disk.path), task_);
   const auto ours = shared_volume_name(project_, disk);
   if (const auto volume = pool.find(ours)) {
     if (disk.allow_existing) mark_as_kept(pool, volume);
@@ -235,7 +235,7 @@ void Storage::report_kept_disks() const {
   }
 }
 
-std::vector<Pool> start_and_list_pools(virConnect* connection, const Config& config) {
+std::vector<Pool> start_and_list_pools(const Connection& connection, const Config& config) {
   start_pool_if_present(connection, config.pool);
   for (const auto& disk : config.disks) {
     if (!disk.pool.empty()) start_pool_if_present(connection, disk.pool);
@@ -243,15 +243,15 @@ std::vector<Pool> start_and_list_pools(virConnect* connection, const Config& con
   return Pool::all_running(connection);
 }
 
-HostLock lock_named_disk(const std::string& name, Task& task) {
-  return {"the disk " + name, task};
+HostLock lock_named_disk(const Pool& pool, const std::string& name, Task& task) {
+  return {pool.connection(), "the disk " + name, task};
 }
 
 bool is_kept(const Pool& pool, const Volume& volume) {
   return volume.name().ends_with(keep_mark) || pool.find(volume.name() + keep_mark);
 }
 
-void remove_unused_shared_disks(virConnect* connection, const std::string& project) {
+void remove_unused_shared_disks(const Connection& connection, const std::string& project) {
   for (const auto& pool : Pool::all_running(connection)) {
     for (const auto& volume : pool.volumes(shared_volume_prefix(project))) {
       const auto has_it = [path = volume.path()](const DomainUses& uses) {

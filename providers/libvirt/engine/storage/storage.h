@@ -13,7 +13,7 @@ namespace vprov::libvirt {
 // One machine's volumes.
 class Storage {
  public:
-  Storage(virConnect* connection, std::string project, const Instance& machine, const std::string& set,
+  Storage(const Connection& connection, std::string project, const Instance& machine, const std::string& set,
           const Config& config, Task& task);
 
   // Puts new overlays on the drives of the box, or of the machine's cached image.
@@ -38,7 +38,7 @@ class Storage {
   std::string blank_volume(const Pool& pool, const std::string& ending, std::uint64_t size) const;
   bool needs_uefi_variables() const { return config_.uefi && config_.nvram.empty(); }
 
-  virConnect* connection_;
+  const Connection& connection_;
   std::string project_;
   std::string machine_prefix_;
   std::string prefix_;  // Of the set in use.
@@ -48,15 +48,15 @@ class Storage {
 };
 
 // Every running pool, after starting those that `config` names.
-std::vector<Pool> start_and_list_pools(virConnect* connection, const Config& config);
+std::vector<Pool> start_and_list_pools(const Connection& connection, const Config& config);
 
 // Held while a disk that machines know by name is made or replaced. `name` is the distinct_name of its path.
-HostLock lock_named_disk(const std::string& name, Task& task);
+HostLock lock_named_disk(const Pool& pool, const std::string& name, Task& task);
 
 // Whether a volume that vprov made has become the user's through `allow_existing`, or is the mark of that.
 bool is_kept(const Pool& pool, const Volume& volume);
 
 // Removes the disks that vprov made for the project's machines to share, once no machine has them.
-void remove_unused_shared_disks(virConnect* connection, const std::string& project);
+void remove_unused_shared_disks(const Connection& connection, const std::string& project);
 
 }  // namespace vprov::libvirt

@@ -16,11 +16,11 @@ class CopyEnd {
  public:
   enum class Way { from, to };
 
-  CopyEnd(const std::string& uri, const Volume& volume, Way way)
+  CopyEnd(const Pool& pool, const Volume& volume, Way way)
       : action_("copy the volume " + volume.name()),
-        connection_(open_connection(uri)),
-        volume_(checked(virStorageVolLookupByPath(connection_.get(), volume.path().c_str()), action_)),
-        stream_(checked(virStreamNew(connection_.get(), 0), action_)) {
+        connection_(pool.connection().daemon()),
+        volume_(checked(virStorageVolLookupByPath(connection_, volume.path().c_str()), action_)),
+        stream_(checked(virStreamNew(connection_, 0), action_)) {
     checked(way == Way::from ? virStorageVolDownload(volume_.get(), stream_.get(), 0, 0,
                                                      VIR_STORAGE_VOL_DOWNLOAD_SPARSE_STREAM)
                              : virStorageVolUpload(volume_.get(), stream_.get(), 0, 0,
@@ -78,13 +78,12 @@ Volume require_volume(const Pool& pool, const std::string& name) {
 
 }  // namespace
 
-void copy_volume(const std::string& uri, const Pool& pool, const std::string& source, const std::string& name,
-                 Task& task) {
+void copy_volume(const Pool& pool, const std::string& source, const std::string& name, Task& task) {
   const auto original = require_volume(pool, source);
   CopyProgress progress{task, original.info().allocation};
   pool.require_space(progress.total, "a copy of a disk");
-  const CopyEnd to(uri, pool.create({name}), CopyEnd::Way::to);
-  CopyEnd(uri, original, CopyEnd::Way::from)
+  const CopyEnd to(pool, pool.create({name}), CopyEnd::Way::to);
+  CopyEnd(pool, original, CopyEnd::Way::from)
       .receive(
           [&](std::string_view bytes) {
             to.send(bytes);
@@ -94,12 +93,11 @@ void copy_volume(const std::string& uri, const Pool& pool, const std::string& so
   to.finish();
 }
 
-void download_volume(const std::string& uri, const Pool& pool, const std::string& source,
-                     const fs::path& file, Task& task) {
+void download_volume(const Pool& pool, const std::string& source, const fs::path& file, Task& task) {
   const auto original = require_volume(pool, source);
   CopyProgress progress{task, original.info().allocation};
   const auto to = open_file(file, O_WRONLY | O_CREAT | O_EXCL);
-  CopyEnd(uri, original, CopyEnd::Way::from)
+  CopyEnd(pool, original, CopyEnd::Way::from)
       .receive(
           [&](std::string_view bytes) {
             write_all(to, bytes);
@@ -111,14 +109,13 @@ void download_volume(const std::string& uri, const Pool& pool, const std::string
           });
 }
 
-void upload_volume(const std::string& uri, const Pool& pool, const fs::path& file, const std::string& name,
-                   Task& task) {
+void upload_volume(const Pool& pool, const fs::path& file, const std::string& name, Task& task) {
   const auto from = open_file(file, O_RDONLY);
   struct stat status {};
   if (::fstat(from.get(), &status) != 0) throw_errno("cannot read " + file.string());
   pool.require_space(status.st_blocks * S_BLKSIZE, "a disk");
   CopyProgress progress{task, static_cast<std::uint64_t>(status.st_size)};
-  const CopyEnd to(uri, pool.create({name}), CopyEnd::Way::to);
+  const CopyEnd to(pool, pool.create({name}), CopyEnd::Way::to);
   std::string chunk(copy_chunk, '\0');
   while (const auto count = TEMP_FAILURE_RETRY(::read(from.get(), chunk.data(), chunk.size()))) {
     if (count < 0) throw_errno("cannot read " + file.string());
@@ -129,8 +126,8 @@ void upload_volume(const std::string& uri, const Pool& pool, const fs::path& fil
   to.finish();
 }
 
-void download_flattened(const std::string& uri, const Pool& pool, const std::string& source,
-                        const std::string& spare, const fs::path& file, Task& task) {
+void download_flattened(const Pool& pool, const std::string& source, const std::string& spare,
+                        const fs::path& file, Task& task) {
   pool.refresh();  // A copy passes for a raw file until then.
   const auto original = require_volume(pool, source);
   if (original.format() != "qcow2") {
@@ -139,7 +136,7 @@ void download_flattened(const std::string& uri, const Pool& pool, const std::str
   }
   task.say("merging its disk with the box's");
   const auto flat = pool.create({spare, original.info().capacity, "qcow2"}, &original);
-  download_volume(uri, pool, spare, file, task);
+  download_volume(pool, spare, file, task);
   flat.remove();
 }
 

@@ -9,6 +9,10 @@
 
 namespace vprov::libvirt {
 
+// This file in the machine's folder says that the guest has been set up since vprov booted it.
+// It holds the Domain::run_id of the last set-up.
+inline constexpr const char* set_up_mark = "guest-is-set-up";
+
 // Whether a running machine was booted behind vprov's back, as by `autostart`, or has lost its forwarded
 // ports.
 bool needs_start(const Instance& machine, const Domain& domain, const Config& config);
@@ -18,7 +22,7 @@ class Machine {
  public:
   enum class Folders { copy, leave };  // What a boot does with rsync folders.
 
-  Machine(virConnect* connection, const Owner& owner, const Instance& instance, Task& task);
+  Machine(const Connection& connection, const Owner& owner, const Instance& instance, Task& task);
 
   const Notes& notes() const { return notes_; }
 
@@ -39,6 +43,8 @@ class Machine {
   MachineCards cards() const;
   std::string free_name() const;
   bool is_from_virtualbox() const;
+  Location driver_line() const;
+  void require_no_file_at_sockets() const;
 
   Devices likely_devices() const;
   Domain define_with(Devices devices);
@@ -55,7 +61,7 @@ class Machine {
   bool shut_down(const Domain& domain) const;
   void end_host_processes() const;
 
-  virConnect* connection_;
+  const Connection& connection_;
   const Owner& owner_;
   const Instance& instance_;
   Task& task_;

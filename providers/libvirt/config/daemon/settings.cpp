@@ -1,0 +1,124 @@
+// Which daemon a machine's settings select, as in vagrant-libvirt.
+#include <fmt/core.h>
+
+#include "base/environment.h"
+#include "base/text.h"
+#include "config/sections.h"
+
+namespace vprov::libvirt {
+namespace {
+
+// The settings from which a URI is made, or which fill its gaps.
+struct DaemonSettings {
+  explicit DaemonSettings(Reader& libvirt)
+      : host(libvirt.text("host")),
+        port(libvirt.number("port", 0, 65535)),
+        user(libvirt.text("username")),
+        key(libvirt.text("id_ssh_key_file")),
+        socket(libvirt.text("socket")),
+        by_ssh(libvirt.flag("connect_via_ssh", !key.empty())),
+        session(libvirt.flag("qemu_use_session")) {}
+
+  bool is_local() const { return !by_ssh && is_among(host, {"", "localhost", "127.0.0.1"}); }
+
+  std::string uri() const {
+    const auto* path = session ? "session" : "system";
+    if (is_local())
+      return fmt::format("qemu:///{}{}", path, socket.empty() ? "" : "?socket=" + uri_escaped(socket));
+    const bool is_ipv6 = host.find(':') != host.rfind(':') && !host.starts_with('[');
+    return fmt::format("qemu{}://{}/{}{}", by_ssh ? "+ssh" : "", is_ipv6 ? "[" + host + "]" : host, path,
+                       by_ssh ? "?no_verify=1" : "");
+  }
+
+  // What the URI itself says wins.
+  std::string fill_gaps(const Daemon& daemon) const {
+    auto parameters = daemon.parameters;
+    if (!key.empty()) parameters.emplace("keyfile", expand_path(key, home_folder() / ".ssh"));
+    if (!socket.empty()) parameters.emplace("socket", socket);
+    std::vector<std::string> query;
+    query.reserve(parameters.size());
+    for (const auto& [name, value] : parameters) query.push_back(name + "=" + uri_escaped(value));
+    const auto& login = daemon.user.empty() ? user : daemon.user;
+    const auto number = daemon.port.empty() && port != 0 ? std::to_string(port) : daemon.port;
+    return fmt::format("qemu+ssh://{}{}{}/system{}{}", login.empty() ? "" : uri_escaped(login) + "@",
+                       daemon.host.find(':') == std::string::npos ? daemon.host : "[" + daemon.host + "]",
+                       number.empty() ? "" : ":" + number, query.empty() ? "" : "?", join(query, "&"));
+  }
+
+  std::string host;
+  int port;
+  std::string user;
+  std::string key;
+  std::string socket;
+  bool by_ssh;
+  bool session;
+};
+
+Daemon select_daemon(Reader& libvirt, const DaemonSettings& settings) {
+  if (const auto uri = libvirt.text("uri"); !uri.empty()) return Daemon::at(uri, libvirt.where("uri"));
+  if (settings.session) return Daemon::at(settings.uri(), libvirt.where("qemu_use_session"));
+  if (!settings.is_local() || !settings.socket.empty())
+    return Daemon::at(settings.uri(), libvirt.where("host"));
+  const auto usual = environment("LIBVIRT_DEFAULT_URI").value_or("qemu:///system");
+  const bool says_local = !settings.host.empty() || libvirt.take("connect_via_ssh") != nullptr;
+  const bool says_system = libvirt.take("qemu_use_session") != nullptr;
+  const auto place = usual.substr(0, usual.find('?'));
+  if ((says_local && place.find(":///") == std::string::npos) ||
+      (says_system && place.ends_with("/session"))) {
+    return {};
+  }
+  return Daemon::at(usual, {"LIBVIRT_DEFAULT_URI"});
+}
+
+// The others are about libvirt's own SSH clients, or TLS.
+void report_unused_parameters(const Daemon& daemon, Reader& libvirt) {
+  static const Names used = split(
+      "command keyfile known_hosts known_hosts_verify mode name netcat no_tty no_verify proxy socket", ' ');
+  for (const auto& [name, value] : daemon.parameters) {
+    if (is_among(name, used)) continue;
+    libvirt.notice("uri", fmt::format("the parameter '{}' of libvirt's URI has no effect", name),
+                   "vprov logs in with OpenSSH, which reads ~/.ssh/config.");
+  }
+}
+
+std::string read_proxy_command(Reader& libvirt, const Daemon& daemon) {
+  auto command = libvirt.text("proxy_command");
+  if (command.find_first_of("\r\n") != std::string::npos) {
+    libvirt.error("proxy_command", "'proxy_command' must be a single line");
+    return {};
+  }
+  const std::map<std::string, std::string> values{{"{host}", daemon.host},
+                                                  {"{port}", daemon.port.empty() ? "22" : daemon.port},
+                                                  {"{username}", daemon.user},
+                                                  {"{id_ssh_key_file}", daemon.parameter("keyfile")}};
+  for (const auto& [mark, value] : values) {
+    if (value.empty() && command.find(mark) != std::string::npos) {
+      libvirt.error("proxy_command", fmt::format("'proxy_command' holds {}, which is not set", mark));
+    }
+    command = replace_all(command, mark, replace_all(value, "%", "%%"));
+  }
+  return command;
+}
+
+}  // namespace
+
+Daemon read_daemon(Reader& libvirt) {
+  const DaemonSettings settings(libvirt);
+  libvirt.take("proxy_command");
+  Daemon daemon;
+  libvirt.findings().attempt([&] {
+    daemon = select_daemon(libvirt, settings);
+    if (daemon.is_remote()) {
+      daemon = Daemon::at(settings.fill_gaps(daemon), libvirt.where("username"));
+      daemon.proxy_command = read_proxy_command(libvirt, daemon);
+      return report_unused_parameters(daemon, libvirt);
+    }
+    for (const auto* name : {"username", "port", "id_ssh_key_file", "proxy_command"}) {
+      if (libvirt.take(name) == nullptr) continue;
+      libvirt.notice(name, fmt::format("the libvirt setting '{}' has no effect on {}", name, daemon.name()));
+    }
+  });
+  return daemon;
+}
+
+}  // namespace vprov::libvirt
