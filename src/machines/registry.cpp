@@ -16,6 +16,7 @@ void Registry::follow(const Project& project) {
     ++order;
     if (found == entries_.end()) continue;
     found->second.state.order = order;
+    found->second.state.instance.today = std::make_shared<MachineSpec>(machine.spec);
     auto& spec = found->second.state.instance.spec;
     spec.ssh = machine.spec.ssh;
     // "sensitive" is only ever removed: format 1 has config.vagrant.sensitive here.

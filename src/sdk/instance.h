@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,9 +61,11 @@ struct Instance {
   Json notes = Json::object();  // The provider's own.
   fs::path folder;  // For the provider's and the transport's files. Private, and removed with the machine.
   std::optional<StageImage> image;  // What it was created from, if not its own box or image.
+  // What the Vagrantfile says of it now, which may select another engine. Null if that is not known.
+  std::shared_ptr<const MachineSpec> today;
 };
 
-void from_json(const Json& json, Instance& instance);  // All but `folder`.
+void from_json(const Json& json, Instance& instance);  // All but `folder` and `today`.
 void to_json(Json& json, const Instance& instance);
 
 }  // namespace vprov

@@ -49,9 +49,17 @@ struct Observed {
   bool restarted = false;
 };
 
+// The way to a guest that only its engine's host can reach.
+struct SshRoute {
+  std::string through;               // That host, for messages.
+  std::string proxy_command;         // As in ssh_config(5).
+  std::string shared_proxy_command;  // For vprov's own clients: it may use a login that vprov already has.
+};
+
 struct SshAccess {
   std::string host;
   int port = 22;
+  std::optional<SshRoute> route;
 };
 
 struct ForwardedPort {

@@ -28,6 +28,8 @@ int attach(Session& session, const SshOptions& options) {
   if (options.plain) {
     const auto access = ssh_target(session, name).access;
     Program client{{"ssh", "-p", std::to_string(access.port), access.host}};
+    if (access.route)
+      client.argv.insert(client.argv.begin() + 1, "-oProxyCommand=" + access.route->proxy_command);
     client.argv.insert(client.argv.end(), options.extra.begin(), options.extra.end());
     if (options.command) client.argv.push_back(*options.command);
     return run_attached(client);

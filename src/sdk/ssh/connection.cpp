@@ -66,7 +66,7 @@ std::vector<std::string> Connection::open(const std::stop_token& stop) {
     const bool busy = failure->find("banner exchange") != std::string::npos;
     if (busy && attempt < 4) continue;
     throw Error(
-        fmt::format("cannot log in to {} as {}: {}", login_.machine, login_.user, *failure),
+        fmt::format("cannot log in to {} as {}: {}", login_.name(), login_.user, *failure),
         fmt::format("Check config.ssh, or restart the machine with 'vprov reload {}'.", login_.machine));
   }
   return {"-S", master_.socket(), "-oControlMaster=no", "-oClearAllForwardings=yes"};

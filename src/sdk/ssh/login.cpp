@@ -56,7 +56,8 @@ std::vector<Option> tuning_options(const Login& login, bool with_password) {
     options.push_back({"ServerAliveCountMax", "12"});
   }
   const bool wants_agent = settings.flag("forward_agent") || !settings.flag("keys_only", true) ||
-                           settings.find("private_key_path") != nullptr || !login.is_direct();
+                           settings.find("private_key_path") != nullptr || !login.is_direct() || login.route;
+  if (login.route) options.push_back({"ProxyCommand", login.route->shared_proxy_command});
   if (!wants_agent) options.push_back({"IdentityAgent", "none"});
   return options;
 }
@@ -70,7 +71,8 @@ Login::Login(const Target& target)
       settings(target.machine.spec.ssh),
       user(user_name(target.machine.spec)),
       host(settings.text("host", target.access.host)),
-      port(static_cast<int>(settings.integer("port", target.access.port))) {
+      port(static_cast<int>(settings.integer("port", target.access.port))),
+      route(settings.find("proxy_command") == nullptr ? target.access.route : std::nullopt) {
   // Files for VirtualBox name the host's end of the forward to sshd. The guest is reached without it.
   const auto guest_port = settings.integer("guest_port", 22);
   Findings reported_before;
@@ -204,6 +206,7 @@ LoginInfo login_info(const Target& target) {
   for (const auto& option : login.options(keys, !own_key && login.settings.find("password") != nullptr)) {
     info.options.emplace_back(option.keyword, option.value);
   }
+  if (login.route) info.options.emplace_back("ProxyCommand", login.route->proxy_command);
   if (login.settings.find("config") != nullptr) {
     info.options.emplace_back("Include", config_word(login.config_file()));
   }

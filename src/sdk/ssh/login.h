@@ -25,8 +25,10 @@ struct Login {
   std::string user;
   std::string host;
   int port;
+  std::optional<SshRoute> route;  // None if config.ssh.proxy_command takes its place.
 
-  // False if ssh may not be going straight to `host` and `port`.
+  std::string name() const { return route ? machine + " through " + route->through : machine; }
+  // False if `settings` may keep ssh from going straight to `host` and `port`.
   bool is_direct() const;
   ClientArguments extra_args() const;
   fs::path config_file() const;

@@ -107,7 +107,7 @@ std::string RemoteHost::name() const {
 }
 
 Program RemoteHost::client(const std::vector<std::string>& first) const {
-  Program program{.argv = {"ssh"}};
+  Program program{.argv = {address_.program}};
   auto& argv = program.argv;
   argv.insert(argv.end(), first.begin(), first.end());
   argv.insert(argv.end(), address_.options.begin(), address_.options.end());
@@ -212,8 +212,10 @@ fs::path RemoteHost::carry(const std::string& target, const std::stop_token& sto
 
 std::string RemoteHost::proxy_command(const std::vector<std::string>& first) const {
   // ssh expands % in a ProxyCommand, so only the target's is left single.
-  const auto words = client(first).argv;
-  return "ssh -W '[%h]:%p' " + replace_all(shell_join({words.begin() + 1, words.end()}), "%", "%%");
+  auto words = client(first).argv;
+  for (auto& word : words) word = replace_all(word, "%", "%%");
+  words.insert(words.begin() + 1, {"-W", "[%h]:%p"});
+  return shell_join(words);
 }
 
 std::string RemoteHost::proxy_command() const {

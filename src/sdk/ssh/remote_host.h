@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "sdk/provider.h"
 
 namespace vprov::ssh {
 
@@ -21,6 +22,7 @@ class RemoteHost {
     fs::path key_file;
     std::string proxy_command;
     std::vector<std::string> options;  // Arguments for ssh. They win over vprov's own.
+    std::string program = "ssh";
   };
 
   // Contacts nothing until it is used.
@@ -57,6 +59,7 @@ class RemoteHost {
   std::string proxy_command() const;
   // The same for vprov's own clients. It uses this run's login while there is one.
   std::string shared_proxy_command() const;
+  SshRoute route() const { return {name(), proxy_command(), shared_proxy_command()}; }
 
  private:
   struct Shared;

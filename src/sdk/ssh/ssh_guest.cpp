@@ -95,9 +95,11 @@ class SshGuest : public Guest {
 
   Error lost_connection(const MarkFilter& filter) const {
     const auto said = filter.script_started() ? "" : filter.preamble();
+    std::string hint = "If a step restarts the guest, let `reboot: true` do that instead.";
+    if (login().route) hint.insert(0, "If the connection to the host has dropped, run the command again. ");
     return Error(
-        fmt::format("lost the SSH connection to {}{}{}", login().machine, said.empty() ? "" : ": ", said),
-        "If a step restarts the guest, let `reboot: true` do that instead.");
+        fmt::format("lost the SSH connection to {}{}{}", login().name(), said.empty() ? "" : ": ", said),
+        hint);
   }
 
   std::string why_not_started(As who, const MarkFilter& filter) const {

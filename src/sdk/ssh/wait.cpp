@@ -68,7 +68,7 @@ std::optional<std::string> retry_login(Connection& connection, Seconds timeout, 
   const auto& login = connection.login();
   const auto start = std::chrono::steady_clock::now();
   const auto waited = [&] { return Seconds(std::chrono::steady_clock::now() - start); };
-  bool port_is_open = !login.is_direct();
+  bool port_is_open = !login.is_direct() || login.route;
   std::string reason;
   Penalties penalties;
   do {
