@@ -6,6 +6,7 @@ require_relative "../support/stand_in_test"
 class SaltTest < StandInTest
   PILLAR = { "db" => { "port" => 5432, "password" => "pillar-S3CRET" }, "motto" => "größe $HOME" }.freeze
   FAILED_STATE = "local:\n      Result: False\n\nSummary for local\n\e[0;32mSucceeded: 1\e[0m\n\e[0;31mFailed:    1\e[0m"
+  FILE_LISTS = "/var/cache/salt/minion/file_lists/roots"
 
   def setup
     super
@@ -73,6 +74,84 @@ class SaltTest < StandInTest
     end
     reply("salt-call", 2, "the reason")
     assert_refused vprov("provision"), "could not apply the highstate (status 2)", "the reason"
+  end
+
+  # Salt 3006.0 printed each of these, and exited with 0.
+  def test_a_master_fails_the_step_on_what_real_salt_only_prints
+    stand_in_vagrantfile("config.vm.provision :salt, bootstrap_script: 'bootstrap.sh', install_master: true, " \
+                         "no_minion: true, run_highstate: true, run_overstate: true")
+    reply("salt-run", 0, "'state.over' is not available.")
+    assert_refused vprov("up"), "could not run the overstate (it exited with 0", "Replace run_overstate with orchestrations"
+    reply("salt-run", 0, "\nPassed invalid arguments: Pillar data must be formatted as a dictionary\n\nUsage:")
+    assert_refused vprov("provision"), "but said: Passed invalid arguments"
+
+    edit(", run_overstate: true", "")
+    { "Salt request timed out. The master is not responding." => "Salt request timed out",
+      "m1:\n    ERROR executing 'state.highstate': Pillar data must be" => "ERROR executing",
+      "m1: {'test_|-x_|-x_|-fail_without_changes': {'name': 'x', 'result': False}}" => "'result': False",
+      %({\n    "m1": [\n        "Rendering SLS 'base:app' failed"\n    ]\n}) => %("m1": [ "Rendering SLS),
+      %(m1:\n- "Rendering SLS 'base:app' failed") => %(m1: - "Rendering SLS) }.each do |text, said|
+      reply("salt", 0, text)
+      assert_refused vprov("provision"), "could not apply the highstate (it exited with 0, but said: #{said}"
+    end
+  end
+
+  def test_a_master_asks_again_for_a_minion_that_is_still_connecting
+    stand_in_vagrantfile("config.vm.provision :salt, bootstrap_script: 'bootstrap.sh', install_master: true, " \
+                         "no_minion: true, run_highstate: true")
+    silent = ->(times) { times.times { |n| reply("sync_all.#{n}", 1, "m2:\n    Minion did not return. [Not connected]") } }
+    asked = -> { calls.select { |call| call.program == "salt" }.map { |call| call.arguments[1] } }
+    silent.call(2)
+    vprov!("up")
+    assert_equal [*["saltutil.sync_all"] * 3, "state.highstate"], asked.call
+    silent.call(3)
+    assert_refused vprov("provision"), "could not sync Salt's modules (status 1)", "take it out of this one's seed_master"
+    assert_equal ["saltutil.sync_all"] * 3, asked.call
+  end
+
+  def test_a_master_sees_new_files_and_drops_only_the_keys_that_vprov_no_longer_seeds
+    write("key.pub", "key\n")
+    stand_in_vagrantfile(<<~RUBY)
+      master = { bootstrap_script: "bootstrap.sh", install_master: true, no_minion: true }
+      config.vm.provision :salt, **master, seed_master: ["stays", "it's gone", "renewed"].to_h { |name| [name, "key.pub"] }
+      config.vm.provision :salt, **master, seed_master: { "second" => "key.pub" }
+    RUBY
+    vprov!("up")
+    assert_equal "fileserver_list_cache_time: 0", inside("cat /etc/salt/master.d/*")
+    inside("cd /etc/salt/pki/master/minions; echo key >by-hand; echo other >renewed")
+    edit(%(, "it's gone", "renewed"), "")
+    edit("no_minion: true", "no_minion: true, master_json_config: { fileserver_list_cache_time: 60 }")
+    assert_includes vprov!("sync", "--yes").text, "Withdrawing the key of it's gone"
+    assert_equal %w[by-hand renewed second stays], inside("ls /etc/salt/pki/master/minions").lines(chomp: true)
+    assert_empty inside("ls /etc/salt/master.d")
+  end
+
+  def test_a_masterless_run_masks_pillar_files_and_is_not_misled_by_the_log_or_old_lists
+    write_all("pillar/db/init.sls" => <<~SLS, "pillar/broken.sls" => "\u{feff}a: [\r\n  api_token: broken-S3CRET # old\r\n")
+      {% set admin_password = 'jinja-S3CRET' %}
+      colour: crimson
+      secrets:
+        host: {{ grains.id }}
+        nested: nested-S3CRET
+      {% if grains.id == 'a' %}
+      password: first-S3CRET
+      {% else %}
+      password: second-S3CRET
+      {% endif %}
+      private_key: |
+        block-S3CRET
+    SLS
+    stand_in_vagrantfile(<<~RUBY)
+      config.vm.synced_folder "pillar", "/srv/pillar"
+      config.vm.provision :shell, inline: "mkdir -p #{FILE_LISTS}; touch #{FILE_LISTS}/base.p"
+      config.vm.provision :salt, bootstrap_script: "bootstrap.sh", masterless: true, run_highstate: true, verbose: true
+    RUBY
+    secrets = %w[jinja nested first second block broken].map { |kind| "#{kind}-S3CRET" }.join(" ")
+    reply("salt-call", 0, "2>[DEBUG   ] stdout: checks\n2>Failed: 3\n  +crimson #{secrets}\nSucceeded: 1\nFailed:    0")
+    printed = vprov!("up").text
+    assert_includes printed, "+crimson *****"
+    assert_no_secret calls, printed
+    assert_empty inside("ls #{FILE_LISTS}")
   end
 
   def test_a_file_of_the_users_is_never_replaced

@@ -2,7 +2,8 @@
 """Stands in for Salt, Chef, their installers, curl and apt-get in a guest. It contacts nothing.
 
 Each call adds a line of JSON to /calls. If /vagrant/replies/PROGRAM exists, its first line is the exit status
-and the rest is printed. Like a talkative tool, it also prints the keys and attributes that it was given.
+and the rest is printed; lines that start with "2>" go to standard error. The files replies/sync_all.* answer Salt's
+sync_all, each once. Like a talkative tool, it also prints the keys and attributes that it was given.
 """
 import json
 import os
@@ -10,6 +11,7 @@ import sys
 from pathlib import Path
 
 SELF = Path("/usr/local/lib/stand_in.py")
+ACCEPTED = Path("/etc/salt/pki/master/minions")
 PROGRAM, ARGUMENTS = Path(sys.argv[0]).name, sys.argv[1:]
 
 
@@ -61,8 +63,11 @@ if PROGRAM == "installer" and "-P" in ARGUMENTS:
                                            ("chef-client", "chef-solo", "chef-apply", "knife")))
 elif PROGRAM in ("installer", "bootstrap_salt.sh"):
     install(*(f"/usr/bin/salt{end}" for end in ("", "-call", "-minion", "-master", "-syndic", "-run")))
-    for path in files:
-        path.unlink()  # The real script moves them.
+    for path in files:  # The real script moves them.
+        if str(path.parent) in values_of("-k"):
+            ACCEPTED.mkdir(parents=True, exist_ok=True)
+            (ACCEPTED / path.name).write_bytes(path.read_bytes())
+        path.unlink()
 if PROGRAM == "salt-call":
     Path("/etc/salt/pki/minion").mkdir(parents=True, exist_ok=True)
     for made in ("minion_id", "pki/minion/minion.pem"):
@@ -77,7 +82,13 @@ if "--local-mode" in ARGUMENTS:
 print("Version 18.1.0", call["input"] or "")
 print(*(text for path, text in call["files"].items() if path.endswith((".pem", "_key", "dna.json", ".rb"))))
 reply = Path("/vagrant/replies", PROGRAM)
-if reply.exists() and "saltutil.sync_all" not in ARGUMENTS:
+once = "saltutil.sync_all" in ARGUMENTS
+if once:
+    reply = min(reply.parent.glob("sync_all.*"), default=None)
+if reply and reply.exists():
     status, text = reply.read_text().split("\n", 1)
-    print(text)
+    if once:
+        reply.unlink()
+    for line in text.splitlines():
+        print(line.removeprefix("2>"), file=sys.stderr if line.startswith("2>") else sys.stdout)
     sys.exit(int(status))

@@ -25,6 +25,9 @@ module Vagrant
                  masterless: false
         collections pillar_data: {}
 
+        # The settings of each Salt step of a machine.
+        def self.of(entry) = entry.steps.select { |step| step.type == :salt }.map(&:config)
+
         def pillar(data)
           unless data.is_a?(Hash)
             raise Vprov::Error.new("pillar takes a Hash, not #{Vprov::Findings.quote(data)}",
@@ -73,9 +76,13 @@ module Vagrant
 
         def __watched_paths(root) = __escaped(__files(root).values + __seeds.values, root)
 
+        def __applies_states?
+          __record[:run_highstate] ||
+            (__record[:install_master] && (__record[:orchestrations] || __record[:run_overstate]))
+        end
+
         def __watched_on(entry, context)
-          on_master = __record[:install_master] && (__record[:orchestrations] || __record[:run_overstate])
-          return [] unless __record[:run_highstate] || on_master
+          return [] unless __applies_states?
 
           __patterns(StateFolders.for(context).read_by(self, entry), context.root)
         end

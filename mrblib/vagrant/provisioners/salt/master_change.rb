@@ -11,15 +11,6 @@ module Vagrant
           if [ -e #{DROP_IN} ] && cmp -s #{DROP_IN} $theirs; then rm -f $theirs; fi
           rm -f #{DROP_IN}
         SH
-        RESTART = <<~'SH'.freeze
-          if [ -d /run/systemd/system ]; then
-            if systemctl -q is-active salt-minion || systemctl -q is-enabled salt-minion 2>/dev/null; then
-              systemctl restart salt-minion || exit
-            fi
-          elif service salt-minion status >/dev/null 2>&1; then
-            service salt-minion restart || exit
-          fi
-        SH
 
         private
 
@@ -39,12 +30,24 @@ module Vagrant
           # Until its restart, the minion may have fetched the old key again.
           in_guest("restart the minion", <<~SH)
             #{forget_key if moved}
-            #{RESTART if restart}
+            #{restart_daemon(:minion) if restart}
             mkdir -p #{File.dirname(LAST_MASTER)} && printf %s #{quote(now)} >#{LAST_MASTER}
           SH
         end
 
-        def only_step? = Vprov::Runtime.entries[machine.name.to_s]&.steps.to_a.map(&:type).count(:salt) == 1
+        def only_step? = salt_configs&.size == 1
+
+        def restart_daemon(role)
+          <<~SH
+            if [ -d /run/systemd/system ]; then
+              if systemctl -q is-active salt-#{role} || systemctl -q is-enabled salt-#{role} 2>/dev/null; then
+                systemctl restart salt-#{role} || exit
+              fi
+            elif service salt-#{role} status >/dev/null 2>&1; then
+              service salt-#{role} restart || exit
+            fi
+          SH
+        end
 
         def as_yaml(master)
           master = plain(master)

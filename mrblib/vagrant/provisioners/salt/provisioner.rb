@@ -2,6 +2,8 @@ require "vagrant/provisioners/support/tool_provisioner"
 require "vagrant/provisioners/salt"
 require "vagrant/provisioners/salt/bootstrap"
 require "vagrant/provisioners/salt/master_change"
+require "vagrant/provisioners/salt/master_upkeep"
+require "vagrant/provisioners/salt/report"
 
 module Vagrant
   module Provisioners
@@ -10,15 +12,10 @@ module Vagrant
       class Provisioner < ToolProvisioner
         include Bootstrap
         include MasterChange
+        include MasterUpkeep
 
-        # What is indented further is a state's own output, or a failure that an orchestration allows.
-        FAILURE = Regexp.union(/^Failed: +[1-9].*/, /^ {0,6}Result: False/, /^No minions matched.*/,
-                               /^ {0,4}(?:Data failed to compile|Minion did not return).*/,
-                               /^ {0,4}The minion function caused an exception.*/,
-                               /^ERROR: Minions returned with non-zero exit code/)
-        SUMMARY = /^Succeeded: /
-        # From Salt's other outputters, which print no summary.
-        FAILURE_AS_DATA = /"result": false|^ +result:\s+[Ff]alse$/
+        # A minion misses what its master sends while it connects. `salt` waits 15 seconds for it each time.
+        RETRIES = 2
         # With it, the bootstrap script writes the id.
         ID_OPTION = /(?:\A|\s)-i/
         STOP = "[ ! -d /run/systemd/system ] || systemctl stop 'salt-*'".freeze
@@ -39,6 +36,8 @@ module Vagrant
 
         def set_up_and_apply
           install = config.always_install || !installed?
+          # The bootstrap script restarts the daemons if it installs or configures anything.
+          prepare_master(restart: !install && config_files.empty?) if config.install_master
           with_master(installing: install) do |moved|
             bootstrap(install: install, reconfigure: moved && config.__master_option)
           end
@@ -47,13 +46,24 @@ module Vagrant
           orchestrate if config.orchestrations && config.install_master
         end
 
-        def salt(purpose, command)
-          run_tool(purpose, command, show: config.verbose) do |text|
-            text[FAILURE] || (text[FAILURE_AS_DATA] unless text.match?(SUMMARY))
+        # Those of all the machine's steps. A scratch machine has no entry.
+        def salt_configs = Vprov::Runtime.entries[machine.name.to_s]&.then { |entry| Config.of(entry) }
+
+        def salt(purpose, command, retries: 0)
+          StateFolders.each_unread_pillar { |data| hide_passwords(data) }
+          run_tool(purpose, command, show: config.verbose) do |all, out|
+            next Report.failure(out, all) unless retries.positive? && out.match?(Report::NO_ANSWER)
+
+            puts "Not every daemon has answered. Asking again"
+            return salt(purpose, command, retries: retries - 1)
           end
         end
 
-        def sync_modules(program) = salt("sync Salt's modules", "#{program} saltutil.sync_all")
+        def hint_for(all) = Report.hint(all)
+
+        def sync_modules(program)
+          salt("sync Salt's modules", "#{program} saltutil.sync_all", retries: RETRIES)
+        end
 
         def overstate
           sync_modules("salt '*'")
@@ -70,7 +80,13 @@ module Vagrant
             pillar = quote("pillar=#{JSON.generate(plain(config.pillar_data))}")
             command = "printf '%s\\n' #{pillar} \"$@\" | #{command} --args-stdin"
           end
-          salt("apply the highstate", "set -- #{highstate_options.join(" ")}\n#{command}")
+          salt("apply the highstate", "#{forget_file_lists}\nset -- #{highstate_options.join(" ")}\n#{command}")
+        end
+
+        # Without a master, Salt keeps its own list of the states' files for 20 seconds.
+        def forget_file_lists
+          cache = config.__daemon_settings(:minion, root)&.[]("cachedir") || "/var/cache/salt/minion"
+          "rm -f #{quote(cache)}/file_lists/roots/*.p"
         end
 
         def highstate_options

@@ -1,4 +1,5 @@
 require "vagrant/provisioners/support/shared_folders"
+require "vagrant/provisioners/salt/pillar_file"
 
 module Vagrant
   module Provisioners
@@ -14,11 +15,28 @@ module Vagrant
           @latest
         end
 
+        def self.each_unread_pillar(&block) = @latest&.each_unread_pillar(&block)
+
         attr_reader :context
 
-        def initialize(context)
+        def initialize(context, roots = USUAL_ROOTS)
           @context = context
+          @roots = roots
           @served = {}
+          @read = {}
+        end
+
+        # Yields the data of the project's pillar files that are new or have changed since the last call.
+        def each_unread_pillar
+          pillar_folders.each do |folder|
+            Dir.glob(PillarFile::PATTERN, base: folder).each do |name|
+              path = File.join(folder, name)
+              next unless File.file?(path) && File.readable?(path)
+
+              text = File.read(path).scrub
+              yield PillarFile.data_in(@read[path] = text) unless @read[path] == text
+            end
+          end
         end
 
         # One step may configure what another runs, so all of the machine's count.
@@ -38,10 +56,17 @@ module Vagrant
 
         private
 
-        def configs_of(entry) = entry.steps.select { |step| step.type == :salt }.map(&:config)
+        def pillar_folders
+          @pillar_folders ||= begin
+            pillars = StateFolders.new(context, USUAL_ROOTS.slice("pillar_roots"))
+            context.resolved.entries.flat_map do |entry|
+              Config.of(entry).select(&:__applies_states?).flat_map { |config| pillars.read_by(config, entry) }
+            end.uniq
+          end
+        end
 
         def settings_of(entry, role)
-          configs_of(entry).filter_map { |config| config.__daemon_settings(role, context.root) }.last || {}
+          Config.of(entry).filter_map { |config| config.__daemon_settings(role, context.root) }.last || {}
         end
 
         def served_by(master) = (@served[master.machine.name] ||= folders(master, settings_of(master, :master)))
@@ -49,7 +74,7 @@ module Vagrant
         # A root with a wildcard counts from the folder above that.
         def folders(entry, settings)
           shared = SharedFolders.new(entry, context.root)
-          USUAL_ROOTS.flat_map do |name, usual|
+          @roots.flat_map do |name, usual|
             roots = settings[name] || usual
             paths = [roots.is_a?(Hash) ? roots.values : roots].flatten.grep(String)
             paths.flat_map { |path| shared.behind(path.sub(%r{[^/]*[*?\[].*}m, "")) }
@@ -58,7 +83,7 @@ module Vagrant
 
         # Every master, if the file does not tell which.
         def masters_of(entry)
-          names = configs_of(entry).flat_map do |config|
+          names = Config.of(entry).flat_map do |config|
             [config.__master(context.root),
              *config.__record.values.values_at(:minion_json_config, :bootstrap_options).grep(Vprov::Reference)]
           end
@@ -75,7 +100,7 @@ module Vagrant
 
         def masters
           @masters ||= context.resolved.entries.select do |entry|
-            configs_of(entry).any? { |config| config.__record[:install_master] }
+            Config.of(entry).any? { |config| config.__record[:install_master] }
           end
         end
 

@@ -21,8 +21,8 @@ module Vagrant
 
       private
 
-      # Runs shell code as root. The block gets what it has printed, and returns the line that reports a
-      # failure, if any. Without `show`, only a failure is printed.
+      # Runs shell code as root. The block gets all that it has printed, and its standard output alone. It
+      # returns the line that reports a failure, if any. Without `show`, only a failure is printed.
       def run_tool(purpose, script, show: true, hint: nil)
         said = { stdout: +"", stderr: +"" }
         status = execute(script, true) do |stream, bytes|
@@ -30,14 +30,18 @@ module Vagrant
           print bytes if show
         end
         out, err = said.values.map { |text| text.scrub.gsub(DECORATION, "") }
-        report = (yield("#{out}\n#{err}") if block_given?)
+        all = "#{out}\n#{err}"
+        report = (yield(all, out) if block_given?)
         return if status.zero? && !report
 
         # The log on standard error is long, and says no more than a report.
         puts((report && out.include?(report) ? [] : err.lines.last(LAST_LINES)), out) unless show
         detail = status.zero? ? "it exited with 0, but said: #{report.split.join(" ")}" : "status #{status}"
-        stop("could not #{purpose} (#{detail})", hint)
+        stop("could not #{purpose} (#{detail})", hint || hint_for(all))
       end
+
+      # What to do about a failure, judging by what the tool has printed.
+      def hint_for(_printed) = nil
 
       # Machines that start from one cached image must not be one to the tool. So in a scratch machine, those
       # of `paths` that the block has made are removed, after the shell code `first`.
