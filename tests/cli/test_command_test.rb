@@ -220,6 +220,16 @@ class TestCommandTest < FakeTest
     refute_match "cut", vprov!("net", "status").out
   end
 
+  def test_the_snapshot_of_a_killed_test_outlasts_the_next_test
+    hanging_tests
+    signalled("KILL", "--isolate")
+    name = vprov!("test", "--isolate", "later").text[/vprov snapshot restore (\S+)/, 1]
+    assert_equal [name], vprov!("snapshot", "list").out.scan(/test-\S+/).uniq
+    refute_path_exists guest_file("default", "data")
+    vprov!("snapshot", "restore", name)
+    assert_path_exists guest_file("default", "data")
+  end
+
   private
 
   def flag(name) = File.read("#{env['FLAGS']}/#{name}").strip

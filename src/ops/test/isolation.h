@@ -9,7 +9,7 @@ class Isolation {
  public:
   Isolation(Session& session, RunOptions options) : session_(session), options_(std::move(options)) {}
 
-  // It takes the place of one that a killed vprov has left.
+  // One that a killed vprov has left stays, since it may be all that is left of the cluster as it was.
   void save();
   // Both throw StepsFailed if the machines do not come back.
   void begin_test();
@@ -18,12 +18,13 @@ class Isolation {
 
  private:
   RunResult restore();
-  std::string name() const;
+  std::string free_name() const;
   // Those of `machines` that the snapshot still holds.
   Selectors held(const Selectors& machines) const;
 
   Session& session_;
   RunOptions options_;
+  std::string name_;
   Selectors running_;
   Selectors stopped_;
   bool used_ = false;  // A test has had the cluster since its last restore.
