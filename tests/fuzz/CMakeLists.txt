@@ -34,4 +34,5 @@ vprov_fuzz(libvirt ${providers}/libvirt/engine/printable_tail.cpp)
 target_link_libraries(fuzzed_libvirt PUBLIC libvirt_config)
 vprov_fuzz(ruby)
 target_link_libraries(fuzzed_ruby PUBLIC vprov_syntax)
-vprov_fuzz(shell ${src}/script/guest_path.cpp ${src}/script/shebang.cpp)
+vprov_fuzz(shell ${src}/script/guest_path.cpp ${src}/script/shebang.cpp ${src}/vagrantfile/config_secrets.cpp
+  ${src}/vagrantfile/script_passwords.cpp)

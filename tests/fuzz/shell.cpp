@@ -7,6 +7,7 @@
 #include "script/guest_path.h"
 #include "script/shebang.h"
 #include "sdk/ssh/arguments.h"
+#include "vagrantfile/script_passwords.h"
 
 namespace vprov::fuzz {
 namespace {
@@ -66,6 +67,14 @@ extern "C" int fuzz_shebang(const char* data, std::size_t size) {
   const auto words = words_of(interpreter_for(text));
   require(words.size() == 1 || words.size() == 2);
   for (const auto& word : words) require(word == "sh" || line.find(word) != std::string::npos);
+  return 0;
+}
+
+extern "C" int fuzz_script_passwords(const char* data, std::size_t size) {
+  const std::string script(data, size);
+  const auto shown = ruby::mask_script_passwords(script + "\nPASSWORD=hidden");
+  require(shown.ends_with("\nPASSWORD=*****") &&
+          split(shown, '\n').size() == split(script + "\n-", '\n').size());
   return 0;
 }
 
