@@ -68,6 +68,17 @@ class MachineTest < DockerTest
     assert_equal "stopped\nstarted", ask("tail -n 2 /var/log/unit")
   end
 
+  def assert_an_open_file_goes_at_once
+    assert_equal "old 600\nnew\nkept\nkept", ask(<<~SH)
+      set -e; mkdir /vagrant/open; cd /vagrant/open; echo old >replaced; echo kept >removed
+      exec 3<replaced 4<removed 5<removed
+      echo new >draft; mv draft replaced; rm removed; chmod 600 /dev/fd/3
+      echo "$(cat <&3) $(stat -L -c %a /dev/fd/3)"; cat replaced /dev/fd/4; rm replaced; ls -A
+      cd ..; rmdir open; read -r line <&5; echo "$line"
+    SH
+    refute_path_exists "#{dir}/open"
+  end
+
   def test_the_user_and_the_folders
     File.chmod(0o700, dir)
     env["XDG_STATE_HOME"] = "#{dir}/state"
@@ -99,6 +110,7 @@ class MachineTest < DockerTest
     assert_equal "from the host", ask("cat /vagrant/root/file")
     assert_match "Read-only", vprov("ssh", "-c", "sudo touch /fixed/new").text
     assert_empty ask("sudo ls -A /vagrant/state/vprov")
+    assert_an_open_file_goes_at_once
   end
 
   def test_settings_that_conflict

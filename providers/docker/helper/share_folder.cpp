@@ -18,10 +18,13 @@
 #include <cstdlib>
 #include <vector>
 
+#include "open_files.h"
+
 namespace {
 
 uid_t shown_uid = 0;
 gid_t shown_gid = 0;
+OpenFiles open_files;
 
 int outcome(long result) {
   return result < 0 ? -errno : static_cast<int>(result);
@@ -29,6 +32,12 @@ int outcome(long result) {
 
 int descriptor(const fuse_file_info* file) {
   return static_cast<int>(file->fh);
+}
+
+// The path is null for an open file whose folder has been removed.
+int on_file(const char* path, const fuse_file_info* file, const auto& by_descriptor, const auto& by_path) {
+  return outcome(file != nullptr ? by_descriptor(descriptor(file))
+                                 : open_files.reach(path, by_descriptor, by_path));
 }
 
 // No guest leaves a program that runs with the rights of the host's user.
@@ -44,7 +53,8 @@ void* configure(fuse_conn_info* /*connection*/, fuse_config* config) {
 }
 
 int describe(const char* path, struct stat* info, fuse_file_info* file) {
-  const int result = outcome(file != nullptr ? ::fstat(descriptor(file), info) : ::lstat(path, info));
+  const int result = on_file(
+      path, file, [&](int fd) { return ::fstat(fd, info); }, [&] { return ::lstat(path, info); });
   info->st_uid = shown_uid;
   info->st_gid = shown_gid;
   return result;
@@ -72,8 +82,10 @@ int list_folder(const char* path, void* listing, fuse_fill_dir_t add, off_t /*of
 
 // The buffers here are not aligned as O_DIRECT needs.
 int open_with(const char* path, mode_t mode, fuse_file_info* file) {
-  const int fd = outcome(::open(path, file->flags & ~O_DIRECT, harmless(mode)));
+  const int fd =
+      on_file(path, nullptr, ::dup, [&] { return ::open(path, file->flags & ~O_DIRECT, harmless(mode)); });
   if (fd < 0) return fd;
+  open_files.add(fd);
   file->fh = fd;
   return 0;
 }
@@ -92,17 +104,25 @@ void add_name_operations(fuse_operations& fs) {
   fs.symlink = [](const char* target, const char* path) { return outcome(::symlink(target, path)); };
   fs.link = [](const char* from, const char* to) { return outcome(::link(from, to)); };
   fs.rename = [](const char* from, const char* to, unsigned flags) {
+    if (OpenFiles::is_hidden(to)) return outcome(open_files.hide(from, to));
     return outcome(::renameat2(AT_FDCWD, from, AT_FDCWD, to, flags));
   };
-  fs.chmod = [](const char* path, mode_t mode, fuse_file_info* /*file*/) {
-    return outcome(::chmod(path, harmless(mode)));
+  fs.chmod = [](const char* path, mode_t mode, fuse_file_info* file) {
+    return on_file(
+        path, file, [&](int fd) { return ::fchmod(fd, harmless(mode)); },
+        [&] { return ::chmod(path, harmless(mode)); });
   };
   // As in VirtualBox's folders, it succeeds and changes nothing.
   fs.chown = [](const char* /*path*/, uid_t /*uid*/, gid_t /*gid*/, fuse_file_info* /*file*/) { return 0; };
-  fs.utimens = [](const char* path, const timespec* times, fuse_file_info* /*file*/) {
-    return outcome(::utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW));
+  fs.utimens = [](const char* path, const timespec* times, fuse_file_info* file) {
+    return on_file(
+        path, file, [&](int fd) { return ::futimens(fd, times); },
+        [&] { return ::utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW); });
   };
-  fs.statfs = [](const char* path, struct statvfs* info) { return outcome(::statvfs(path, info)); };
+  fs.statfs = [](const char* path, struct statvfs* info) {
+    return on_file(
+        path, nullptr, [&](int fd) { return ::fstatvfs(fd, info); }, [&] { return ::statvfs(path, info); });
+  };
 }
 
 void add_content_operations(fuse_operations& fs) {
@@ -115,7 +135,8 @@ void add_content_operations(fuse_operations& fs) {
     return outcome(::pwrite(descriptor(file), bytes, size, at));
   };
   fs.truncate = [](const char* path, off_t size, fuse_file_info* file) {
-    return outcome(file != nullptr ? ::ftruncate(descriptor(file), size) : ::truncate(path, size));
+    return on_file(
+        path, file, [&](int fd) { return ::ftruncate(fd, size); }, [&] { return ::truncate(path, size); });
   };
   fs.fallocate = [](const char* /*path*/, int mode, off_t at, off_t size, fuse_file_info* file) {
     return outcome(::fallocate(descriptor(file), mode, at, size));
@@ -123,7 +144,9 @@ void add_content_operations(fuse_operations& fs) {
   fs.fsync = [](const char* /*path*/, int /*only_data*/, fuse_file_info* file) {
     return outcome(::fsync(descriptor(file)));
   };
-  fs.release = [](const char* /*path*/, fuse_file_info* file) { return outcome(::close(descriptor(file))); };
+  fs.release = [](const char* /*path*/, fuse_file_info* file) {
+    return outcome(open_files.close(descriptor(file)));
+  };
 }
 
 unsigned id_from(const char* digits) {
