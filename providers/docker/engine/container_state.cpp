@@ -5,14 +5,17 @@
 namespace vprov::docker {
 
 // A container gets a new endpoint on the project's network, and a new /etc/hosts, each time that it starts.
-// Podman gives the endpoint no id, but a new MAC.
+// Podman gives the endpoint no id.
 std::string run_of(const Instance& machine, const Container& container) {
   const auto& networks = member(container.listing, "/NetworkSettings/Networks");
   const auto attachments = attachments_of(machine);
   if (attachments.empty() || !networks.contains(attachments[0].network)) return {};
   const auto& endpoint = networks.at(attachments[0].network);
   const auto id = text_at(endpoint, "/EndpointID").substr(0, 12);
-  return id.empty() ? text_at(endpoint, "/MacAddress") : id;
+  if (!id.empty()) return id;
+  // 0.3.0 noted the MAC, which was then another at each start.
+  const auto mac = text_at(endpoint, "/MacAddress");
+  return text_at(machine.notes, "/run") == mac && !mac.empty() ? mac : container.podman_run;
 }
 
 Observed observed_as(const Instance& machine, const Container& container) {

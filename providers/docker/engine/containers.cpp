@@ -6,6 +6,7 @@
 
 #include "config/boot_request.h"
 #include "config/names.h"
+#include "engine/api/podman.h"
 #include "engine/net/networks.h"
 #include "model/members.h"
 
@@ -68,6 +69,10 @@ std::vector<Container> Containers::list(const std::vector<std::string>& labels) 
   for (const auto& listing : engine_.list("containers/json", "label", labels)) {
     if (auto container = container_from(listing)) containers.push_back(std::move(*container));
   }
+  if (engine_.is_podman() && !containers.empty()) {
+    auto runs = runs_on_podman(engine_, labels);
+    for (auto& container : containers) container.podman_run = runs[container.id];
+  }
   std::ranges::sort(containers, {}, [](const Container& container) { return container.origin.generation; });
   return containers;
 }
@@ -121,10 +126,13 @@ void Containers::wire(const Container& container, const std::vector<Attachment>&
     }
   }
   for (const auto& attachment : missing) {
+    auto endpoint = attachment.endpoint_config();
+    if (engine_.is_podman() && !attachment.address.empty())
+      endpoint["MacAddress"] = steady_mac(attachment.network, attachment.address);
     engine_.require("join the network " + attachment.network,
                     {"POST",
                      "/networks/" + url_escape(attachment.network) + "/connect",
-                     {{"Container", container.id}, {"EndpointConfig", attachment.endpoint_config()}}});
+                     {{"Container", container.id}, {"EndpointConfig", endpoint}}});
   }
 }
 

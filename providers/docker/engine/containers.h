@@ -30,6 +30,7 @@ struct Container {
   Power power = Power::stopped;
   Origin origin;
   Json listing;
+  std::string podman_run;  // Another each time that it starts. Docker has that in the listing.
 
   std::string path() const { return "/containers/" + id; }
 };

@@ -35,12 +35,18 @@ class PodmanTest < DockerTest
     assert_empty docker("volume", "ls", "--quiet")
   end
 
-  def test_a_restart_by_the_engine_is_noticed
+  def test_a_restart_is_noticed_and_peers_reach_the_machine_at_once
     docker_vagrantfile("", %w[a b].map { "config.vm.define '#{_1}'" }.join("\n"))
     vprov!("up")
+    reach = -> { assert_match "1 packets received", inside("ping -c 1 -W 2 a", "b") }
+    reach.call
+    vprov!("reload", "a")
+    reach.call
     docker("restart", "--time", "0", container("a"))
     vprov!("up")
     assert_match(/ b$/, inside("cat /etc/hosts", "a"))
+    reach.call
+    assert_equal %w[no no], JSON.parse(vprov!("plan", "--format", "json").out)["machines"].map { _1["runs"] }
   end
 
   def test_a_container_that_ends_shows_why

@@ -54,6 +54,23 @@ void adapt_to_podman(Engine& engine, const Owner& owner, Json& body) {
   leave_tmpfs_empty(body["HostConfig"]["Tmpfs"]);
 }
 
+std::string steady_mac(const std::string& network, const std::string& address) {
+  const auto digits = hex_digest(network + " " + address);
+  std::string mac = "02";  // Locally administered.
+  for (std::size_t at = 0; at < 10; at += 2) mac += ":" + digits.substr(at, 2);
+  return mac;
+}
+
+std::map<std::string, std::string> runs_on_podman(Engine& engine, const std::vector<std::string>& labels) {
+  const auto path = "/libpod/containers/json?all=1&filters=" + url_escape(to_text({{"label", labels}}));
+  std::map<std::string, std::string> runs;
+  for (const auto& row : engine.require("ask Podman for its containers", {"GET", path})) {
+    runs[text_at(row, "/Id")] =
+        fmt::format("{}-{}", to_text(member(row, "/StartedAt")), to_text(member(row, "/Pid")));
+  }
+  return runs;
+}
+
 std::string local_name(const std::string& tag) {
   for (const std::string prefix : {"docker.io/library/", "localhost/"}) {
     if (tag.starts_with(prefix)) return tag.substr(prefix.size());
