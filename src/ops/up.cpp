@@ -8,6 +8,7 @@
 #include "machines/observe.h"
 #include "ops/box_images.h"
 #include "ops/destroy.h"
+#include "ops/session/remote_scripts.h"
 
 namespace vprov::ops {
 namespace {
@@ -73,7 +74,9 @@ RunResult up(Session& session, const RunOptions& options) {
 
 RunResult sync(Session& session, const RunOptions& options, bool asks) {
   prepare_run(session);
-  return run_plan(session, up_request(session, plan::Mode::sync, options), {.action = "up", .asks = asks});
+  auto request = up_request(session, plan::Mode::sync, options);
+  look_at_remote_scripts(session, request, Seconds(30));
+  return run_plan(session, request, {.action = "up", .asks = asks});
 }
 
 void roll_back(Session& session, const RunResult& result) {

@@ -120,7 +120,15 @@ std::optional<std::string> DirtyCheck::change_of(StepId step) {
 }
 
 Fingerprint DirtyCheck::fingerprint(StepId step) {
-  return fingerprint_of(step_order_.at(step), step_order_.project(), step_order_.names(), values_, inputs_);
+  const auto& ordered = step_order_.at(step);
+  auto parts = fingerprint_of(ordered, step_order_.project(), step_order_.names(), values_, inputs_);
+  // A script at a URL counts as the same until it has been seen to differ.
+  const auto& before = all_records_[step.machine].record(step.position).fingerprint;
+  if (const auto key = download_key(*ordered.step); !key.empty() && before.contains(download_part)) {
+    parts[download_part] =
+        request_.downloads.contains(key) ? request_.downloads.at(key) : before.at(download_part);
+  }
+  return parts;
 }
 
 void DirtyCheck::skip_rest_of_stage(StepId failed) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/digest.h"
+#include "model/script_rules.h"
 
 namespace vprov::plan {
 namespace {
@@ -62,6 +63,12 @@ std::vector<std::string> changed_globs(const Fingerprint& before, const Fingerpr
     if (is_glob && !is_same) globs.push_back(name_of_part(part));
   }
   return globs;
+}
+
+std::string download_key(const Step& step) {
+  const auto* script = step.as<Script>();
+  if (script == nullptr || !is_script_url(script->path.value_or("")) || !script->checksums.empty()) return {};
+  return script->path.value_or("") + (script->binary ? " binary" : "");
 }
 
 std::string name_of_part(const std::string& part) {

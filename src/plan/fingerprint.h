@@ -11,6 +11,8 @@ inline constexpr std::string_view unknown_part = "?";
 
 // The names of parts.
 inline constexpr const char* uploaded_files_part = "files";
+// What was at a script's URL. fingerprint_of() leaves it out, since it is known only after a download.
+inline constexpr const char* download_part = "the script at its URL";
 inline std::string watched_path_part(const std::string& pattern) {
   return "watch:" + pattern;
 }
@@ -21,6 +23,9 @@ inline std::string watched_stage_part(const std::string& stage) {
 // All that decides what the step would do now.
 Fingerprint fingerprint_of(const OrderedStep& ordered, const Project& project, const NameIndex& names,
                            Values& values, PlanInputs& inputs);
+
+// Equal for steps that get one text from one URL. Empty if the step downloads nothing that could change.
+std::string download_key(const Step& step);
 
 // "script", or "MASTER" for the part "env:MASTER".
 std::string name_of_part(const std::string& part);

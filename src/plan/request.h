@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -31,6 +32,9 @@ struct Request {
   std::set<std::string> running;  // And set up.
   Boots boots = Boots::all_needed;
   std::set<std::string> with_after_triggers;  // Targets that have triggers to run once they are through.
+
+  // For Mode::sync: the digests of the scripts at URLs that have answered, by download_key().
+  std::map<std::string, std::string> downloads;
 
   std::string until;  // A stage. Those behind it are left for a later run.
 

@@ -82,10 +82,13 @@ void CachedStart::record(const Obtained& obtained, Logs& logs) {
     const auto log = log_for(context);
     if (fs::exists(entry.log_of(index))) logs[store.folder() / log] = entry.log_of(index);
     auto outputs = store_outputs(entry.outputs_of(index), store);
+    auto fingerprint = fingerprints[index];
+    if (!plan::download_key(resolved.step).empty())
+      fingerprint[plan::download_part] = hex_digest(resolved.step.as<Script>()->text.value_or(""));
 
     const auto lock = records_.lock();
-    records_.begin(id, {fingerprints[index], context.attempt, log});
-    records_.succeed(id, {fingerprints[index], std::move(outputs), {}, resolved.reads});
+    records_.begin(id, {fingerprint, context.attempt, log});
+    records_.succeed(id, {fingerprint, std::move(outputs), {}, resolved.reads});
     dirty_check_.note_cached(id);
     ++index;
   }

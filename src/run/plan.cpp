@@ -30,7 +30,9 @@ Plan::Plan(const Project& project, plan::Request asked, Cluster& cluster)
     : request(std::move(asked)),
       step_order(project, present_machines(request)),
       records(step_order, cluster, request.created),
-      graph(plan::select_targets(request, step_order, records.all())) {}
+      graph(plan::select_targets(request, step_order, records.all())) {
+  records.note_first_downloads(request.downloads);
+}
 
 std::vector<const MachineSpec*> Plan::machines() const {
   std::vector<const MachineSpec*> specs;

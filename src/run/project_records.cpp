@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/workers.h"
+#include "plan/fingerprint.h"
 #include "run/format_1.h"
 #include "steps/hooks.h"
 
@@ -50,6 +51,19 @@ ResolvedStep ProjectRecords::resolve(const plan::OrderedStep& ordered, Files* la
 void ProjectRecords::read_addresses() {
   inputs_.read_addresses();
   values_.forget_addresses();
+}
+
+void ProjectRecords::note_first_downloads(const std::map<std::string, std::string>& downloads) {
+  if (downloads.empty()) return;
+  for (plan::StepId id{0}; id.machine < all_.size(); ++id.machine) {
+    for (id.position = 0; id.position < step_order_.steps(id.machine).size(); ++id.position) {
+      const auto found = downloads.find(plan::download_key(*step_order_.at(id).step));
+      if (found == downloads.end() || !record(id).done()) continue;
+      auto parts = record(id).fingerprint;
+      if (parts.emplace(plan::download_part, found->second).second)
+        all_[id.machine].set_fingerprint(id.position, std::move(parts));
+    }
+  }
 }
 
 void ProjectRecords::begin(plan::StepId step, plan::StepStart start) {

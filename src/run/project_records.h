@@ -29,6 +29,9 @@ class ProjectRecords {
   // The same, with what the step takes from its stage.
   ResolvedStep resolve(const plan::OrderedStep& ordered, Files* large_inputs = nullptr);
   void read_addresses();
+  // A record from before 0.4.0 does not say what was at its script's URL. What is there now is taken for
+  // that.
+  void note_first_downloads(const std::map<std::string, std::string>& downloads);
 
   void begin(plan::StepId step, plan::StepStart start);
   void succeed(plan::StepId step, plan::StepOutputs outputs);

@@ -38,6 +38,11 @@ StepJob::StepJob(const plan::Job& job, const plan::Graph& graph, ProjectRecords&
   context_.attempt = random_hex(8);
   const bool new_log = before.log.empty() || ordered.step->sharing == Step::Sharing::one_run_for_all;
   context_.log = new_log ? log_for(context_) : before.log;
+  if (!plan::download_key(*ordered.step).empty()) {
+    context_.on_download = [this](const std::string& script) {
+      for (auto& part : parts_) part.fingerprint[plan::download_part] = hex_digest(script);
+    };
+  }
   obstacles_ = problems_of([&] {
     for (auto& part : parts_) {
       part.fingerprint = dirty_check.fingerprint(part.at);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -43,6 +44,7 @@ struct StepContext {
   Files large_inputs;                            // Those of its `inputs:` that are not among its options.
   std::map<std::string, std::string> variables;  // Besides those that every step gets.
   const SharedTimeout* shared_timeout = nullptr;
+  std::function<void(const std::string&)> on_download;  // Is shown a script from a URL before that runs.
 };
 
 struct StepResult {

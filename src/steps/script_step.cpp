@@ -40,6 +40,7 @@ GuestScript script_for(const Step& step, const Attempt& attempt) {
       .inputs = attempt.context.large_inputs,
       .outputs = attempt.context.outputs,
       .spool_folder = attempt.cluster.store().folder()};
+  if (!written.text && attempt.context.on_download) attempt.context.on_download(script.text);
   if (const auto inputs = step.options.find("inputs"); inputs != step.options.end()) {
     for (const auto& input : inputs->items()) script.inputs[input.key()] = text_of(input.value());
   }

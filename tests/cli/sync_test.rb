@@ -1,9 +1,39 @@
 # frozen_string_literal: true
 
 require_relative "../support/fake_test"
+require_relative "../support/file_server"
 
 class SyncTest < FakeTest
   def reasons = planned_steps.reject { |step| step["runs"] == "no" }.map { |step| step.values_at("runs", "reason") }
+
+  def test_a_script_at_a_url_is_compared_by_content_and_no_command_needs_its_server
+    server = FileServer.new
+    publish = ->(word) { %w[/a /b].each { server.serve(_1, %(echo #{word}#{_1} >>"$JOURNAL")) } }
+    publish["one"]
+    vagrantfile(<<~RUBY)
+      config.stage(:cached, cache: true) { config.vm.provision "shell", path: "#{server.url("/a")}" }
+      config.stage(:plain) { config.vm.provision "shell", path: "#{server.url("/b")}" }
+    RUBY
+    assert_equal %w[one/a one/b], ran("up")
+    publish["two"]
+    server.requests.clear
+    assert_equal [[], []], [ran("up"), server.requests]
+    assert_equal ["the script at its URL changed"] * 2, planned_steps.map { _1["reason"] }
+    assert_equal [%w[two/a two/b], []], [synced, synced]
+
+    # As earlier releases have recorded them.
+    Dir["#{env["XDG_STATE_HOME"]}/vprov/*/history/*.json"].each do |file|
+      File.write(file, File.read(file).gsub(/,\s*"the script at its URL": ?"\h+"/, ""))
+    end
+    publish["three"]
+    assert_empty synced
+    publish["four"]
+    assert_equal %w[four/a four/b], synced
+
+    server.close
+    [%w[plan], %w[sync --yes]].each { assert_match "cannot tell whether the script", vprov!(*_1).text }
+    assert_empty journal
+  end
 
   def test_an_edit_runs_the_rest_of_its_stage_and_what_reads_a_changed_value
     vagrantfile(<<~'RUBY')

@@ -4,6 +4,7 @@
 #include "machines/observe.h"
 #include "ops/inspect/validate.h"
 #include "ops/preflight.h"
+#include "ops/session/remote_scripts.h"
 #include "ops/up.h"
 
 namespace vprov::ops {
@@ -22,6 +23,7 @@ std::unique_ptr<run::Plan> plan_sync(Session& session, const Selectors& selector
   std::erase_if(request.created, [&](const std::string& name) {
     return !registry.at(name).is_whole() || registry.observed(name).power == Power::not_created;
   });
+  look_at_remote_scripts(session, request, Seconds(2));
   auto plan = std::make_unique<run::Plan>(project, std::move(request), session.cluster());
   report_drift(session, *plan);
   return plan;
