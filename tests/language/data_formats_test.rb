@@ -76,6 +76,7 @@ class DataFormatsTest < DifferentialTest
     ERB.new("<%= a %><%= b %>").result_with_hash(a: 1, "b" => 2)
     ERB.new("<% a = 1 # note\n b = 2 %><%= a + b %>", nil, "-").result
     ERB.new("größe \#{1} \\ \"\0\n" * 9000 + "<%= __LINE__ %>").result.then { [_1.size, _1[0, 20], _1[-9..]] }
+    ERB.new("<% case 1 when 1 %>\n#{"a<%= __LINE__ %><%# b %>\n% 2\n" * 40}#{"<%= 1 %>\n" * 300}<% end %>", trim_mode: "%").result
     [ERB::Util.h("<a&'>"), ERB::Util.url_encode("a b/é")]
     ERB.new("<%= missing %>").result # raises NameError
   RUBY

@@ -14,17 +14,21 @@ class ERB
     ESCAPES = { "\\" => "\\\\", '"' => '\\"', "#" => "\\#", "\r" => "\\r", "\n" => "\\n", "\0" => "\\x00" }.freeze
     # In characters. mruby takes no literal of more than 64 KiB.
     LONGEST_LITERAL = 8000
+    # mruby's parser walks a list of statements for each one that it adds, so they go in parentheses by so many.
+    LONGEST_GROUP = 128
 
     def initialize(trim_mode, variable)
       @mode = trim_mode.is_a?(Integer) ? ["", ">", "<>"].fetch(trim_mode) : trim_mode.to_s
       @variable = variable
       @code = "#{variable} = +'';"
       @pending = ""
+      @grouped = 0
     end
 
     def compile(template)
       template.each_line { |line| code_line?(line) ? percent(line) : scan(line) }
       flush_text
+      end_group
       "#{@code}#{@variable}"
     end
 
@@ -36,6 +40,7 @@ class ERB
       return scan(line[1..]) if line.start_with?("%%")
 
       flush_text
+      end_group
       @code << line[1..].chomp << "\n"
     end
 
@@ -74,7 +79,7 @@ class ERB
 
     def flush_text
       0.step(@pending.size - 1, LONGEST_LITERAL) do |start|
-        @code << "#{@variable} << #{literal(@pending[start, LONGEST_LITERAL])};"
+        output(literal(@pending[start, LONGEST_LITERAL]))
       end
       @code << line_breaks
       @pending = ""
@@ -87,13 +92,25 @@ class ERB
     def line_breaks = "\n" * (@pending.bytesize - Vprov::Native.replace_bytes(@pending, "\n", "").bytesize)
 
     def flush_tag
-      @code << case @tag
-               when "<%=" then "#{@variable} << ((#{@pending}).to_s);"
-               when "<%#" then line_breaks
-               else "#{@pending};"
-               end
+      case @tag
+      when "<%=" then output("((#{@pending}).to_s)")
+      when "<%#" then @code << line_breaks
+      else
+        end_group
+        @code << "#{@pending};"
+      end
       @pending = ""
       @tag = nil
+    end
+
+    def output(expression)
+      @code << "#{"(" if @grouped.zero?}#{@variable} << #{expression};"
+      end_group if (@grouped += 1) == LONGEST_GROUP
+    end
+
+    def end_group
+      @code << ");" if @grouped.positive?
+      @grouped = 0
     end
   end
 
