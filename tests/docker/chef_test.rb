@@ -133,8 +133,12 @@ class ChefTest < StandInTest
 
   def test_destroy_deletes_the_node_of_a_halted_machine_and_goes_on_without_the_server
     stand_in_vagrantfile("config.vm.provision :chef_client, #{CLIENT}, delete_node: true")
-    vprov!("up")
+    assert_match "The certificate of 127.0.0.1 is not checked", vprov!("up").text
     name = calls.last.files["/tmp/vagrant-chef/client.rb"][/^node_name "(vagrant-\h{8})"/, 1]
+    write(".chef/trusted_certs/127_0_0_1.crt", "certificate")
+    refute_match "not checked", vprov!("sync", "--yes").text
+    trusted = calls.last.files["/tmp/vagrant-chef/client.rb"][/^ssl_verify_mode :verify_peer\ntrusted_certs_dir "(.*)"/, 1]
+    assert_equal "certificate", inside("cat #{trusted}/127_0_0_1.crt")
     inside("rm -r /tmp/vagrant-chef")
     keep_calls(container)
     vprov!("halt", "--force")

@@ -69,6 +69,12 @@ module Vagrant
 
         def __watched_paths(root) = __escaped(__files(root).values, root)
 
+        # The validation key is not among them, since it is taken out of the image.
+        def __secrets(_root)
+          Passwords.places_in(__record.values.slice(:json, *PROXIES)) +
+            __record.values.slice(:encrypted_data_bag_secret_key_path).compact.keys
+        end
+
         private
 
         def __open_to_references = PROXIES + %i[json run_list environment node_name]
@@ -97,6 +103,18 @@ module Vagrant
       class ClientConfig < RunConfig
         settings %i[chef_server_url client_key_path validation_key_path],
                  delete_client: false, delete_node: false, validation_client_name: "chef-validator"
+
+        # Those that `knife ssl fetch` has stored, beside the validation key or in the project.
+        def __certificates(root)
+          key = __files(root)[:validation_key_path]
+          folders = [*(File.dirname(key) if key), File.join(root, ".chef")].uniq
+          folders.flat_map do |folder|
+            names = Dir.glob("trusted_certs/*.{crt,pem}", base: folder)
+            names.map { |name| File.join(folder, name) }.select { |path| File.file?(path) }
+          end
+        end
+
+        def __watched_paths(root) = super + __escaped(__certificates(root), root)
 
         private
 

@@ -7,8 +7,11 @@ module Vagrant
       class ClientProvisioner < RunProvisioner
         # The node's name and configuration as of the last run, since a restart may empty /tmp.
         KEPT = "/var/lib/vprov/chef-client".freeze
+        TRUSTED = "#{KEPT}/trusted_certs".freeze
+        HOSTED = /\.(?:chef\.io|opscode\.com)\z/
 
         def provision
+          warn_of_unchecked_server
           dropping_identity([client_key, validation_key, KEPT]) do
             super()
           ensure
@@ -38,8 +41,39 @@ module Vagrant
         # A machine that is made again needs a new one: the server may still have the old client.
         def generated_name = registered_name || "vagrant-#{SecureRandom.hex(4)}"
 
+        def server = text(:chef_server_url).to_s[%r{\Ahttps://(?:[^/@]*@)?([^/:]+)}i, 1].to_s.downcase
+
+        # knife names a certificate after its subject, so one with the server's name is made out to it.
+        def certificates
+          names = [server, server.sub(/\A[^.]+/, "wildcard")].map { |name| name.tr(".", "_") }
+          all = config.__certificates(root)
+          all.any? { |path| names.include?(File.basename(path, ".*").downcase) } ? all : []
+        end
+
+        # Most labs' servers sign their own certificates, and Vagrant checks none. So it is checked where that
+        # can succeed.
+        def verification
+          return { ssl_verify_mode: :verify_peer, trusted_certs_dir: TRUSTED } if certificates.any?
+
+          { ssl_verify_mode: server.match?(HOSTED) ? :verify_peer : :verify_none }
+        end
+
+        def warn_of_unchecked_server
+          return if server.empty? || verification[:ssl_verify_mode] == :verify_peer
+          return if custom_configuration&.include?("ssl_verify_mode")
+
+          puts "The certificate of #{server} is not checked. To have it checked, run `knife ssl fetch` in the project."
+        end
+
+        def write_certificates
+          files = certificates.to_h { |path| [File.join(TRUSTED, File.basename(path)), read_file(:certificate, path)] }
+          return "" if files.empty?
+
+          "mkdir #{TRUSTED} || exit\n#{files.map { |path, text| write(path, text, mode: 0o644) }.join}"
+        end
+
         def directives
-          super.merge(chef_server_url: text(:chef_server_url), ssl_verify_mode: :verify_none,
+          super.merge(chef_server_url: text(:chef_server_url), **verification,
                       validation_client_name: text(:validation_client_name), validation_key: validation_key,
                       client_key: client_key, pid_file: "/var/run/chef/chef-client.pid")
         end
@@ -50,7 +84,8 @@ module Vagrant
         def write_files
           in_guest("note the node's name", <<~SH)
             mkdir -p #{quote(File.dirname(client_key))} #{KEPT} && chmod 700 #{KEPT} &&
-              printf %s #{quote(node_name)} >#{KEPT}/node_name
+              printf %s #{quote(node_name)} >#{KEPT}/node_name && rm -rf #{TRUSTED} || exit
+            #{write_certificates}
           SH
           super
           in_guest("keep Chef's configuration", <<~SH)

@@ -11,6 +11,7 @@ module Vagrant
 
         def provision
           hide_passwords([config.json, proxies])
+          refuse_secrets_in_image
           prepare("chef-#{role}")
           puts "The run list is empty." if run_list.empty? && !attributes.key?("run_list")
           write_files
@@ -65,10 +66,11 @@ module Vagrant
           lines.join
         end
 
+        def custom_configuration = config.custom_config_path&.then { |path| read_file(:custom_config_path, path) }
+
         def files
-          custom = config.custom_config_path&.then { |path| read_file(:custom_config_path, path) }
           { config_file => configuration, in_folder("dna.json") => JSON.pretty_generate(attributes),
-            in_folder(CUSTOM_CONFIG) => custom }.compact
+            in_folder(CUSTOM_CONFIG) => custom_configuration }.compact
         end
 
         def write_files

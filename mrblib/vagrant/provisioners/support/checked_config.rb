@@ -1,3 +1,5 @@
+require "vagrant/provisioners/support/passwords"
+
 module Vagrant
   module Provisioners
     # The base of the built-in provisioners' settings. A subclass's `check` says what is wrong, line by line.

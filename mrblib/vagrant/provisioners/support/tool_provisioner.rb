@@ -1,5 +1,6 @@
 require "vagrant/provisioners/support/base"
 require "vagrant/provisioners/support/guest_files"
+require "vagrant/provisioners/support/passwords"
 
 module Vagrant
   module Provisioners
@@ -16,8 +17,6 @@ module Vagrant
       SH
       DECORATION = /\e\[[\d;]*m|\r/
       LAST_LINES = 20
-      # A shorter number is more likely a count or a port than a secret.
-      SHORTEST_SECRET_NUMBER = 6
 
       private
 
@@ -44,13 +43,18 @@ module Vagrant
       def hint_for(_printed) = nil
 
       # Machines that start from one cached image must not be one to the tool. So in a scratch machine, those
-      # of `paths` that the block has made are removed, after the shell code `first`.
+      # of `paths` that the block has made are removed, after the shell code `first`. They are overwritten too,
+      # since a VM's image has the disk's free blocks.
       def dropping_identity(paths, first: nil)
         return yield unless machine.scratch?
 
         fresh = paths.reject { |path| answer_to("test -e #{quote(path)}", sudo: true) }
         yield
-        in_guest("remove the scratch machine's identity", "#{first}\nrm -rf #{quote_all(fresh)}")
+        in_guest("remove the scratch machine's identity", <<~SH)
+          #{first}
+          #{"find #{quote_all(fresh)} -type f -exec shred {} + 2>/dev/null" if fresh.any?}
+          rm -rf #{quote_all(fresh)}
+        SH
       end
 
       def read_file(name, path)
@@ -61,21 +65,14 @@ module Vagrant
 
       def read_secret(name, path) = read_file(name, path).tap { |bytes| Vprov::Native.hide_value(bytes) }
 
-      # Masks what stands under a name such as `password`, however deep.
-      def hide_passwords(value, secret: false)
-        case value
-        when Hash
-          value.each do |name, item|
-            hide_passwords(item, secret: secret || Vprov::Host.secret_name?(name.to_s))
-          end
-        when Array then value.each { |item| hide_passwords(item, secret: secret) }
-        when String, Symbol, Integer then Vprov::Native.hide_value(value.to_s) if secret && telling?(value)
-        end
-      end
+      def hide_passwords(value) = Passwords.in(value).each { |text, _| Vprov::Native.hide_value(text) }
 
-      # The password of every public box is part of many paths.
-      def telling?(value)
-        value.is_a?(Integer) ? value.to_s.size >= SHORTEST_SECRET_NUMBER : value.to_s != "vagrant"
+      # `validate` cannot see into a reference's value, or a file that a step has yet to make.
+      def refuse_secrets_in_image
+        secret = machine.scratch? && config.__secrets(root).first or return
+
+        stop("reads a secret, #{secret}, which would stay in the image",
+             "Move the step to a later stage without cache:.")
       end
 
       def plain(value) = Vprov::Values.plain(value)
