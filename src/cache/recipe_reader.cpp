@@ -44,11 +44,13 @@ void RecipeReader::complete(Recipe& recipe, const HostFiles& files) {
 
   const auto last = recipe.layer.steps.back();
   const auto& spec = step_order_.machine(last.machine).spec;
-  if (!cluster_.provider(spec.provider).traits(spec).synced_folders) return;
   auto patterns = step_order_.at(last).stage->watch.paths;
   for (const auto& resolved : recipe.steps) {
+    secrets_.check_step(resolved.step, recipe.layer.name);
     patterns.insert(patterns.end(), resolved.step.watch.paths.begin(), resolved.step.watch.paths.end());
   }
+  secrets_.check_watched(patterns, files, recipe.layer.name, recipe.layer.where);
+  if (!cluster_.provider(spec.provider).traits(spec).synced_folders) return;
   recipe.folders = folder_copies(spec.folders, patterns, files);
 }
 

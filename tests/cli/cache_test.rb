@@ -139,6 +139,11 @@ class CacheTest < FakeTest
     "config.stage(:c, cache: true) { STEP, args: [config.addresses.apply(&:size)] }" => "reads an address",
     'config.vagrant.sensitive = "hush"; config.stage(:c, cache: true) { STEP, env: { A: "a hush" } }' => "reads a secret",
     'config.vagrant.sensitive = "x"; config.stage(:c, cache: true) { config.vm.provision "shell", path: "list" }' => "a secret",
+    'config.vagrant.sensitive = "a token"; config.stage(:c, cache: true, watch: "k*") { STEP }' => "a secret .*/key",
+    'config.vagrant.sensitive = "a token\n"; config.stage(:c, cache: true) { config.vm.provision "file", source: "key", ' \
+    'destination: "a" }' => "a secret .*/key",
+    'config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { db: { password: "hush" } } }' => "json.db.password",
+    'config.stage(:c, cache: true) { config.vm.provision :salt, minion_key: "list", minion_pub: "list" }' => "a secret, minion_key",
     'config.stage(:s, on: "a") { STEP, sensitive: true }; config.stage(:c, on: "b", cache: true) { STEP, ' \
     'env: { A: config.output(:s, "t") } }' => "reads a secret",
     'config.stage(:s, cache: true) { STEP }; config.stage(:c, cache: true) { STEP, env: { A: config.outputs(:s, "t") } }' => "peers",
@@ -153,10 +158,31 @@ class CacheTest < FakeTest
   }.freeze
 
   def test_validate_refuses_what_an_image_cannot_stand_for
+    write("key", "has a token")
     REFUSED.each do |line, message|
       vagrantfile(%(machines(config, "a", "b")\n#{line.gsub("STEP", 'config.vm.provision "shell", inline: "true"')}))
       assert_refused vprov("validate"), /Vagrantfile:3: .*#{message}.*\n +\S/
     end
+  end
+
+  def test_a_secret_in_a_large_file_or_an_output_reaches_no_image
+    write("files/large", "#{"." * ((2 << 20) - 3)}hush-hush")
+    vagrantfile(<<~'RUBY')
+      machines(config, "a", "b")
+      config.vagrant.sensitive = "hush-hush"
+      config.stage(:make, on: "b") { note(config, "make", 'echo hush"-"hush >"$VPROV_OUT/v"') }
+      config.stage(:c, cache: true, on: "a") { config.vm.provision "file", source: "files", destination: "files" }
+    RUBY
+    assert_refused vprov("up"), "reads a secret of config.vagrant.sensitive in #{dir}/files/large"
+    edit('"file", source: "files", destination: "files"', '"shell", inline: "true", args: [config.output(:make, "v")]')
+    assert_refused vprov("up"), "reads a secret"
+    assert_empty images
+  end
+
+  def test_a_switch_with_the_name_of_a_password_is_no_secret
+    vagrantfile('config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { password_login: "no", ' \
+                'apt_key: "https://127.0.0.1:9/key", ssl_key: "/etc/ssl/a.key", token_ttl: 3600 } }')
+    vprov!("validate")
   end
 
   def test_a_provider_without_images_runs_the_stage_in_place

@@ -58,6 +58,9 @@ module Vagrant
         # Likewise those that differ from machine to machine, as what lies behind a synced folder does.
         def __watched_on(_entry, _context) = []
 
+        # For a provisioner: the settings that hold a secret, and so keep it out of a cached stage.
+        def __secrets(_root) = []
+
         # For a provisioner: whether machines share one run.
         def __sharing = :none
 

@@ -81,6 +81,12 @@ module Vagrant
             (__record[:install_master] && (__record[:orchestrations] || __record[:run_overstate]))
         end
 
+        def __secrets(root)
+          daemons = ROLES.to_h { |role| ["#{role}_config", __daemon_settings(role, root)] }
+          (__files(root).keys & %i[minion_key master_key]) +
+            Passwords.places_in(daemons.merge("pillar" => __record[:pillar_data]))
+        end
+
         def __watched_on(entry, context)
           return [] unless __applies_states?
 

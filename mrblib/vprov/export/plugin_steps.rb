@@ -13,6 +13,7 @@ module Vprov
         job = job(step) or return report_missing(step)
         config = step.config
         PluginCheck.run(config, entry, @context)
+        check_cached(step)
         row[:handle] = Runtime.register(step.type, step.where, job)
         row[:options] = options(values)
         row[:missing_program] = PluginCheck.missing_program(step, @context)
@@ -38,6 +39,15 @@ module Vprov
       end
 
       private
+
+      def check_cached(step)
+        return unless step.block&.stage? && @context.resolved.stages.cached?(step.block.name)
+
+        step.config.__secrets(@context.root).uniq.each do |secret|
+          @context.error("the cached stage '#{step.block.name}' reads a secret, #{secret}, which would stay in " \
+                         "the image", step.where, "Move the step to a later stage without cache:.")
+        end
+      end
 
       def watching(row, paths)
         return row if paths.empty?

@@ -23,6 +23,7 @@ module Vprov
     def to_a = @stages.values
     def tests = @tests.values
     def include?(name) = @stages.key?(name)
+    def cached?(name) = @stages[name]&.option_sources&.[](:cache)&.options&.[](:cache)
 
     # The first block of each stage that a machine's own text lists, or with nil the top level's.
     def listed_by(machine) = @listed[machine]&.values || []

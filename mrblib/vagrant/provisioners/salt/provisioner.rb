@@ -22,6 +22,7 @@ module Vagrant
 
         def provision
           hide_passwords(config.pillar_data)
+          refuse_secrets_in_image
           dropping_identity(generated_identity, first: STOP) { set_up_and_apply }
         end
 
@@ -29,8 +30,7 @@ module Vagrant
 
         # What the daemons make for themselves when they start.
         def generated_identity
-          roles = Config::ROLES.reject { |role| config.__files(root)[:"#{role}_key"] }
-          keys = roles.flat_map { |role| %w[pem pub].map { |half| "#{pki_folder(role)}/#{role}.#{half}" } }
+          keys = Config::ROLES.flat_map { |role| %w[pem pub].map { |half| "#{pki_folder(role)}/#{role}.#{half}" } }
           [*keys, master_key, *("/etc/salt/minion_id" unless config.bootstrap_options.to_s.match?(ID_OPTION))]
         end
 
