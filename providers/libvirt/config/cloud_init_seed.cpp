@@ -15,6 +15,17 @@
 namespace vprov::libvirt {
 namespace {
 
+// To cloud-init, a machine that starts from a cached image is a new instance, for which it would repeat its
+// commands and write over what the stage has done. So it gets the scratch machine's marks of finished
+// modules, but for those that give it its own keys and disks.
+constexpr const char* keep_finished_modules = R"(#!/bin/sh
+for mark in /var/lib/cloud/instances/*/sem/config_*; do
+  case ${mark##*/config_} in ssh | seed_random | disk_setup | mounts | phone_home) continue ;; esac
+  own=/var/lib/cloud/instance/sem/${mark##*/}
+  [ ! -f "$mark" ] || [ -e "$own" ] || cp "$mark" "$own"
+done
+)";
+
 // cloud-init reads YAML, of which JSON is a part.
 std::string cloud_config_for(const Seed::Login& login, bool is_alone) {
   // Alpine's images come with doas alone.
@@ -49,7 +60,7 @@ std::string mime_part(const std::string& content_type, std::string text, const s
 }
 
 std::string user_data(const Seed& seed) {
-  if (seed.parts.empty() && seed.login) return cloud_config_for(*seed.login, true);
+  if (seed.parts.empty() && seed.login && !seed.is_from_cache) return cloud_config_for(*seed.login, true);
   std::string message = "Content-Type: multipart/mixed; boundary=vprov\nMIME-Version: 1.0\n\n";
   for (const auto& part : seed.parts) {
     const auto name = to_text(fs::path(part.file_name).filename().string());
@@ -59,9 +70,10 @@ std::string user_data(const Seed& seed) {
   }
   if (seed.login) {
     // It only adds to what the file has said.
-    message += mime_part("text/cloud-config", cloud_config_for(*seed.login, false),
+    message += mime_part("text/cloud-config", cloud_config_for(*seed.login, seed.parts.empty()),
                          "Merge-Type: list(append)+dict(no_replace,recurse_list)+str()\n");
   }
+  if (seed.is_from_cache) message += mime_part("text/cloud-boothook", keep_finished_modules, "");
   return message + "--vprov--\n";
 }
 

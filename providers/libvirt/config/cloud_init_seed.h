@@ -20,6 +20,7 @@ struct Seed {
   std::string instance;
   std::optional<Login> login;
   std::vector<CloudInitPart> parts;  // The file's own.
+  bool is_from_cache = false;        // All this has been applied already, in a scratch machine.
 
   // An ISO 9660 image for cloud-init's NoCloud source.
   std::string image() const;

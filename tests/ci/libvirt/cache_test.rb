@@ -43,6 +43,19 @@ class LibvirtCacheTest < LibvirtTest
     assert_pruned_to_nothing
   end
 
+  def test_cloud_init_does_not_repeat_itself_over_a_cached_stage
+    offer_cloud_image("cloud.qcow2")
+    vagrantfile(<<~'RUBY'.sub("EMULATION", EMULATION))
+      EMULATION; config.vm.box = "debian/bookworm64"; config.vm.boot_timeout = 900
+      config.vm.synced_folder ".", "/vagrant", disabled: true
+      config.vm.cloud_init content_type: "text/cloud-config",
+                           inline: "{write_files: [{path: /order, content: \"file\\n\"}], runcmd: [echo command >>/order]}"
+      config.stage(:one, cache: true) { config.vm.provision "shell", inline: "echo stage >>/order; echo vagrant:x | chpasswd" }
+    RUBY
+    vprov!("up")
+    assert_equal %w[file command stage P], ask("cat /order; sudo passwd -S vagrant | cut -d ' ' -f 2").split
+  end
+
   def test_a_cloud_images_layer_travels_through_a_registry
     offer_cloud_image("cloud.qcow2")
     write_project("debian/bookworm64")

@@ -27,7 +27,9 @@ std::vector<std::string> errors_in(const std::string& output) {
 
 std::optional<Seed> seed_for(const std::string& project, const Instance& machine, const Config& config,
                              const Notes& notes) {
-  Seed seed{.instance = domain_uuid(project, machine.spec.name), .parts = config.cloud_init};
+  Seed seed{.instance = domain_uuid(project, machine.spec.name),
+            .parts = config.cloud_init,
+            .is_from_cache = machine.image && !machine.image->id.empty()};
   if (machine.box && machine.box->format == BoxImage::Format::cloud_image) {
     seed.login = {ssh::user_name(machine.spec), ssh::public_key(machine), notes.attachments.at(0).mac,
                   notes.eth_names ? "eth0" : ""};
