@@ -1,11 +1,10 @@
-find_package(CURL REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 find_library(WSLAY_LIBRARY wslay REQUIRED)
 
 # From a Vagrantfile's settings and a kubeconfig to the objects of the API, without a cluster.
 vprov_folder(kubernetes_config STATIC config vprov_sdk PkgConfig::yaml)
 target_include_directories(kubernetes_config PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-vprov_folder(kubernetes_api STATIC api kubernetes_config CURL::libcurl ${WSLAY_LIBRARY})
+vprov_folder(kubernetes_api STATIC api kubernetes_config vprov_http ${WSLAY_LIBRARY})
 
 add_subdirectory(engine)
 add_subdirectory(agent)

@@ -28,6 +28,8 @@ vprov_fuzz(docker ${providers}/docker/config/create_args.cpp ${providers}/docker
 target_include_directories(fuzzed_docker PRIVATE ${providers}/docker)
 vprov_fuzz(guest ${src}/script/result_reader.cpp ${src}/steps/expansions.cpp ${src}/ui/style.cpp)
 vprov_fuzz(handover ${src}/ops/handover/manifest.cpp ${src}/state/history.cpp)
+vprov_fuzz(http)
+target_link_libraries(fuzzed_http PUBLIC vprov_http)
 vprov_fuzz(kubernetes)
 target_link_libraries(fuzzed_kubernetes PUBLIC kubernetes_config)
 vprov_fuzz(libvirt ${providers}/libvirt/engine/printable_tail.cpp)

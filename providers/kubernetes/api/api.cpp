@@ -33,9 +33,9 @@ Reply Api::persist(const Request& request, const std::function<Reply(const Crede
                       context_.server, context_.name, reply.message()),
           "Log in to the cluster again, and run the command again.");
     }
-    const bool is_busy = reply.status == 429 || (reply.status >= 500 && reply.retry_after > 0);
+    const bool is_busy = reply.status == 429 || (reply.status >= 500 && reply.retry_after() > 0);
     if (!is_busy || attempts == most_attempts) return reply;
-    pause_for(Seconds(std::clamp(reply.retry_after, 1L, 60L)), request.stop);
+    pause_for(Seconds(std::clamp(reply.retry_after(), 1L, 60L)), request.stop);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "api/credentials.h"
 #include "base/error.h"
+#include "http/client.h"
 
 namespace vprov::kubernetes {
 
@@ -17,14 +18,11 @@ struct Request {
   std::function<void(std::string_view)> stream;
 };
 
-struct Reply {
-  long status = 0;
-  std::string body;
-  long retry_after = 0;  // Seconds.
-
+struct Reply : http::Reply {
   bool ok() const { return status / 100 == 2 || status == 101; }
   Json json() const;
   std::string message() const;  // Kubernetes' own words for a failure.
+  long retry_after() const;     // Seconds, or 0.
 };
 
 Error not_an_api();
@@ -38,28 +36,23 @@ struct Unreachable : Error {
 class Connection {
  public:
   // `authority` holds the certificates that vouch for the server. Empty: the system's.
-  Connection(const Context& context, const std::string& authority);
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection();
+  Connection(const Context& context, const std::string& authority)
+      : context_(context), authority_(authority) {}
 
   Reply send(const Request& request, const Credentials& credentials);
-
-  // Connects, for bytes to be read and written in place of requests. Returns the start of a GET of `path`.
-  std::string open(const std::string& path, const Credentials& credentials, const std::stop_token& stop);
-  int fd() const;
-  // Neither waits, and each returns nothing once the connection is closed. After 0, write the same again.
-  std::optional<std::size_t> write(std::string_view bytes);
-  std::optional<std::string> read();
+  // After status 101, `client` is a stream of bytes.
+  Reply upgrade(const Request& request, const Credentials& credentials,
+                const std::vector<std::string>& headers);
+  http::Client& client() { return client_; }
 
  private:
-  std::vector<std::string> prepare(const std::string& path, const Credentials& credentials);
-  void perform(const std::stop_token& stop);
+  http::Request prepare(const Request& request, const Credentials& credentials);
+  [[noreturn]] void explain(const http::Failure& failure) const;
 
-  struct Handles;
   const Context& context_;
   const std::string& authority_;
-  std::unique_ptr<Handles> handles_;
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> route_{nullptr, curl_slist_free_all};
+  http::Client client_;
 };
 
 }  // namespace vprov::kubernetes

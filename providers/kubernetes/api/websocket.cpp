@@ -1,44 +1,17 @@
 #include "api/websocket.h"
 
-#include <fmt/core.h>
-#include <poll.h>
+#include <fmt/format.h>
 #include <sys/random.h>
 #include <wslay/wslay.h>
 
-#include <algorithm>
-#include <array>
-
 #include "base/base64.h"
 #include "base/digest.h"
-#include "base/stop.h"
 
 namespace vprov::kubernetes {
 namespace {
 
 constexpr std::size_t most_read_at_once = 256 << 10;
-
-long header_number(std::string head, const std::string& name) {
-  std::ranges::transform(head, head.begin(), [](unsigned char c) { return std::tolower(c); });
-  const auto found = head.find("\r\n" + name + ":");
-  return found == std::string::npos ? -1 : std::atol(head.c_str() + found + name.size() + 3);
-}
-
-// Nothing until it is whole. What follows the head of a success stays in `bytes`.
-std::optional<Reply> take_upgrade_reply(std::string& bytes, bool is_all) {
-  const auto end = bytes.find("\r\n\r\n");
-  if (end == std::string::npos) return std::nullopt;
-  const auto head = bytes.substr(0, end);
-  Reply reply{std::atol(head.c_str() + std::min(head.find(' '), head.size())), bytes.substr(end + 4),
-              header_number(head, "retry-after")};
-  const auto length = header_number(head, "content-length");
-  const bool is_whole = length >= 0 ? std::ssize(reply.body) >= length : reply.body.ends_with("0\r\n\r\n");
-  if (reply.status != 101 && !is_whole && !is_all) return std::nullopt;
-  bytes = reply.body;
-  // A refusal is one chunk.
-  if (length < 0 && is_whole)
-    reply.body = reply.body.substr(0, reply.body.size() - 5).substr(reply.body.find('\n') + 1);
-  return reply;
-}
+constexpr const char* rfc_6455_id = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 
 }  // namespace
 
@@ -83,26 +56,16 @@ WebSocket::WebSocket(std::unique_ptr<Connection> connection)
 
 Reply WebSocket::handshake(const std::string& path, const Credentials& credentials,
                            const std::stop_token& stop) {
-  queued_ = connection_->open(path, credentials, stop) +
-            fmt::format(
-                "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
-                "Sec-WebSocket-Protocol: v5.channel.k8s.io, v4.channel.k8s.io\r\n"
-                "Sec-WebSocket-Key: {}\r\n\r\n",
-                to_base64(random_hex(8)));
-  fd_ = connection_->fd();
-  const StopSignal stopped(stop);
-  for (;;) {
-    flush();
-    fill();
-    if (auto reply = take_upgrade_reply(received_, is_closed_)) return std::move(*reply);
-    std::array<pollfd, 2> ready{
-        {{fd_, static_cast<short>(POLLIN | (has_backlog() ? POLLOUT : 0))}, {stopped.fd(), POLLIN}}};
-    if (is_closed_ || has_more_ || ::poll(ready.data(), ready.size(), 60'000) == 0) {
-      throw Unreachable("the Kubernetes API did not answer the request for an exec",
-                        "Check that the pod's node is ready, and run the command again.");
-    }
-    if (stop.stop_requested()) throw Cancelled();
-  }
+  const auto key = to_base64(random_hex(8));
+  auto reply = connection_->upgrade(
+      {.path = path, .stop = stop}, credentials,
+      {"Connection: Upgrade", "Upgrade: websocket", "Sec-WebSocket-Version: 13",
+       "Sec-WebSocket-Protocol: v5.channel.k8s.io, v4.channel.k8s.io", "Sec-WebSocket-Key: " + key});
+  const auto proof = from_base64(reply.header("sec-websocket-accept"));
+  const auto proof_in_hex =
+      fmt::format("{:02x}", fmt::join(std::vector<unsigned char>(proof.begin(), proof.end()), ""));
+  if (reply.status == 101 && proof_in_hex != hex_digest(key + rfc_6455_id, "sha1")) throw not_an_api();
+  return reply;
 }
 
 void WebSocket::queue(std::string_view message) {
@@ -125,7 +88,7 @@ std::vector<std::string> WebSocket::exchange() {
 void WebSocket::flush() {
   while (has_backlog()) {
     if (writing_.empty()) writing_.swap(queued_);
-    const auto size = connection_->write(std::string_view(writing_).substr(written_));
+    const auto size = connection_->client().write(std::string_view(writing_).substr(written_));
     if (size == 0U) return;
     written_ += size.value_or(writing_.size() - written_);
     if (written_ == writing_.size()) writing_.clear(), written_ = 0;
@@ -134,7 +97,7 @@ void WebSocket::flush() {
 
 void WebSocket::fill() {
   for (has_more_ = true; has_more_ && received_.size() < most_read_at_once;) {
-    const auto bytes = connection_->read();
+    const auto bytes = connection_->client().read();
     is_closed_ |= !bytes;
     has_more_ = bytes && !bytes->empty();
     if (has_more_) received_ += *bytes;

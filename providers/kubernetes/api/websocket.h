@@ -20,7 +20,7 @@ class WebSocket {
   // Writes and reads what it can without waiting, and returns the messages that have arrived.
   std::vector<std::string> exchange();
 
-  int fd() const { return fd_; }
+  int fd() const { return connection_->client().fd(); }
   bool has_backlog() const { return !writing_.empty() || !queued_.empty(); }
   bool has_more() const { return has_more_; }  // `exchange` has more to read, even if `fd` does not say so.
   bool is_closed() const { return is_closed_; }
@@ -32,7 +32,6 @@ class WebSocket {
 
   std::unique_ptr<Connection> connection_;
   std::unique_ptr<wslay_event_context, void (*)(wslay_event_context*)> framing_;
-  int fd_ = -1;
   std::string queued_;
   std::string writing_;  // TLS wants a write that had to wait repeated as it was.
   std::size_t written_ = 0;

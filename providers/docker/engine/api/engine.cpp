@@ -28,7 +28,7 @@ void Engine::negotiate() {
   endpoint_ = choose_endpoint();
   auto session = std::make_unique<HttpSession>(endpoint_);
   const auto reply = session->send({"GET", "/_ping"});
-  const auto version = session->header("Api-Version");
+  const auto version = reply.header("api-version");
   if (!version.starts_with("1.")) {
     throw Error(fmt::format("{} does not answer like a Docker engine: {}", endpoint_.name,
                             reply.message().substr(0, 200)),
@@ -40,7 +40,7 @@ void Engine::negotiate() {
     throw Error(fmt::format("the Docker engine at {} is too old: its API is {}", endpoint_.name, version),
                 "Install Docker 19.03 or later.");
   }
-  is_podman_ = !session->header("Libpod-Api-Version").empty();
+  is_podman_ = !reply.header("libpod-api-version").empty();
   prefix_ = fmt::format("/v1.{}", std::min(minor, newest_api));
   idle_.push_back(std::move(session));
 }
@@ -92,7 +92,8 @@ Json Engine::list(const std::string& what, const std::string& filter,
 Json Engine::stat(const std::string& container, const std::string& path) {
   const auto reply =
       send({"HEAD", fmt::format("/containers/{}/archive?path={}", container, url_escape(path))});
-  return reply.path_stat.empty() ? Json() : Json::parse(from_base64(reply.path_stat));
+  const auto facts = reply.header("x-docker-container-path-stat");
+  return facts.empty() ? Json() : Json::parse(from_base64(facts));
 }
 
 Tunnel Engine::open_tunnel(Request request) {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <curl/curl.h>
-
-#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -12,6 +9,7 @@
 
 #include "base/stop.h"
 #include "engine/api/endpoint.h"
+#include "http/client.h"
 
 namespace vprov::docker {
 
@@ -25,16 +23,10 @@ struct Request {
   fs::path upload;  // A file to send as the body.
 };
 
-struct Reply {
-  long status = 0;
-  std::string body;
-  std::string path_stat;  // The header with which the engine answers a HEAD request for a file.
-
+struct Reply : http::Reply {
   bool ok() const { return status < 400; }
   std::string message() const;  // The engine's reason for a failure.
 };
-
-using CurlHandle = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
 
 // One connection to the engine, kept open between requests. For one thread at a time.
 class HttpSession {
@@ -42,14 +34,10 @@ class HttpSession {
   explicit HttpSession(const Endpoint& endpoint);
 
   Reply send(const Request& request);
-  std::string header(const char* name) const;  // Of the last reply.
 
  private:
-  CURLcode transfer(const std::stop_token& stop);
-
   const Endpoint& endpoint_;
-  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_;
-  CurlHandle easy_;
+  http::Client client_;
 };
 
 // A connection that a request has turned into a two-way stream of bytes. Once made, it never blocks.
@@ -57,20 +45,15 @@ class Tunnel {
  public:
   Tunnel(const Endpoint& endpoint, const Request& request);
 
-  int fd() const { return fd_; }
+  int fd() const { return client_.fd(); }
   // How much of `bytes` went. Nothing: the other side has stopped reading.
-  std::optional<std::size_t> send(std::string_view bytes);
+  std::optional<std::size_t> send(std::string_view bytes) { return client_.write(bytes); }
   // What has arrived, valid until the next call. Nothing: the end. Poll `fd` only after an empty answer.
-  std::optional<std::string_view> receive();
+  std::optional<std::string_view> receive() { return client_.read(); }
   void end_input() const;
 
  private:
-  std::string exchange_heads(std::string_view head, const StopSignal& stop);
-
-  CurlHandle easy_;
-  int fd_ = -1;
-  std::string early_;  // Arrived with the reply's head.
-  std::string buffer_;
+  http::Client client_;
 };
 
 std::string url_escape(std::string_view text);
