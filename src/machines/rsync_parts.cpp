@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sdk/folders/rsync.h"
+#include "sdk/folders/rsync_guest.h"
 
 namespace vprov::machines {
 namespace {
@@ -24,14 +25,19 @@ void rsync_watched_files(Cluster& cluster, const std::string& name, const std::v
   const auto& machine = cluster.registry().at(name).instance;
   if (std::ranges::none_of(machine.spec.folders, uses_rsync)) return;
   const auto access = cluster.provider_of(name).ssh_access(machine);
-  if (!access) return;
+  if (!access && !is_rsync_guest(machine)) return;
 
   const auto& root = cluster.store().root();
   std::vector<fs::path> paths(globs.size());
   std::ranges::transform(globs, paths.begin(), [&](const auto& glob) { return root / fixed_part(glob); });
   auto task = cluster.task(name);
   for (const auto& folder : machine.spec.folders) {
-    if (uses_rsync(folder)) rsync_paths({machine, *access, root}, folder, paths, task);
+    if (!uses_rsync(folder)) continue;
+    if (access) {
+      rsync_paths({machine, *access, root}, folder, paths, task);
+    } else {
+      rsync_paths({cluster.guest(name), machine, root}, folder, paths, task);
+    }
   }
 }
 

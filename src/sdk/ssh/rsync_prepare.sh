@@ -17,7 +17,7 @@ case $folder in
 esac
 [ "$(stat -c %i:%Z "$folder/." 2>/dev/null)" != "$7" ] || exit 91
 [ -z "$6" ] || command -v "$6" >/dev/null || exit 90
-[ -n "$group" ] || group=$(id -gn "$user")
+[ -n "$group" ] || group=$(id -gn "$user" 2>/dev/null) || group=$(id -g "$user")
 
 [ -d "$folder" ] || mkdir -p "$folder"
 printf '%s\n' "$home" "$folder" "$owner:$group"

@@ -66,7 +66,11 @@ void GuestFolder::remove(const FileStates& doomed) const {
 GuestListing GuestFolder::send(const HostFolder& host, const FileStates& files, bool has_tar,
                                const std::string& mark) const {
   const auto finish = fmt::format("set_mark {}; list", shell_quote(mark));
-  if (files.empty()) return GuestListing::parse(run(finish));
+  return GuestListing::parse(files.empty() ? run(finish) : put(host, files, has_tar, finish));
+}
+
+std::string GuestFolder::put(const HostFolder& host, const FileStates& files, bool has_tar,
+                             const std::string& finish) const {
   OutgoingFiles outgoing(host, files, has_tar ? OutgoingFiles::Form::tar : OutgoingFiles::Form::shell_code,
                          [&](std::uint64_t done, std::uint64_t total) {
                            constexpr std::uint64_t worth_showing = 16 << 20;
@@ -74,8 +78,13 @@ GuestListing GuestFolder::send(const HostFolder& host, const FileStates& files, 
                          });
   std::istream input(&outgoing);
   input.exceptions(std::ios::badbit);
-  return GuestListing::parse(
-      run(fmt::format("{} || exit; {}", has_tar ? "tar -xpf -" : "sh -e", finish), &input));
+  return run(fmt::format("{} || exit; {}", has_tar ? "tar -xpf -" : "sh -e", finish), &input);
+}
+
+void GuestFolder::give(const std::vector<std::string>& names, const std::string& ownership) const {
+  std::stringstream input;
+  for (const auto& name : names) input << "./" << name << '\0';
+  if (!names.empty()) run("xargs -0 chown -h -- " + shell_quote(ownership), &input);
 }
 
 void GuestFolder::change_owner() const {

@@ -22,6 +22,10 @@ class GuestFolder {
   // Sends `files` of `host`, stores `mark` once all is on the guest's disk, and lists the result.
   GuestListing send(const HostFolder& host, const FileStates& files, bool has_tar,
                     const std::string& mark) const;
+  // Only sends them, and returns what the shell code `finish` then prints.
+  std::string put(const HostFolder& host, const FileStates& files, bool has_tar,
+                  const std::string& finish) const;
+  void give(const std::vector<std::string>& names, const std::string& ownership) const;
   void change_owner() const;
   void erase() const;
 
