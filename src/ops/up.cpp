@@ -17,16 +17,17 @@ bool has_failed(const RunResult& result) {
   return result.summary && !result.summary->succeeded() && !result.summary->interrupted;
 }
 
-// A provider may learn only by starting a machine that its files are gone.
-bool has_found_a_loss(Session& session, const plan::Request& request) {
-  const auto was_started = [&](const std::string& name) {
-    return request.targets.contains(name) && !request.running.contains(name) &&
-           session.registry().exists(name);
+// A provider may learn only by starting a machine that its files are gone. If anything else has failed too,
+// another pass would repeat that, which is for the user to decide.
+bool are_all_losses(Session& session, const plan::Request& request, const std::vector<Failure>& failures) {
+  const auto was_started = [&](const Failure& failure) {
+    return request.created.contains(failure.machine) && !request.running.contains(failure.machine) &&
+           session.registry().exists(failure.machine);
   };
-  return std::ranges::any_of(request.created, was_started) &&
+  return std::ranges::all_of(failures, was_started) &&
          problems_of([&] { machines::observe(session.cluster()); }).empty() &&
-         std::ranges::any_of(request.created, [&](const std::string& name) {
-           return was_started(name) && session.registry().observed(name).power == Power::not_created;
+         std::ranges::all_of(failures, [&](const Failure& failure) {
+           return session.registry().observed(failure.machine).power == Power::not_created;
          });
 }
 
@@ -53,7 +54,7 @@ RunResult up(Session& session, const RunOptions& options) {
     prepare_run(session);
     const auto request = up_request(session, plan::Mode::up, options);
     auto result = run_plan(session, request, {"up"});
-    if (has_failed(result) && has_found_a_loss(session, request)) {
+    if (has_failed(result) && are_all_losses(session, request, result.summary->failures)) {
       const auto created = result.created;
       prepare_run(session);
       result = run_plan(session, up_request(session, plan::Mode::up, options),
