@@ -95,7 +95,9 @@ module Vagrant
       VAGRANT_DEFAULT = :virtualbox
       STAND_IN = :libvirt
       # These do when they are asked for.
-      ALL_STAND_INS = [STAND_IN, :docker].freeze
+      ALL_STAND_INS = [STAND_IN, :docker, :kubernetes].freeze
+      # One that runs another's images stands in for that other, in a file that has a block for it.
+      BORROWS_FROM = { kubernetes: :docker }.freeze
 
       # Other names to which a provider answers.
       ALIASES = { podman: :docker }.freeze

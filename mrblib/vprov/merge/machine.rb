@@ -27,7 +27,7 @@ module Vprov
       asked_for = choice.for(@name, @written_for, Machine.providers_in(home))
       @provider = Vagrant::Config::Providers.called(asked_for)
       @provider_alias = asked_for unless asked_for == @provider
-      @standing_in = choice.standing_in?(@name, @provider)
+      @stood_in_for = choice.stood_in_for(@name, @provider)
       @layers = home + project + @layers
       run_provider_blocks(@layers)
     end
@@ -42,10 +42,10 @@ module Vprov
     end
 
     def autostart? = !!@definition.options.fetch(:autostart, true)
-    def standing_in? = @standing_in
+    def standing_in? = !@stood_in_for.nil?
 
     def takes_override_of?(name)
-      name == @provider || (@standing_in && name == Vagrant::Config::Providers::VAGRANT_DEFAULT)
+      name == @provider || name == @stood_in_for
     end
 
     def merged(box_layers = [])

@@ -6,7 +6,7 @@ module Vprov
 
     # `in_file` holds the providers that the project names for any machine.
     def initialize(surroundings, in_file, findings)
-      @stand_ins = Providers::ALL_STAND_INS - in_file.map { |name| Providers.called(name) }
+      @in_file = in_file.map { |name| Providers.called(name) }
       @usable = surroundings["usable_providers"].map(&:to_sym)
       @requested = surroundings["requested_provider"]
       @existing = surroundings["existing"]
@@ -26,11 +26,14 @@ module Vprov
         among(in_project) || among(at_home) || stand_in
     end
 
-    # Whether the machine takes VirtualBox's `override`. One that exists goes on as it was created.
-    def standing_in?(machine, provider)
-      return false unless @stand_ins.include?(provider)
+    # The provider whose `override` the machine takes for lack of its own, or nil. One that exists goes on as it
+    # was created.
+    def stood_in_for(machine, provider)
+      return unless (Providers::ALL_STAND_INS - @in_file).include?(provider)
+      return if @existing.key?(machine) && !@existing[machine]["standing_in"]
 
-      !@existing.key?(machine) || @existing[machine]["standing_in"]
+      lender = Providers::BORROWS_FROM[provider]
+      @in_file.include?(lender) ? lender : Providers::VAGRANT_DEFAULT
     end
 
     private
