@@ -7,6 +7,8 @@ class KubernetesApiTest < ProjectTest
   UNSCHEDULABLE = { phase: "Pending", conditions: [{ type: "PodScheduled", status: "False", reason: "Unschedulable",
                                                      message: "0/2 nodes are available" }] }.freeze
 
+  RUNNING = { phase: "Running", containerStatuses: [{ name: "machine", state: { running: { startedAt: "now" } } }] }.freeze
+
   def setup
     super
     @mock = KubernetesMock.new
@@ -20,9 +22,9 @@ class KubernetesApiTest < ProjectTest
     super
   end
 
-  def kubeconfig(server: @mock.url, user: { token: "right-token" })
+  def kubeconfig(server: @mock.url, user: { token: "right-token" }, **cluster)
     env["KUBECONFIG"] = write("../kube/config", JSON.generate(
-      "current-context": "lab", clusters: [{ name: "c", cluster: { server: server } }], users: [{ name: "u", user: user }],
+      "current-context": "lab", clusters: [{ name: "c", cluster: { server: server, **cluster } }], users: [{ name: "u", user: user }],
       contexts: [{ name: "lab", context: { cluster: "c", user: "u" } }]
     ))
   end
@@ -67,14 +69,81 @@ class KubernetesApiTest < ProjectTest
     assert_refused vprov("up"), "kube/config:2", "not YAML"
   end
 
-  # The mock has no exec, so the machine is created and never set up.
-  def test_an_rsync_folder_does_not_become_a_way_back_to_the_host
-    cluster("", 'config.vm.synced_folder ".", "/vagrant", type: "rsync"')
-    assert_refused vprov("validate"), /Vagrantfile:\d+: Kubernetes has no rsync folders/
+  # Machines that boot, with no step and no folder.
+  def running_cluster(count, settings = "")
+    @mock.plain = true
+    @mock.pod_status = RUNNING
+    cluster(settings, <<~RUBY)
+      config.vm.synced_folder ".", "/vagrant", disabled: true
+      #{count}.times { |number| config.vm.define "m\#{number}" }
+    RUBY
+  end
+
+  def test_requests_grow_in_line_with_the_machines
+    few, many = [3, 30].map do |count|
+      running_cluster(count)
+      @mock.log.clear
+      vprov!("up")
+      @mock.log.tally.tap { vprov!("destroy", "-f") }
+    end
+    each_machine = { "POST services" => 1, "POST persistentvolumeclaims" => 1, "POST pods" => 1, "GET pods/NAME" => 3 }
+    assert_equal each_machine.transform_values { _1 * 30 }, many.slice(*each_machine.keys)
+    assert_equal few.except(*each_machine.keys), many.except(*each_machine.keys)
+  end
+
+  def test_a_quota_that_is_full_of_its_own_objects_lets_a_machine_restart
+    running_cluster(1)
+    vprov!("up")
+    @mock.full = %w[configmaps pods]
+    vprov!("reload")
+    assert_empty @mock.full
+    assert_equal [1, 1], %w[configmaps pods].map { @mock.objects[_1].size }
+  end
+
+  def test_a_namespace_in_the_file_selects_as_the_kubeconfig_does
+    running_cluster(1)
+    vprov!("up")
+    running_cluster(1, "k.namespace = 'default'")
+    refute_match "changed", vprov!("up").text
+    running_cluster(1, "k.namespace = 'other'")
+    @mock.objects.clear
+    assert_refused vprov("destroy", "-f"), "in the namespace 'default'", "'other' at #{@mock.url} is now selected"
+  end
+
+  def test_a_proxy_is_asked_for_the_server_by_its_name
+    proxy = TCPServer.new("127.0.0.1", 0)
+    address = "127.0.0.1:#{proxy.addr[1]}"
+    asked = lambda do |variables, &talk|
+      listener = Thread.new { proxy.accept.then { |client| talk.call(client).tap { client.close } } }
+      assert_refused vprov("up", env: { "NO_PROXY" => nil, "no_proxy" => nil, **variables }), "cannot reach"
+      listener.join(5).value
+    end
+    kubeconfig(server: "https://cluster.invalid")
+    assert_match "CONNECT cluster.invalid:443", asked.call({ "HTTPS_PROXY" => address, "https_proxy" => CLOSED_PORT }, &:gets)
+    kubeconfig(server: "https://cluster.invalid", "proxy-url": "socks5://#{address}")
+    assert_match "cluster.invalid", (asked.call({}) { |client| client.readpartial(9) && client.write("\5\0") && client.readpartial(99) })
+  ensure
+    proxy.close
+  end
+
+  def test_a_docker_block_lends_its_override_and_names_what_is_not_used
+    env["VAGRANT_DEFAULT_PROVIDER"] = "kubernetes"
+    virtualbox = 'config.vm.provider("virtualbox") { |_, override| override.vm.hostname = "from-virtualbox" }'
+    vagrantfile(<<~RUBY)
+      config.vm.provider("docker") { |docker, override| docker.image = "redis"; override.vm.hostname = "from-docker" }
+      config.vm.synced_folder ".", "/app", type: "rsync", rsync__args: %w[-a --backup]
+      #{virtualbox}
+    RUBY
+    said = vprov!("validate").text
+    assert_match(/Vagrantfile:2: .*ENTRYPOINT, CMD and USER/, said)
+    assert_match(/Vagrantfile:3: '--backup' has no effect/, said)
+    assert_match "from-docker", vprov!("config").out
+    vagrantfile("config.vm.box = 'debian/bookworm64'\n#{virtualbox}")
+    assert_match "from-virtualbox", vprov!("config").out
   end
 
   def test_a_machine_belongs_to_its_cluster
-    @mock.pod_status = { phase: "Running", containerStatuses: [{ name: "machine", state: { running: { startedAt: "now" } } }] }
+    @mock.pod_status = RUNNING
     other = KubernetesMock.new
     assert_refused vprov("up"), "cannot run a command in its pod"
     kubeconfig(server: other.url)

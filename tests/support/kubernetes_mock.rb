@@ -1,15 +1,17 @@
 # frozen_string_literal: true
 
+require "digest"
 require "io/wait"
 require "json"
 require "socket"
 require "uri"
 
 # An awkward API server on loopback, which runs nothing. It gives one item a page, is busy at the first creation of
-# a Service, and lets the first watch of pods expire just when their status is known.
+# a Service, and lets the first watch of pods expire just when their status is known. With `plain`
+# it does none of that, and has an exec in which every command succeeds.
 class KubernetesMock
   attr_reader :objects, :log
-  attr_accessor :token, :pod_status
+  attr_accessor :token, :pod_status, :plain, :full
 
   def initialize
     @server = TCPServer.new("127.0.0.1", 0)
@@ -35,11 +37,12 @@ class KubernetesMock
     body = client.read(headers["Content-Length"].to_i)
     uri = URI(target)
     query = URI.decode_www_form(uri.query.to_s).to_h
-    kind, name = uri.path.split("/").drop(5)
+    kind, name, part = uri.path.split("/").drop(5)
     return reply(client, 401, message: "Unauthorized") unless headers["Authorization"] == "Bearer #{token}"
 
     log << "#{query['watch'] ? 'WATCH' : method} #{kind}#{'/NAME' if name}"
     return watch(client, kind, query["resourceVersion"].to_i) if query["watch"]
+    return play_agent(client, headers["Sec-WebSocket-Key"]) if part == "exec" && plain
 
     reply(client, *answer(method, kind, name, query, body))
   rescue Errno::EPIPE, Errno::ECONNRESET
@@ -57,8 +60,10 @@ class KubernetesMock
   end
 
   def create(kind, object)
-    return [429, { message: "busy" }] if kind == "services" && log.count("POST services") == 1
+    return [429, { message: "busy" }] if kind == "services" && log.count("POST services") == 1 && !plain
+    return [403, { message: "exceeded quota" }] if full&.delete(kind)
 
+    object["status"] = pod_status if kind == "pods" && plain
     object["metadata"]["uid"] = "uid-#{object.object_id}"
     object["spec"]["clusterIP"] = "10.96.0.#{objects[kind].size + 2}" if kind == "services"
     [201, publish(kind, "ADDED", objects[kind][object["metadata"]["name"]] = object)]
@@ -72,6 +77,8 @@ class KubernetesMock
 
   def page(kind, index)
     all = objects[kind].values
+    return [200, { items: all, metadata: { resourceVersion: @events.size.to_s } }] if plain
+
     [200, { items: all[index, 1], metadata: { resourceVersion: @events.size.to_s, continue: all[index + 1] && "a+b/#{index + 1}" } }]
   end
 
@@ -86,6 +93,18 @@ class KubernetesMock
 
       pending.each { _1["status"] = pod_status }
       return client.puts(JSON.generate(type: "ERROR", object: { code: 410, reason: "Expired" }))
+    end
+  end
+
+  def play_agent(client, key)
+    proof = Digest::SHA1.base64digest("#{key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11")
+    client.write("HTTP/1.1 101 -\r\nUpgrade: websocket\r\nSec-WebSocket-Accept: #{proof}\r\n\r\n")
+    while (head = client.read(2))
+      size = head.getbyte(1) & 127
+      size = client.read(2).unpack1("n") if size == 126
+      mask = client.read(4).bytes
+      kind = (client.read(size).getbyte(1) ^ mask[1]).chr
+      client.write([0x82, 7, 1, "x", 1, "0"].pack("CCCaNa")) if kind == "r"
     end
   end
 

@@ -9,6 +9,8 @@
 #include "config/quantity.h"
 #include "sdk/container/settings.h"
 #include "sdk/container/systemd.h"
+#include "sdk/folders/rsync.h"
+#include "sdk/folders/rsync_guest.h"
 
 namespace vprov::kubernetes {
 namespace {
@@ -81,6 +83,14 @@ void read_image(const MachineSpec& spec, PodSettings& pod, Findings& findings) {
                 "'cmd' cannot be used in a machine that boots systemd",
                 "Remove it, or set `systemd = false`.");
   }
+  if (!pod.systemd && !runs_its_box(spec) && own.find("image") == nullptr) {
+    findings.notice(
+        {fmt::format("Kubernetes does not tell vprov the image's {}, so {} and steps run as root",
+                     pod.command.empty() ? "ENTRYPOINT, CMD and USER" : "ENTRYPOINT and USER",
+                     pod.command.empty() ? "no command of its own starts" : "`cmd` is the whole command"),
+         pod.image_where,
+         pod.command.empty() ? "To start its server, give the whole command as `cmd`." : ""});
+  }
   if (pod.systemd) {
     pod.user = container::login_user(spec.ssh);
   } else if (const auto* user = spec.ssh.find("username")) {
@@ -114,10 +124,9 @@ void read_size(const MachineSpec& spec, const char* name, PodSettings& pod, Find
 }
 
 void read_placement(const Settings& own, PodSettings& pod) {
-  pod.context = own.text("context");
-  pod.name_space = own.text("namespace");
-  if (own.find("namespace") != nullptr && !is_dns_label(pod.name_space)) {
-    throw Error(own.where_is("namespace"), fmt::format("'{}' cannot be a namespace", pod.name_space),
+  if (const auto* context = own.find("context")) context->text();
+  if (const auto* name = own.find("namespace"); name != nullptr && !is_dns_label(name->text())) {
+    throw Error(name->where, fmt::format("'{}' cannot be a namespace", name->text()),
                 "Use at most 63 lower-case letters, digits and inner dashes.");
   }
   pod.wait_for_nodes = own.flag("wait_for_nodes");
@@ -161,6 +170,9 @@ void read_networks(const MachineSpec& spec, PodSettings& pod, Findings& findings
 void read_folders(const MachineSpec& spec, PodSettings& pod, Findings& findings) {
   pod.folders = folders_of(spec, findings);
   std::ranges::stable_sort(pod.folders, {}, &FolderSpec::guest);
+  std::ranges::copy_if(pod.folders, std::back_inserter(pod.rsync_folders), uses_rsync);
+  std::erase_if(pod.folders, uses_rsync);
+  for (const auto& folder : pod.rsync_folders) check_rsync_without_ssh(folder, findings);
   for (const auto& folder : pod.folders) {
     const auto& options = folder.options;
     report_unused(options, {"create", "disabled", "id", "name", "type", "mount_options", "owner", "group"},
@@ -170,12 +182,7 @@ void read_folders(const MachineSpec& spec, PodSettings& pod, Findings& findings)
           {fmt::format("the synced folder's guest path '{}' must be absolute, and not /", folder.guest),
            options.where});
     }
-    if (folder.type == "rsync") {
-      // Its scripts count on their changes staying in the guest.
-      findings.error(
-          {"Kubernetes has no rsync folders", options.where_is("type"),
-           "Remove `type:` for a copy whose changes reach the host, or upload the folder with a file step."});
-    } else if (!folder.type.empty()) {
+    if (!folder.type.empty()) {
       findings.notice(
           {fmt::format("this '{}' folder is a two-way copy on Kubernetes: the guest gets all of it, "
                        "and its changes reach the host",
@@ -204,7 +211,7 @@ void read_disks(const MachineSpec& spec, PodSettings& pod, Findings& findings) {
 }  // namespace
 
 Json PodSettings::disk_identity() const {
-  return Json::array({context, name_space, image, systemd, storage_class.value_or("\n"), storage});
+  return Json::array({image, systemd, storage_class.value_or("\n"), storage});
 }
 
 Json PodSettings::pod_identity() const {
@@ -219,6 +226,7 @@ Json PodSettings::pod_identity() const {
   for (const auto& folder : folders) {
     parts.push_back(Json::array({folder.host, folder.guest, folder.read_only, folder.owner, folder.group}));
   }
+  for (const auto& folder : rsync_folders) parts.push_back(Json::array({folder.host, folder.guest}));
   return parts;
 }
 

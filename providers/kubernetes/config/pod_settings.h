@@ -11,9 +11,6 @@ namespace vprov::kubernetes {
 
 // What a Vagrantfile says of one machine on Kubernetes.
 struct PodSettings {
-  std::string context;     // Empty: the kubeconfig's current one.
-  std::string name_space;  // Empty: the context's.
-
   std::string image;
   std::string pull_policy = "IfNotPresent";
   Location image_where;
@@ -34,7 +31,8 @@ struct PodSettings {
 
   std::vector<NetworkSpec> networks;
   std::vector<PortSpec> ports;
-  std::vector<FolderSpec> folders;  // Each before any that lies in it.
+  std::vector<FolderSpec> folders;        // Each before any that lies in it.
+  std::vector<FolderSpec> rsync_folders;  // Which are not among `folders`.
 
   // What only a new machine can change, and what a new pod can.
   Json disk_identity() const;

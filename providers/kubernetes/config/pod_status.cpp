@@ -61,7 +61,8 @@ PodStatus status_of(const Json& pod) {
   const auto reason = reason_in(scheduling);
   if (member(scheduling, "/reason") != "Unschedulable") return {State::pending, reason};
   const bool is_about_claim = reason.find("PersistentVolumeClaims") != std::string::npos ||
-                              reason.find("persistentvolumeclaim") != std::string::npos;
+                              reason.find("persistentvolumeclaim") != std::string::npos ||
+                              reason.find(no_volume_yet) != std::string::npos;
   return {is_about_claim ? State::awaits_disk : State::unschedulable, reason};
 }
 

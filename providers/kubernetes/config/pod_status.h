@@ -6,6 +6,9 @@
 
 namespace vprov::kubernetes {
 
+// The scheduler's words for a claim that is bound only with its pod, and that no volume fits.
+inline constexpr const char* no_volume_yet = "find available persistent volumes";
+
 struct PodStatus {
   enum class State {
     pending,

@@ -125,27 +125,67 @@ std::string check_quota(Site& site, const Specs& machines) {
   throw Error(join(short_of, "; "), "Have it raised, or lower `cpus`, `memory` or `storage`.");
 }
 
-std::string check_storage(Api& api, const std::optional<std::string>& wanted) {
-  const auto classes = list_if_allowed(api, "/apis/storage.k8s.io/v1/storageclasses");
-  if (!classes) return "not checked: you may not list storageclasses";
+// For a class that makes no volumes, or for none. Nothing if the user may not look.
+std::optional<std::size_t> machines_without_volume(Site& site, const std::string& storage_class,
+                                                   const Specs& machines) {
+  const auto volumes = list_if_allowed(site.api(), "/api/v1/persistentvolumes");
+  if (!volumes) return std::nullopt;
+  std::multiset<double> free;
+  for (const auto& volume : *volumes) {
+    if (text_at(volume, "/spec/storageClassName") == storage_class &&
+        member(volume, "/status/phase") == "Available") {
+      free.insert(parse_quantity(text_at(volume, "/spec/capacity/storage")).value_or(0));
+    }
+  }
+  if (machines.empty()) return free.empty() ? 1 : 0;
+  const auto claims = site.project().empty() ? std::map<std::string, Json>() : site.list(claim_resource, {});
+  return std::ranges::count_if(machines, [&](const MachineSpec* spec) {
+    if (claims.contains(object_name(site.project(), spec->name))) return false;
+    const auto fitting = free.lower_bound(parse_quantity(read_pod_settings(*spec).storage).value_or(0));
+    if (fitting == free.end()) return true;
+    free.erase(fitting);
+    return false;
+  });
+}
+
+// A dry run shows it to a user whose rights end at the namespace.
+std::string name_default_class(Api& api) {
+  const auto reply =
+      api.send({"POST", api.path(claim_resource + "?dryRun=All"), claim_for("doctor", "trial", {})});
+  if (!reply.ok()) return "not checked: " + reply.message();
+  const auto name = text_at(reply.json(), "/spec/storageClassName");
+  return name.empty()
+             ? "no default storage class, so each machine needs a PersistentVolume, which you may not list"
+             : fmt::format("the storage class '{}'", name);
+}
+
+std::string check_storage(Site& site, const std::optional<std::string>& wanted, const Specs& machines) {
+  const auto classes = list_if_allowed(site.api(), "/apis/storage.k8s.io/v1/storageclasses");
+  if (!classes)
+    return wanted ? "not checked: you may not list storageclasses" : name_default_class(site.api());
   std::vector<std::string> names;
   for (const auto& item : *classes) {
+    const auto name = names.emplace_back(name_of(item));
     const auto& mark = member(item, "/metadata/annotations/storageclass.kubernetes.io~1is-default-class");
-    if (wanted ? name_of(item) == *wanted : mark == "true") {
-      return fmt::format("the storage class '{}', by {}", name_of(item), text_at(item, "/provisioner"));
-    }
-    names.push_back(name_of(item));
+    if (wanted ? name != *wanted : mark != "true") continue;
+    const auto provisioner = text_at(item, "/provisioner");
+    const auto lacking = provisioner == "kubernetes.io/no-provisioner"
+                             ? machines_without_volume(site, name, machines).value_or(0)
+                             : 0;
+    if (lacking == 0) return fmt::format("the storage class '{}', by {}", name, provisioner);
+    throw Error(
+        fmt::format("the storage class '{}' makes no volumes, and has no free one for {} of the machines",
+                    name, lacking),
+        "Create a PersistentVolume of at least its `storage` for each.");
   }
-  for (const auto& volume : list_if_allowed(api, "/api/v1/persistentvolumes").value_or(std::vector<Json>())) {
-    if (text_at(volume, "/spec/storageClassName") == wanted.value_or("") &&
-        member(volume, "/status/phase") == "Available") {
-      return "no storage class, but there are volumes to claim";
-    }
+  if (machines_without_volume(site, wanted.value_or(""), machines) == 0U) {
+    return "no storage class, but there are volumes to claim";
   }
-  throw Error(
-      wanted ? fmt::format("the cluster has no storage class '{}'", *wanted)
-             : "the cluster has no default storage class, so the machines' files have no place",
-      names.empty() ? "Install a provisioner of volumes." : "Set `storage_class` to one of: " + join(names));
+  throw Error(wanted ? fmt::format("the cluster has no storage class '{}'", *wanted)
+                     : "the cluster has no default storage class, so the machines' files have no place",
+              names.empty() ? "Install a provisioner of volumes, or create a PersistentVolume of at least "
+                              "its `storage` for each machine."
+                            : "Set `storage_class` to one of: " + join(names));
 }
 
 void diagnose_site(Site& site, const Specs& machines, std::vector<Diagnostic>& found) {
@@ -160,11 +200,18 @@ void diagnose_site(Site& site, const Specs& machines, std::vector<Diagnostic>& f
     found.push_back(run_check("admission", [&] { return check_admission(api, machines); }));
     found.push_back(run_check("quota", [&] { return check_quota(site, machines); }));
   }
-  std::set<std::optional<std::string>> classes;
-  for (const auto* spec : machines) classes.insert(read_pod_settings(*spec).storage_class);
-  if (classes.empty()) classes.emplace();
-  for (const auto& name : classes)
-    found.push_back(run_check("storage", [&] { return check_storage(api, name); }));
+  std::map<std::optional<std::string>, Specs> by_class;
+  bool uses_rsync = false;
+  for (const auto* spec : machines) {
+    const auto pod = read_pod_settings(*spec);
+    by_class[pod.storage_class].push_back(spec);
+    uses_rsync |= !pod.rsync_folders.empty();
+  }
+  if (by_class.empty()) by_class[std::nullopt];
+  for (const auto& group : by_class) {
+    found.push_back(run_check("storage", [&] { return check_storage(site, group.first, group.second); }));
+  }
+  if (uses_rsync) found.push_back(check_program("rsync", "rsync"));
 }
 
 }  // namespace

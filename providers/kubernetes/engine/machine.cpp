@@ -12,6 +12,7 @@
 #include "engine/pod_wait.h"
 #include "sdk/container/systemd.h"
 #include "sdk/folders/copied_folders.h"
+#include "sdk/folders/rsync_guest.h"
 #include "sdk/modules.h"
 #include "sdk/ssh/forwards.h"
 
@@ -104,14 +105,14 @@ void Launch::require_running(const Json& pod) {
   throw Error(fmt::format("its pod has ended: {}", masked(status.reason)), "Mend that, and run `vprov up`.");
 }
 
-void Launch::start(const ProjectNetwork& network) {
+void Launch::start(const ProjectNetwork& network, const fs::path& root) {
   ssh::Forwards::stop(machine_.folder);
   ssh::Forwards forwards(settings_.ports, spare_ports_of(machine_.spec));
   const auto pod = obtain_pod();
   require_outside_networks(machine_, text_at(pod, "/status/podIP"), "its pod");
   task_.say(fmt::format("its pod {} runs on {}", name_, text_at(pod, "/spec/nodeName")));
   try {
-    set_up(network.wiring(machine_));
+    set_up(network.wiring(machine_), root);
   } catch (const Error&) {
     // The pod's status says why its first process has ended, but only a moment later.
     Json latest = pod;
@@ -130,7 +131,7 @@ void Launch::start(const ProjectNetwork& network) {
 }
 
 // A command may need its folders, whereas the owners of a machine with systemd exist only after its boot.
-void Launch::set_up(const agent::Fields& wiring) {
+void Launch::set_up(const agent::Fields& wiring, const fs::path& root) {
   const auto stop = task_.stop();
   agent::Fields folders;
   for (const auto& folder : settings_.folders) {
@@ -147,16 +148,16 @@ void Launch::set_up(const agent::Fields& wiring) {
   machine_.notes["wired"] = hex_digest(agent::pack(wiring));
 
   if (!settings_.systemd) {
-    copy_folders(owners);
+    copy_folders(owners, root);
     return guest_.boot(stop);
   }
   if (!machine_.notes.contains("pod")) install_systemd();
   guest_.boot(stop);
   container::await_systemd(machine_, {.is_whole = true}, guest_, task_);
-  copy_folders(guest_.set_up(folders, stop));
+  copy_folders(guest_.set_up(folders, stop), root);
 }
 
-void Launch::copy_folders(const std::string& owners) {
+void Launch::copy_folders(const std::string& owners, const fs::path& root) {
   std::vector<CopiedFolder> copies;
   auto lines = split(owners, '\n');
   lines.resize(settings_.folders.size());
@@ -170,6 +171,10 @@ void Launch::copy_folders(const std::string& owners) {
     copies.push_back({folder.guest, folder.host, place_of_copy(folder), owner, folder.read_only});
   }
   set_copied_folders(guest_, machine_, copies, task_);
+  for (const auto& folder : settings_.rsync_folders) {
+    if (folder.create) fs::create_directories(folder.host);
+  }
+  rsync_folders({guest_, machine_, root}, settings_.systemd ? settings_.user : "root", task_);
 }
 
 void Launch::install_systemd() {

@@ -4,10 +4,13 @@
 #include "engine/project_network.h"
 
 // A machine is its claim. Its notes:
-//   home    the Site::address() at which it was created    claim   the claim's uid
-//   filled  the claim has held its files                   lost    and they have turned out to be gone
-//   pod     the uid of the pod that was last set up        wired   a digest of the network that this was
-//   given cards   see config/network_plan.h
+//   home    the Site::address() at which it was created
+//   claim   the claim's uid
+//   filled  the claim has held its files
+//   lost    and they have turned out to be gone
+//   pod     the uid of the pod that was last set up
+//   wired   a digest of the network that this was given
+//   cards   see config/network_plan.h
 namespace vprov::kubernetes {
 
 // Each of `claim` and `pod` may be null.
@@ -23,13 +26,13 @@ class Launch {
   // The pod is made too, and waits to be booted. So whatever keeps it from running undoes the creation, and
   // the next `up` reads the file's settings anew.
   void create();
-  void start(const ProjectNetwork& network);
+  void start(const ProjectNetwork& network, const fs::path& root);
 
  private:
   Json obtain_pod();
   void require_running(const Json& pod);
-  void set_up(const agent::Fields& wiring);
-  void copy_folders(const std::string& owners);
+  void set_up(const agent::Fields& wiring, const fs::path& root);
+  void copy_folders(const std::string& owners, const fs::path& root);
   void install_systemd();
 
   Site& site_;

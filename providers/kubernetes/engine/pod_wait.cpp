@@ -10,7 +10,9 @@ namespace {
 
 // A provisioner tries again, and Kubernetes looks for a fitting volume every 15 s.
 constexpr Seconds longest_disk_trouble(20);
-constexpr auto* disk_hint = "Set `storage_class` to one of `kubectl get storageclass`.";
+constexpr auto* disk_hint =
+    "Set `storage_class` to one of `kubectl get storageclass`. Without a provisioner, each machine needs a "
+    "PersistentVolume of at least its `storage`.";
 
 // What only the events tell of a pod that is slow to start, and of its claim.
 class EventReader {
@@ -38,6 +40,7 @@ class EventReader {
   }
 
   const std::string& last_warning() const { return last_warning_; }
+  const std::string& awaited() const { return awaited_; }
   const std::string& disk_trouble() const { return disk_trouble_; }
 
  private:
@@ -45,6 +48,7 @@ class EventReader {
     const auto reason = text_at(event, "/reason");
     const auto text = reason + ": " + text_at(event, "/message");
     if (reason == "Pulling") task_.say(text_at(event, "/message"));
+    if (reason == "ExternalProvisioning") awaited_ = text;
     // The pod's status has the first, and machines find each other without DNS.
     if (reason == "FailedScheduling" || reason == "MissingClusterDNS") return;
     if (member(event, "/type") != "Warning" && reason != "FailedBinding") return;
@@ -59,6 +63,7 @@ class EventReader {
   bool is_allowed_ = true;
   std::set<std::string> seen_;
   std::string last_warning_;
+  std::string awaited_;  // A provisioner that is not installed looks like one that is slow.
   std::string disk_trouble_;
 };
 
@@ -88,6 +93,7 @@ Json await_pod(Site& site, const Json& pod, const std::string& claim_uid, const 
     if (view.gone.contains(uid)) latest = nullptr;
     return status_of(latest).state != status.state;
   };
+  bool has_named_the_wait = false;
   const auto began = Clock::now();
   for (auto disk_was_well = began;;) {
     refuse_hopeless(status, settings);
@@ -101,12 +107,17 @@ Json await_pod(Site& site, const Json& pod, const std::string& claim_uid, const 
       continue;
     }
     events.read();
-    const auto& trouble = events.disk_trouble();
+    const auto& trouble =
+        status.reason.find(no_volume_yet) != std::string::npos ? status.reason : events.disk_trouble();
     if (trouble.empty() || !text_at(latest, "/spec/nodeName").empty()) disk_was_well = Clock::now();
     if (Clock::now() - disk_was_well > longest_disk_trouble ||
         (status.state == PodStatus::State::awaits_disk && trouble.ends_with("not found"))) {
       throw Error(fmt::format("its pod cannot be scheduled, as its disk has no volume: {}", trouble),
                   disk_hint);
+    }
+    if (Clock::now() - began > longest_disk_trouble && text_at(latest, "/spec/nodeName").empty() &&
+        !events.awaited().empty() && !std::exchange(has_named_the_wait, true)) {
+      task.warn(events.awaited());
     }
     if (Clock::now() - began > Seconds(settings.boot_timeout)) {
       const auto& why = events.last_warning().empty() ? status.reason : events.last_warning();

@@ -49,8 +49,8 @@ void ProjectNetwork::set_up(const std::vector<Instance*>& machines, Task& task) 
   std::map<std::string, std::pair<Site*, Json>> service_of;
   std::vector<std::string> missing;
   for (const auto* machine : machines) {
-    auto& site = sites_.of(machine->spec);
-    if (const auto& first = sites_.of(machines.front()->spec).api().context();
+    auto& site = sites_.of(*machine);
+    if (const auto& first = sites_.of(*machines.front()).api().context();
         first.server != site.api().context().server) {
       throw Error(machine->spec.settings_for("kubernetes").where_is("context"),
                   fmt::format("'{}' and '{}' are on two clusters, and could not reach each other",
@@ -92,7 +92,7 @@ std::vector<Instance*> ProjectNetwork::outdated(const std::vector<Instance*>& ma
     const auto wired = text_at(machine->notes, "/wired");
     if (wired.empty() || wired == hex_digest(agent::pack(wiring_of(owner_.id, machine->spec.name, members))))
       continue;
-    auto& site = sites_.of(machine->spec);
+    auto& site = sites_.of(*machine);
     if (!pods.contains(&site)) pods[&site] = site.list("pods", task.stop());
     if (status_of(pods[&site][object_name(owner_.id, machine->spec.name)]).state ==
         PodStatus::State::running) {
@@ -136,11 +136,7 @@ bool ProjectNetwork::sweep(const Json& address, const std::vector<const Instance
   }
 
   std::set<std::string> needed;
-  for (const auto* machine : machines) {
-    if (sites_.of(machine->spec).api().context().name_space == text_at(address, "/namespace")) {
-      needed.insert(object_name(owner_.id, machine->spec.name));
-    }
-  }
+  for (const auto* machine : machines) needed.insert(object_name(owner_.id, machine->spec.name));
   // A creation that a killed vprov had asked for may have ended after its machine's removal.
   std::vector<std::string> resources{"pods", claim_resource, "services"};
   if (needed.empty()) resources.emplace_back("configmaps");

@@ -23,13 +23,13 @@ void require_home(const Instance& machine, const Site& site) {
       home.at("server") != here.at("server") || home.at("namespace") != here.at("namespace");
   const bool has_authorities = !text_at(home, "/authority").empty() && !text_at(here, "/authority").empty();
   if (!is_elsewhere && (!has_authorities || home.at("authority") == here.at("authority"))) return;
-  throw Error(
-      fmt::format("'{}' was created on Kubernetes in {}, but the kubeconfig now selects {}",
-                  machine.spec.name, describe_site(home),
-                  is_elsewhere ? describe_site(here) : "another cluster at that address"),
-      fmt::format("Select the context '{}' with that namespace again. If that cluster is gone for good, "
-                  "remove .vagrant/vprov/id to start afresh.",
-                  text_at(home, "/context")));
+  throw Error(fmt::format("'{}' was created on Kubernetes in {}, but {} is now selected", machine.spec.name,
+                          describe_site(home),
+                          is_elsewhere ? describe_site(here) : "another cluster at that address"),
+              fmt::format("Select the context '{}' with that namespace again, in the kubeconfig or the "
+                          "provider block. If that cluster is gone for good, "
+                          "remove .vagrant/vprov/id to start afresh.",
+                          text_at(home, "/context")));
 }
 
 class KubernetesProvider : public Provider, private NetworkFaults {
@@ -64,7 +64,7 @@ class KubernetesProvider : public Provider, private NetworkFaults {
     std::map<Site*, std::map<std::string, Json>> pods;
     std::vector<Observed> states;
     for (const auto* machine : machines) {
-      auto& site = sites_.of(machine->spec);
+      auto& site = sites_.of(*machine);
       try {
         if (!claims.contains(&site)) {
           claims[&site] = site.list(claim_resource, {});
@@ -102,11 +102,11 @@ class KubernetesProvider : public Provider, private NetworkFaults {
   }
 
   void create(Instance& machine, Task& task) override {
-    Launch(sites_.of(machine.spec), machine, sessions_of(machine), task).create();
+    Launch(sites_.of(machine), machine, sessions_of(machine), task).create();
   }
 
   Power start(Instance& machine, Task& task) override {
-    Launch(sites_.of(machine.spec), machine, sessions_of(machine), task).start(network_);
+    Launch(sites_.of(machine), machine, sessions_of(machine), task).start(network_, owner_.root);
     return Power::running;
   }
 
@@ -119,12 +119,12 @@ class KubernetesProvider : public Provider, private NetworkFaults {
   void halt(const Instance& machine, Halt how, Task& task) override {
     ssh::Forwards::stop(machine.folder);
     sessions_of(machine)->close();
-    remove_pod(sites_.of(machine.spec), name_of(machine), read_pod_settings(machine.spec), how, task);
+    remove_pod(sites_.of(machine), name_of(machine), read_pod_settings(machine.spec), how, task);
   }
 
   void destroy(const Instance& machine, Task& task) override {
     halt(machine, Halt::forced, task);
-    sites_.of(machine.spec).remove_and_wait(claim_resource, name_of(machine), Seconds(90), task);
+    sites_.of(machine).remove_and_wait(claim_resource, name_of(machine), Seconds(90), task);
   }
 
   std::unique_ptr<Guest> connect(const Instance& machine) override {
@@ -147,7 +147,7 @@ class KubernetesProvider : public Provider, private NetworkFaults {
   std::string name_of(const Instance& machine) const { return object_name(owner_.id, machine.spec.name); }
 
   std::shared_ptr<SessionPool> sessions_of(const Instance& machine) {
-    auto& api = sites_.of(machine.spec).api();
+    auto& api = sites_.of(machine).api();
     const std::scoped_lock lock(mutex_);
     auto& sessions = sessions_[{&api, machine.spec.name}];
     if (!sessions) sessions = std::make_shared<SessionPool>(api, name_of(machine));

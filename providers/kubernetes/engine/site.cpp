@@ -42,20 +42,23 @@ std::map<std::string, Json> Site::list(const std::string& resource, const std::s
 }
 
 Json Site::create(const std::string& resource, const Json& object, const std::stop_token& stop) {
-  if (stop.stop_requested()) throw Cancelled();
-  // It is not cancelled, or the object might appear after the clean-up.
-  const auto reply = api_.send({"POST", api_.path(resource), object});
-  if (reply.ok()) return reply.json();
-  if (auto earlier = reply.status == 409 ? api_.find(resource, name_of(object), stop) : Json();
-      !earlier.is_null()) {
-    return earlier;
+  constexpr int most_attempts = 8;
+  for (int attempts = 1;; ++attempts) {
+    if (stop.stop_requested()) throw Cancelled();
+    // It is not cancelled, or the object might appear after the clean-up.
+    const auto reply = api_.send({"POST", api_.path(resource), object});
+    if (reply.ok()) return reply.json();
+    // A quota is asked before the name is. Creations that meet there may be refused for that alone, and it
+    // learns of a deletion only a moment later.
+    const bool may_pass = reply.status == 409 || reply.message().find("exceeded quota") != std::string::npos;
+    if (auto earlier = may_pass ? api_.find(resource, name_of(object), stop) : Json(); !earlier.is_null()) {
+      return earlier;
+    }
+    if (!may_pass || attempts == most_attempts) {
+      Api::fail(fmt::format("create the {} {}", text_at(object, "/kind"), name_of(object)), reply);
+    }
+    pause_for(Seconds(0.1 * attempts), stop);
   }
-  // Creations that meet at a quota may be refused for that alone.
-  if (reply.status == 409) {
-    pause_for(Seconds(0.2), stop);
-    return api_.require("create " + name_of(object), {"POST", api_.path(resource), object});
-  }
-  Api::fail(fmt::format("create the {} {}", text_at(object, "/kind"), name_of(object)), reply);
 }
 
 std::string Site::remove(const std::string& resource, const std::string& name, const std::stop_token& stop,

@@ -58,6 +58,8 @@ class Sites {
   // Each may be empty, for the kubeconfig's choice.
   Site& open(const std::string& context, const std::string& name_space);
   Site& of(const MachineSpec& spec);
+  // The one that is selected today, which need not be the one that has it.
+  Site& of(const Instance& machine) { return of(machine.today ? *machine.today : machine.spec); }
 
  private:
   std::string project_;

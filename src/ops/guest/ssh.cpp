@@ -14,9 +14,9 @@ ssh::Target ssh_target(Session& session, const std::string& name) {
   const auto& machine = machines::require_running(session.cluster(), name);
   const auto access = session.cluster().provider(machine.spec.provider).ssh_access(machine);
   if (!access) {
-    throw Error(
-        machine.spec.where, fmt::format("the machine '{}' has no SSH server", name),
-        "'vprov ssh' works without one. For other programs, use an image with sshd and set has_ssh = true.");
+    throw Error(machine.spec.where, fmt::format("the machine '{}' has no SSH server", name),
+                "'vprov ssh' works without one. For other programs, use an image with sshd and, on Docker, "
+                "set has_ssh = true.");
   }
   return {machine, *access, session.store().root()};
 }

@@ -22,6 +22,13 @@ class KubernetesMachinesTest < KubernetesTest
 
   def kubectl(*words, **options) = super(*words, env: ENV.slice("KUBECONFIG"), **options)
 
+  def lose_files(machine)
+    vprov!("halt", machine)
+    volume = owned("pvc").find { _1["metadata"]["name"] == object_name(machine) }["spec"]["volumeName"]
+    folder = kubectl("get", "pv", volume, "-o", "jsonpath={.spec.hostPath.path}")
+    as_root { FileUtils.rm_r(Dir["#{folder}/*"]) }
+  end
+
   def test_files_and_addresses_outlive_a_pod_and_a_loss_is_noticed
     restrict_to("least")
     env["VAGRANT_DEFAULT_PROVIDER"] = "kubernetes"
@@ -32,7 +39,7 @@ class KubernetesMachinesTest < KubernetesTest
       config.vm.define "Late_One", autostart: false
       config.vm.provision "shell", inline: "echo $KEY >>/journal"
     RUBY
-    assert_match "rights", vprov!("doctor").out
+    assert_match(/quota +none\n.*the storage class 'standard'/, vprov!("doctor").out)
     vprov!("up")
     refute_equal(*%w[a b].map { node_of(_1) })
     refute_match "hush-hush", JSON.generate(owned)
@@ -47,10 +54,7 @@ class KubernetesMachinesTest < KubernetesTest
     assert_equal "hush-hush", ask("a", "cat /journal")
     assert_match "from 192.168.56.11", ask("b", "ping -c 1 -W 10 a")
 
-    vprov!("halt", "b")
-    volume = owned("pvc").find { _1["metadata"]["name"] == object_name("b") }["spec"]["volumeName"]
-    folder = kubectl("get", "pv", volume, "-o", "jsonpath={.spec.hostPath.path}")
-    as_root { FileUtils.rm_r(Dir["#{folder}/*"]) }
+    lose_files("b")
     assert_match "its files are gone", vprov!("up", "b", "Late_One").text
     assert_equal "hush-hush", ask("b", "cat /journal")
     ask("a", "ping -c 1 -W 10 b")
@@ -106,6 +110,40 @@ class KubernetesMachinesTest < KubernetesTest
     refute_match "sleep 600", ask("default", "ps")
     vprov!("destroy", "-f")
     assert_nothing_left
+  end
+
+  def test_a_loss_does_not_repeat_the_failed_step_of_another_machine
+    vagrantfile(<<~RUBY)
+      #{block}
+      config.vm.define "lost"
+      config.vm.define("failing") { |machine| machine.vm.provision "shell", inline: "echo tried >>/tries; false" }
+    RUBY
+    vprov!("up", "lost")
+    lose_files("lost")
+    assert_refused vprov("up"), "its files are gone"
+    assert_equal "tried", ask("failing", "cat /tries")
+  end
+
+  def test_an_rsync_folder_goes_one_way_to_a_guest_without_rsync
+    vagrantfile(<<~RUBY)
+      #{block}
+      config.vm.synced_folder "src", "/app", type: "rsync", rsync__exclude: ["cache/"], owner: "55", group: "66"
+      config.vm.synced_folder "src/cache", "/vagrant/inner", type: "rsync"
+    RUBY
+    ["edited", "mode", "same", "kind/file", "cache/host", "it's é"].each { write("src/#{_1}", "host") }
+    write("inner/precious", "mine")
+    vprov!("up")
+    inode = ask("default", "cd /app; echo guest >edited; touch extra; mkdir cache; touch cache/guest; ln -s / link; stat -c %i same")
+    FileUtils.rm_r("#{dir}/src/kind")
+    write("src/kind", "host")
+    File.chmod(0o755, "#{dir}/src/mode")
+    vprov!("rsync")
+    assert_equal [".", "./cache", "./cache/guest", "./edited", "./it's é", "./kind", "./mode", "./same"],
+                 ask("default", "cd /app; find .").lines(chomp: true).sort
+    assert_equal "hosthosthost755 55:66\n#{inode}",
+                 ask("default", "cd /app; cat edited kind mode; stat -c '%a %u:%g' mode; stat -c %i same")
+    assert_equal %w[host mine], %w[src/edited inner/precious].map { File.read("#{dir}/#{_1}") }
+    refute_path_exists "#{dir}/src/extra"
   end
 
   def test_a_machine_boots_systemd
