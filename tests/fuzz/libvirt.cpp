@@ -3,6 +3,8 @@
 #include "config/reader.h"
 #include "engine/printable_tail.h"
 #include "input.h"
+#include "switch/bytes.h"
+#include "switch/switch.h"
 
 namespace vprov::fuzz {
 
@@ -34,6 +36,39 @@ extern "C" int fuzz_console(const char* data, std::size_t size) {
   const auto lines = libvirt::printable_tail({data, size});
   require(lines.size() <= 15);
   require(std::ranges::all_of(join(lines, ""), [](char c) { return c >= ' ' && c <= '~'; }));
+  return 0;
+}
+
+extern "C" int fuzz_switch_socket_name(const char* data, std::size_t size) {
+  const std::string name(data, size);
+  const auto plug = libvirt::Plug::of_socket(name);
+  require(!plug || name.starts_with(plug->stem()));
+  return 0;
+}
+
+// Whatever a guest sends, nothing reaches another network, or another card's router.
+extern "C" int fuzz_switch_frames(const char* data, std::size_t size) {
+  Input input(data, size);
+  const auto piece = input.byte();
+  const auto stream = libvirt::bytes_of(input.rest().size(), 4) + input.rest() + input.rest();
+  require_same_in_pieces(piece, [&](std::size_t piece_size) {
+    const libvirt::Plug own{1, 1, 1, 1, 2};
+    const libvirt::Plug peer{2, 1, 2, 1, 3};
+    const libvirt::Plug stranger{3, 2, 3};
+    libvirt::Switch fabric;
+    auto& card = fabric.add(own.card_socket(), own);
+    auto& router = fabric.add(own.router_socket(), own);
+    const auto& peer_card = fabric.add(peer.card_socket(), peer);
+    const auto& peer_router = fabric.add(peer.router_socket(), peer);
+    const auto& other = fabric.add(stranger.card_socket(), stranger);
+    for (auto* from : {&router, &card}) {
+      bool is_open = true;
+      in_pieces(stream, piece_size,
+                [&](std::string_view bytes) { is_open = is_open && fabric.receive(*from, bytes); });
+    }
+    require(other.outgoing.empty() && peer_router.outgoing.empty());
+    return std::vector{card.outgoing, router.outgoing, peer_card.outgoing};
+  });
   return 0;
 }
 

@@ -18,11 +18,6 @@ class ResourcesTest < LibvirtTest
     assert_refused vprov("up"), "cannot reach libvirtd", "systemctl start"
   end
 
-  def test_a_session_daemon_is_refused_with_the_cause
-    machine 'config.vm.provider("libvirt") { |v| v.uri = "qemu:///session" }'
-    assert_refused vprov("up"), "Vagrantfile:3", "cannot create the networks"
-  end
-
   def test_an_overlapping_subnet_creates_nothing
     with_foreign_network do
       machine 'config.vm.network "private_network", ip: "10.55.1.5", netmask: "255.255.0.0"'

@@ -85,6 +85,7 @@ Config read_config(const MachineSpec& spec, const fs::path& root, Findings& find
   read_suspend_mode(libvirt, config);
   carry_over_virtualbox(spec, findings, config);
   report_unread_settings(block, libvirt);
+  if (config.daemon.is_session()) fit_to_session(spec, libvirt, config);
   if (spec.scratch) isolate(spec, config);
   return config;
 }

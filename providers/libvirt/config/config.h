@@ -167,6 +167,9 @@ struct Config {
   bool needs_scsi_name(const ExtraDisk& disk) const;
 };
 
+// The card that gets the datagrams of a forwarded UDP port.
+std::size_t udp_card(const PortSpec& port, const Config& config);
+
 // Never throws: what is wrong goes to `findings` and keeps its default. `root` is the project's folder.
 // Some defaults follow the `box`, once it is known. A `daemon` takes the place of the one that is selected.
 Config read_config(const MachineSpec& spec, const fs::path& root, Findings& findings,

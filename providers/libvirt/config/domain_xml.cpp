@@ -5,6 +5,7 @@
 #include <set>
 
 #include "config/names.h"
+#include "config/net/session/links.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -129,6 +130,7 @@ Xml slot_xml(const Config& config, const DomainParts& parts, std::size_t positio
 
 Xml link_xml(const Card& card, const Attachment& attachment, const DomainParts& parts) {
   if (card.link == Card::Link::tunnel) return element("interface", {{"type", card.type}});
+  if (!parts.socket_folder.empty()) return session_interface_xml(attachment);
   if (card.link == Card::Link::network) {
     return element("interface", {{"type", "network"}},
                    {element("source", {{"network", attachment.network}, {"portgroup", card.portgroup}})});
@@ -170,10 +172,13 @@ void add_shares(const Config& config, const DomainParts& parts, Xml& devices) {
   // A snapshot unplugs them, which only a bridge allows once the main bus does not.
   const bool on_bridge = parts.virtualbox_slots && is_classic_pc(config);
   for (int slot = 0; const auto& share : parts.shares) {
+    const bool by_libvirt = share.socket.empty();
     devices.add(element(
-        "filesystem", {{"type", "mount"}, {"accessmode", "passthrough"}},
-        {element("driver", {{"type", "virtiofs"}}), element("binary", {{"path", parts.share_program}}),
-         element("source", {{"dir", share.source}}), element("target", {{"dir", share.tag}}),
+        "filesystem", {{"type", "mount"}, {"accessmode", by_libvirt ? "passthrough" : ""}},
+        {element("driver", {{"type", "virtiofs"}}),
+         only_if(by_libvirt, element("binary", {{"path", parts.share_program}})),
+         element("source", {{"dir", by_libvirt ? share.source : ""}, {"socket", share.socket}}),
+         element("target", {{"dir", share.tag}}),
          only_if(on_bridge,
                  element("address", {{"type", "pci"}, {"bus", "1"}, {"slot", std::to_string(++slot)}}))}));
   }
@@ -223,6 +228,7 @@ std::string domain_xml(const Config& config, const DomainParts& parts) {
        text_element("vcpu", std::to_string(config.cpus), {{"cpuset", config.cpuset}}), os_xml(config, parts),
        devices});
   domain.add_all(config.sections);
+  if (!parts.socket_folder.empty()) domain.add_all(session_links_xml(config, parts));
   return domain.str();
 }
 

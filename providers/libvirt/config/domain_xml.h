@@ -18,6 +18,7 @@ struct DomainParts {
   struct Share {
     std::string source;
     std::string tag;
+    std::string socket;  // Where vprov has virtiofsd listen. Empty: libvirt starts it.
   };
   struct HostDevice {
     std::string name;
@@ -39,6 +40,7 @@ struct DomainParts {
   std::map<std::size_t, HostDevice> host_devices;  // By card.
   std::vector<Share> shares;                       // By virtiofs.
   std::string share_program;
+  fs::path socket_folder;  // For the cards of a session daemon's machine.
 
   // A guest from VirtualBox finds its cards in the slots that it knows, and so under the same names.
   bool virtualbox_slots = false;

@@ -18,5 +18,7 @@ void read_forwards(const MachineSpec& spec, Reader& libvirt, Config& config);
 void read_boot(const MachineSpec& spec, const fs::path& root, Reader& libvirt, Config& config);
 void read_folders(const MachineSpec& spec, Findings& findings, Config& config);
 void carry_over_virtualbox(const MachineSpec& spec, Findings& findings, Config& config);
+// Last.
+void fit_to_session(const MachineSpec& spec, Reader& libvirt, Config& config);
 
 }  // namespace vprov::libvirt

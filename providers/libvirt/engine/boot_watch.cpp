@@ -37,6 +37,7 @@ void BootWatch::check() {
 }
 
 bool BootWatch::has_used_network() const {
+  if (!heard_mark_.empty()) return fs::exists(heard_mark_);
   virDomainInterfaceStatsStruct card{};
   return virDomainInterfaceStats(domain_, mac_.c_str(), &card, sizeof card) < 0 || card.tx_packets > 0;
 }

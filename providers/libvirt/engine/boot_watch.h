@@ -17,6 +17,8 @@ class BootWatch {
   // `mac` is that of the management card.
   BootWatch(virDomain* domain, std::string mac, bool uses_kvm);
 
+  // For a card whose frames libvirt does not count: this file appears with the first.
+  void hear_network_by(fs::path mark) { heard_mark_ = std::move(mark); }
   // Lets check() throw Stalled.
   void give_up_on_stall() { gives_up_on_stall_ = true; }
 
@@ -34,6 +36,7 @@ class BootWatch {
 
   virDomain* domain_;
   std::string mac_;
+  fs::path heard_mark_;
   bool uses_kvm_;
   Console console_;
   bool gives_up_on_stall_ = false;

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "engine/host/remedies.h"
+#include "engine/host/session.h"
 
 namespace vprov::libvirt {
 
@@ -14,15 +15,17 @@ Connection::Connection(Daemon daemon) : daemon_(std::move(daemon)) {
   // Otherwise libvirt prints each error itself.
   virSetErrorFunc(nullptr, [](void*, virError*) {});
   debug("connecting to {}", uri);
-  handle_.reset(virConnectOpen(uri.c_str()));
+  handle_.reset(virConnectOpen((daemon_.is_session() ? uri_for_starting(daemon_) : uri).c_str()));
   if (handle_) return;
+  if (daemon_.is_session()) throw_libvirt_error("reach libvirtd at " + uri, session_start_hint());
   const virError* error = virGetLastError();
   const bool denied = error != nullptr && (error->int1 == EACCES || error->code == VIR_ERR_AUTH_FAILED ||
                                            error->code == VIR_ERR_AUTH_UNAVAILABLE);
   throw_libvirt_error(
       "reach libvirtd at " + uri,
-      denied ? "Join its group with `sudo usermod -aG libvirt $USER`, and log in again."
-             : fmt::format("If it is not running, start it with `{}`.", start_daemons_command()));
+      (denied ? "Join its group with `sudo usermod -aG libvirt $USER`, and log in again."
+              : fmt::format("If it is not running, start it with `{}`.", start_daemons_command())) +
+          session_offer());
 }
 
 void throw_libvirt_error(const std::string& action, std::string hint) {
@@ -30,6 +33,7 @@ void throw_libvirt_error(const std::string& action, std::string hint) {
   if (hint.empty() && std::string_view(virGetLastErrorMessage()).starts_with("Failed to connect socket")) {
     hint = fmt::format("Start the rest of libvirt with `{}`.", start_daemons_command());
   }
+  if (hint.empty()) hint = long_socket_hint(virGetLastErrorMessage());
   throw Error(fmt::format("cannot {}: {}", action, virGetLastErrorMessage()), std::move(hint));
 }
 

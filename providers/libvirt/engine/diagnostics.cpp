@@ -11,6 +11,7 @@
 #include "engine/host/kvm.h"
 #include "engine/host/remedies.h"
 #include "engine/net/networks.h"
+#include "engine/net/session/switch_folder.h"
 #include "sdk/diagnostics.h"
 
 namespace vprov::libvirt {
@@ -61,6 +62,7 @@ unsigned long version_of(const Connection& connection) {
 
 std::string describe_daemon(const Connection& connection, const std::set<std::string>& architectures) {
   for (const auto& architecture : architectures) require_driver(connection, "qemu", architecture, {});
+  if (connection.daemon().is_session()) require_session_versions(connection);
   const auto version = version_of(connection);
   return fmt::format("version {}.{} at {}", version / 1'000'000, version / 1000 % 1000,
                      connection.daemon().uri);
@@ -144,11 +146,12 @@ std::vector<Diagnostic> diagnose_host(const Owner& owner, const std::vector<cons
     }
     diagnostics.push_back(
         run_check("subnets", [&] { return describe_subnets(*daemon, owner, needs.machines); }));
-    diagnostics.push_back(run_check("firewall", [&] { return describe_firewall(version_of(*daemon)); }));
+    if (!needs.daemon.is_session())
+      diagnostics.push_back(run_check("firewall", [&] { return describe_firewall(version_of(*daemon)); }));
     diagnostics.push_back({"UEFI", describe_uefi(*daemon)});
   }
   if (needs.virtiofs) diagnostics.push_back(run_check("virtiofsd", describe_virtiofsd));
-  diagnostics.push_back(check_program("dnsmasq", "dnsmasq-base"));
+  if (!needs.daemon.is_session()) diagnostics.push_back(check_program("dnsmasq", "dnsmasq-base"));
   diagnostics.push_back(check_program("ssh", "openssh-client"));
   if (needs.rsync) diagnostics.push_back(check_program("rsync", "rsync"));
   if (needs.larger_disk) diagnostics.push_back(check_program("sfdisk", "fdisk"));

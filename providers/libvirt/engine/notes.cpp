@@ -1,5 +1,7 @@
 #include "engine/notes.h"
 
+#include "engine/net/session/router_ports.h"
+
 namespace vprov::libvirt {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Devices, {{Devices::untried, "untried"},
@@ -19,9 +21,14 @@ void Notes::store_in(Instance& machine) const {
       {"disks", disks}, {"eth_names", eth_names}};
 }
 
-ssh::Target ssh_target(const Instance& machine, const fs::path& root) {
+ssh::Target direct_ssh_target(const Instance& machine, const fs::path& root) {
   const auto port = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
   return {machine, {Notes::of(machine).attachments.at(0).address, port}, root};
+}
+
+ssh::Target ssh_target(const Instance& machine, const fs::path& root) {
+  if (!Notes::of(machine).attachments.at(0).router) return direct_ssh_target(machine, root);
+  return {.machine = machine, .access = router_ssh_port(machine), .root = root, .is_only_way = true};
 }
 
 }  // namespace vprov::libvirt

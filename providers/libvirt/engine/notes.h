@@ -24,7 +24,9 @@ struct Notes {
   void store_in(Instance& machine) const;
 };
 
-// How the guest is reached, by vprov and by others: at its management address.
+// Its management address.
+ssh::Target direct_ssh_target(const Instance& machine, const fs::path& root);
+// How the guest is reached, by vprov and by others.
 ssh::Target ssh_target(const Instance& machine, const fs::path& root);
 
 }  // namespace vprov::libvirt

@@ -10,6 +10,7 @@
 #include "engine/machine/machine.h"
 #include "engine/net/faults.h"
 #include "engine/net/networks.h"
+#include "engine/net/session/cards.h"
 #include "engine/snapshots/box_maker.h"
 #include "engine/snapshots/memory.h"
 #include "engine/snapshots/snapshots.h"
@@ -83,8 +84,10 @@ class LibvirtProvider final : public Provider {
     for (const auto* machine : machines) {
       const auto domain = find_domain(*machine);
       auto& state = states.emplace_back(domain ? domain->observe() : Observed{});
-      state.restarted =
-          state.power == Power::running && needs_start(*machine, *domain, config_of(machine->spec));
+      if (state.power != Power::running) continue;
+      const auto config = config_of(machine->spec);
+      mend_cards(*domain, *machine, config);
+      state.restarted = needs_start(*machine, *domain, config);
     }
     return states;
   }

@@ -1,6 +1,7 @@
 // libvirtd runs this as root in virtiofsd's place, and it runs virtiofsd as the user. So the guest can do
 // nothing in a folder that the user could not, whatever its root does, and with any version of virtiofsd.
 // The folder that libvirt names holds only the file `share`: see engine/folders/virtiofsd.h.
+// For a session daemon, vprov runs it as the user, with --socket-path, and it goes on in the background.
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
@@ -12,8 +13,10 @@
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
@@ -171,6 +174,18 @@ void allow_many_open_files() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// Returns virtiofsd's option for it.
+std::string listen_at(const std::string& path) {
+  ::closefrom(STDERR_FILENO + 1);  // It outlives whoever waits for these to close.
+  const int socket = ::socket(AF_UNIX, SOCK_STREAM, 0);
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.copy(address.sun_path, sizeof address.sun_path - 1);
+  require(
+      ::bind(socket, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 && ::listen(socket, 1) == 0,
+      "listen at " + path);
+  return "--fd=" + std::to_string(socket);
+}
+
 // libvirt writes "source=PATH,more", and a comma in the path twice.
 std::string source_in(const std::string& options) {
   std::string path;
@@ -185,6 +200,7 @@ std::string source_in(const std::string& options) {
 
 int main(int count, char** words) {
   std::string socket;
+  std::string own_socket;
   std::string source;
   for (int index = 1; index < count; ++index) {
     const std::string word = words[index];
@@ -192,16 +208,24 @@ int main(int count, char** words) {
     if (word.starts_with("--fd=")) socket = word;
     if (word.starts_with("source=")) source = source_in(word);
     if (word == "--shared-dir" && index + 1 < count) source = words[++index];
+    if (word == "--socket-path" && index + 1 < count) own_socket = words[++index];
   }
+  if (!own_socket.empty()) socket = listen_at(own_socket);
   errno = EINVAL;
   require(!socket.empty() && !source.empty(), "run by itself; libvirt starts it for vprov's machines");
 
   const auto share = read_share(source + "/share");
   allow_many_open_files();
-  become_user(share);
-  mount_folder(share);
-  enter_user_namespace(share);
+  if (::geteuid() == 0) {
+    become_user(share);
+    mount_folder(share);
+    enter_user_namespace(share);
+  } else {
+    enter_user_namespace(share);  // Only in there may a user mount.
+    mount_folder(share);
+  }
   pin_owner(share);
+  require(own_socket.empty() || ::daemon(0, 0) == 0, "go to the background");
   ::execl(share.program.c_str(), share.program.c_str(), socket.c_str(), "--rlimit-nofile=0", "-o",
           ("source=" + served).c_str(), nullptr);
   require(false, "run " + share.program);

@@ -56,13 +56,13 @@ void Forwards::start(const Target& target, Task& task) {
                "-oPermitLocalCommand=yes", "-oLocalCommand=touch forward.ready"});
   std::vector<std::string> relay{library_folder() / "vprov-udp-relay"};
   for (const auto& [forward, host] : ports_) {
-    const auto& guest_address = forward.guest_address.empty() ? target.access.host : forward.guest_address;
+    const auto& address = forward.guest_address.empty() ? target.access.host : forward.guest_address;
+    const auto far = aim_ ? aim_(forward) : SshAccess{address, forward.guest};
     if (forward.protocol == "udp") {
-      relay.insert(relay.end(), {forward.host_address, std::to_string(host), guest_address,
-                                 std::to_string(forward.guest)});
+      relay.insert(relay.end(),
+                   {forward.host_address, std::to_string(host), far.host, std::to_string(far.port)});
     } else {
-      argv.push_back(
-          fmt::format("-L[{}]:{}:[{}]:{}", forward.host_address, host, guest_address, forward.guest));
+      argv.push_back(fmt::format("-L[{}]:{}:[{}]:{}", forward.host_address, host, far.host, far.port));
     }
   }
   argv.push_back(destination(target));

@@ -18,6 +18,9 @@ class Forwards {
   // Chooses the host ports, and holds them against other machines until start(). Throws if one is in use.
   Forwards(const std::vector<PortSpec>& ports, PortRange spare);
 
+  // Says where ssh or the relay should send what comes to each port, if not to the target itself.
+  void aim(std::function<SshAccess(const PortSpec&)> destination_of) { aim_ = std::move(destination_of); }
+
   // Returns once they listen.
   void start(const Target& target, Task& task);
   // The same with another program in place of ssh. It creates the file forward.ready once it listens.
@@ -32,6 +35,7 @@ class Forwards {
  private:
   std::vector<Port> ports_;
   std::vector<Fd> held_;
+  std::function<SshAccess(const PortSpec&)> aim_;
 };
 
 }  // namespace vprov::ssh

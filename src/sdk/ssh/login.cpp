@@ -84,6 +84,10 @@ Login::Login(const Target& target)
     port = target.access.port;
     if (on_loopback) host = target.access.host;
   }
+  if (target.is_only_way) {
+    host = target.access.host;
+    port = target.access.port;
+  }
 }
 
 bool Login::is_direct() const {

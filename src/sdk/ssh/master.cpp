@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,23 +10,15 @@
 #include <fstream>
 
 #include "base/digest.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "sdk/net/socket_folder.h"
 
 namespace vprov::ssh {
 namespace {
 
-// A socket's path must fit in about 100 bytes, which a machine's folder need not. This one depends on no
-// variable, so that every command finds it.
-fs::path socket_folder() {
-  fs::path folder = fmt::format("/tmp/vprov-ssh-{}", ::geteuid());
-  make_private_folder(folder);
-  struct stat status {};
-  if (::lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != ::geteuid() ||
-      (status.st_mode & 077) != 0) {
-    throw Error(fmt::format("{} is not a folder that only you can use", folder.string()),
-                "vprov keeps its SSH connections there. Remove it.");
-  }
+fs::path masters_folder() {
+  auto folder = socket_folder("ssh");
+  make_socket_folder(folder);
   return folder;
 }
 
@@ -54,7 +45,7 @@ void end_ssh(const std::string& identity) {
 }  // namespace
 
 Master::Master(const fs::path& machine_folder)
-    : socket_(socket_folder() / hex_digest(machine_folder.string()).substr(0, 24)) {}
+    : socket_(masters_folder() / hex_digest(machine_folder.string()).substr(0, 24)) {}
 
 Program Master::client(const std::vector<std::string>& words) const {
   Program program{.argv = {"ssh", "-F/dev/null", "-S", socket_, "-oProxyCommand=false", "-T", "guest"}};

@@ -67,7 +67,6 @@ TEST(Config, KeepsMarkupOutOfXmlNames) {
 }
 
 TEST(Config, RefusesDaemonsThatCannotServeInFull) {
-  EXPECT_THAT(File().set("libvirt", "qemu_use_session", "true").errors(), ElementsAre(HasSubstr("session")));
   EXPECT_THAT(File().set("libvirt", "uri", R"("qemu+ssh://far/system")").errors(),
               ElementsAre(HasSubstr("remote")));
   EXPECT_THAT(

@@ -95,8 +95,6 @@ Daemon Daemon::at(const std::string& uri, const Location& where) {
   }
   if (authority.empty() && is_among(transport, {"", "unix"})) {
     daemon.kind = path == "session" ? Kind::session : Kind::system;
-    if (daemon.is_session())
-      throw refusal("a session daemon cannot create the networks that machines need", examples);
     return daemon;
   }
   if (!is_among(transport, {"ssh", "libssh", "libssh2"})) {

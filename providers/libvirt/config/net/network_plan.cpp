@@ -8,6 +8,7 @@
 
 #include "config/names.h"
 #include "config/net/address_allocation.h"
+#include "model/members.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -231,8 +232,12 @@ class Planner {
 
 }  // namespace
 
+VPROV_JSON_MEMBERS(Router, address, name_server, is_isolated)
+
 void from_json(const Json& json, Attachment& attachment) {
   attachment = {json.at("card"), json.at("mac"), json.at("network"), json.at("address")};
+  read_member(json, "router", attachment.router);
+  read_member(json, "rivals", attachment.rivals);
 }
 
 void to_json(Json& json, const Attachment& attachment) {
@@ -240,6 +245,8 @@ void to_json(Json& json, const Attachment& attachment) {
           {"mac", attachment.mac},
           {"network", attachment.network},
           {"address", attachment.address}};
+  write_member(json, "router", attachment.router);
+  if (!attachment.rivals.empty()) write_member(json, "rivals", attachment.rivals);
 }
 
 std::string MachineCards::cluster_address() const {

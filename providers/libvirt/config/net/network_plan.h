@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,12 +9,23 @@
 
 namespace vprov::libvirt {
 
+// What stands in for the host on a card of a session daemon's machine.
+struct Router {
+  std::string address;      // With its prefix.
+  std::string name_server;  // Empty: the card gets no lease.
+  bool is_isolated = false;
+};
+
 // Where one of a machine's cards is plugged in.
 struct Attachment {
   std::size_t card = 0;  // In Config::cards.
   std::string mac;
   std::string network;  // Empty unless it is a libvirt network.
   std::string address;  // Empty if it cannot be known before the machine boots.
+
+  // Only on a session daemon, which has no networks to keep these in:
+  std::optional<Router> router;
+  std::set<std::string> rivals;  // The other machines with this static address.
 };
 
 void from_json(const Json& json, Attachment& attachment);

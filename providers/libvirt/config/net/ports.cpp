@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "config/sections.h"
 
 namespace vprov::libvirt {
@@ -9,11 +7,7 @@ namespace {
 
 // Datagrams are sent from the host, where any other address would mean another computer.
 void check_udp_target(PortSpec& port, const Config& config, Reader& options) {
-  const auto is_target = [&](const Card& card) {
-    return card.address && card.address->address == Address::parse(port.guest_address) &&
-           card.link == Card::Link::network && !card.network.bare;
-  };
-  if (port.guest_address.empty() || std::ranges::any_of(config.cards, is_target)) return;
+  if (port.guest_address.empty() || udp_card(port, config) != 0) return;
   options.notice("guest_ip",
                  fmt::format("UDP goes to the machine's first card, and not to {}", port.guest_address),
                  "Let the service listen on every address, or name that of a private network.");
@@ -21,6 +15,16 @@ void check_udp_target(PortSpec& port, const Config& config, Reader& options) {
 }
 
 }  // namespace
+
+std::size_t udp_card(const PortSpec& port, const Config& config) {
+  for (std::size_t index = 0; const auto& card : config.cards) {
+    const bool is_reached = card.address && card.link == Card::Link::network && !card.network.bare &&
+                            !(config.daemon.is_session() && card.address->address.v6);
+    if (is_reached && card.address->address == Address::parse(port.guest_address)) return index;
+    ++index;
+  }
+  return 0;
+}
 
 void read_forwards(const MachineSpec& spec, Reader& libvirt, Config& config) {
   for (auto& port : ports_of(spec, libvirt.findings())) {

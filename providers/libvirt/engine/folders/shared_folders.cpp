@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "engine/folders/virtiofsd.h"
+#include "engine/net/session/switch_folder.h"
 #include "sdk/folders/copied_folders.h"
 
 namespace vprov::libvirt {
@@ -52,6 +52,10 @@ void SharedFolders::prepare(DomainParts& parts) const {
   for (const auto& folder : config_.shared_folders) {
     describe_share(place_of(folder), folder, owner_of(folder));
     parts.shares.push_back({place_of(folder), folder.mount.tag});
+    // A session daemon starts no virtiofsd before libvirt 10, and from then on only with subordinate ids.
+    if (!config_.daemon.is_session()) continue;
+    parts.shares.back().socket =
+        socket_path_prefix(parts.project, parts.machine) + folder.mount.tag + ".virtiofs";
   }
 }
 

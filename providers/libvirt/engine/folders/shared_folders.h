@@ -4,6 +4,7 @@
 
 #include "config/domain_xml.h"
 #include "engine/domain.h"
+#include "engine/folders/virtiofsd.h"
 
 namespace vprov::libvirt {
 
@@ -23,10 +24,8 @@ class SharedFolders {
   Outcome set_up(Guest& guest, GuestSetup setup, const Domain& domain);
 
  private:
-  fs::path record_file() const { return machine_.folder / "shares" / "guest.json"; }
-  fs::path place_of(const SharedFolder& folder) const {
-    return record_file().replace_filename(folder.mount.tag);
-  }
+  fs::path record_file() const { return shares_folder(machine_) / "guest.json"; }
+  fs::path place_of(const SharedFolder& folder) const { return shares_folder(machine_) / folder.mount.tag; }
   void save() const;
   std::string obstacle() const;
   std::string owner_of(const SharedFolder& folder) const;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sdk/folders/state_folder.h"
 #include "sdk/ssh/keys.h"
+#include "switch/unix_socket.h"
 
 namespace vprov::libvirt {
 
@@ -25,6 +26,17 @@ std::string find_virtiofsd() {
 
 fs::path virtiofsd_helper() {
   return fs::read_symlink("/proc/self/exe").replace_filename("vprov-virtiofsd");
+}
+
+void start_virtiofsd(const fs::path& place, const fs::path& socket) {
+  connect_to_socket(socket);  // Ends one that a kill has left waiting.
+  fs::remove(socket);
+  const auto result = capture({{virtiofsd_helper(), "--socket-path", socket, "--shared-dir", place}});
+  if (result.status != 0) throw Error("cannot start virtiofsd: " + std::string(trim(result.err)));
+}
+
+fs::path shares_folder(const Instance& machine) {
+  return machine.folder / "shares";
 }
 
 void describe_share(const fs::path& place, const SharedFolder& folder, const std::string& owner) {

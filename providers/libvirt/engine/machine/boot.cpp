@@ -7,6 +7,9 @@
 #include "engine/host/kvm.h"
 #include "engine/machine/machine.h"
 #include "engine/net/networks.h"
+#include "engine/net/session/cards.h"
+#include "engine/net/session/router_ports.h"
+#include "engine/net/session/switch_folder.h"
 #include "engine/snapshots/memory.h"
 #include "sdk/folders/copied_folders.h"
 
@@ -18,6 +21,8 @@ void Machine::power_on(const Domain& domain) const {
   const auto variables =
       storage().lacks_uefi_variables() ? Domain::Variables::reset : Domain::Variables::keep;
   const auto held = Networks(connection_, owner_.id, task_).prepare_boot(cards());
+  remove_sockets(owner_.id, instance_.spec.name);
+  serve_folders(domain, instance_);
   domain.start_paused(variables);
 }
 
@@ -44,6 +49,9 @@ Domain Machine::define_and_power_on(Devices devices) {
 void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
   BootWatch watch(domain.handle(), notes_.attachments.at(0).mac, config_.driver == "kvm");
   if (on_stall == OnStall::give_up) watch.give_up_on_stall();
+  const auto heard_mark = connection_.daemon().is_session() ? heard_mark_of(domain) : "";
+  watch.hear_network_by(heard_mark);
+  connect_cards(domain, instance_, config_, task_.stop());
   domain.resume();
   const Seconds timeout(instance_.spec.vm.integer("boot_timeout", 300));
   std::string failure;
@@ -51,7 +59,10 @@ void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
     watch.check();
     if (config_.driver == "kvm" && watch.is_slow_to_start()) require_working_kvm(domain);
   };
-  if (!ssh::wait_for_login(ssh_target(instance_, owner_.root), timeout, check, task_, failure)) {
+  auto left = timeout;
+  if (!heard_mark.empty()) left = await_sshd(instance_, heard_mark, timeout, check, task_.stop());
+  if (left < Seconds(0) ||
+      !ssh::wait_for_login(ssh_target(instance_, owner_.root), left, check, task_, failure)) {
     watch.throw_timeout(timeout, failure);
   }
 }
@@ -82,6 +93,7 @@ void Machine::start_without_box(const Domain& domain) {
     require_working_kvm(domain);
     power_on(domain.is_saved() ? require_domain() : define_with(Devices::virtio));
   }
+  connect_cards(domain, instance_, config_, task_.stop());
   domain.resume();
   task_.say("started; it has no box, so it is not waited for");
 }
@@ -95,7 +107,7 @@ bool Machine::load_memory(const Domain& domain) {
   Findings failures;
   failures.attempt([&] {
     pending->load(connection_, domain, instance_, task_);
-    plug_folders(domain);
+    plug_folders(domain, instance_);
   });
   // A copy that has outlived its snapshot.
   if (const auto own =

@@ -5,9 +5,11 @@
 #include "config/names.h"
 #include "engine/guest/cloud_init.h"
 #include "engine/guest/device_names.h"
+#include "engine/host/session.h"
 #include "engine/machine/machine.h"
 #include "engine/net/host_devices.h"
 #include "engine/net/networks.h"
+#include "engine/net/session/switch_folder.h"
 #include "sdk/ssh/forwards.h"
 
 namespace vprov::libvirt {
@@ -25,8 +27,9 @@ void Machine::require_no_file_at_sockets() const {
 std::string Machine::free_name() const {
   const auto prefix = config_.name_prefix.value_or(owner_.root.filename().string() + "_");
   auto name = plain_name(prefix) + plain_name(instance_.spec.name);
-  if (!Domain::is_name_taken(connection_, name) && config_.name_prefix) return name;
-  return name + "_" + domain_uuid(owner_.id, instance_.spec.name).substr(0, 8);
+  const auto suffix = domain_uuid(owner_.id, instance_.spec.name).substr(0, 8);
+  if (Domain::is_name_taken(connection_, name) || !config_.name_prefix) name += "_" + suffix;
+  return connection_.daemon().is_session() && !fits_session_sockets(name) ? suffix : name;
 }
 
 // The domain comes last, so that a machine that exists has all of its disks.
@@ -40,6 +43,7 @@ void Machine::create() {
     require_driver(connection_, config_.driver, config_.architecture, driver_line());
     if (config_.uefi) require_uefi(connection_, config_);
   }
+  if (connection_.daemon().is_session()) require_session_versions(connection_);
   end_host_processes();
   // Better to hear of a path, a port or an address in use before anything is made.
   require_no_file_at_sockets();
@@ -75,6 +79,7 @@ Domain Machine::define_with(Devices devices) {
     if (card.link == Card::Link::host_device) parts.host_devices[index] = find_host_device(card, task_);
     ++index;
   }
+  if (connection_.daemon().is_session()) parts.socket_folder = switch_folder(owner_.id);
   storage().prepare(parts);
   if (const auto seed = seed_for(owner_.id, instance_, config_, notes_))
     parts.seed = storage().write_seed(*seed);

@@ -5,6 +5,7 @@
 #include "engine/guest/device_names.h"
 #include "engine/guest/root_disk.h"
 #include "engine/machine/machine.h"
+#include "engine/net/session/router_ports.h"
 #include "engine/snapshots/memory.h"
 #include "engine/storage/stage_images.h"
 #include "sdk/folders/rsync.h"
@@ -88,6 +89,7 @@ void Machine::start(Folders folders) {
     boot();
     set_up(require_domain(), folders);
   }
+  if (forwards && connection_.daemon().is_session()) aim_at_routers(*forwards, instance_);
   if (forwards) forwards->start(ssh_target(instance_, owner_.root), task_);
 }
 

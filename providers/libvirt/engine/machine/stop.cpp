@@ -3,13 +3,18 @@
 
 #include "base/log.h"
 #include "engine/machine/machine.h"
+#include "engine/net/session/cards.h"
+#include "engine/net/session/switch_folder.h"
 #include "sdk/ssh/forwards.h"
 
 namespace vprov::libvirt {
 
 // Returns whether the guest went down in time.
 bool Machine::shut_down(const Domain& domain) const {
-  if (domain.is_saved()) power_on(domain);
+  if (domain.is_saved()) {
+    power_on(domain);
+    connect_cards(domain, instance_, config_, task_.stop());
+  }
   domain.resume();
   domain.press_power_button();
   // For a guest in which nothing listens to the button.
@@ -38,11 +43,12 @@ void Machine::end_host_processes() const {
 void Machine::halt(Halt how) const {
   end_host_processes();
   const auto domain = find();
-  if (!domain) return;
+  if (!domain) return remove_sockets(owner_.id, instance_.spec.name);
   if (how == Halt::graceful && domain->observe().power != Power::stopped && !shut_down(*domain)) {
     task_.warn("the guest did not shut down within config.vm.graceful_halt_timeout; powering it off");
   }
   domain->power_off();
+  remove_sockets(owner_.id, instance_.spec.name);
   ssh::disconnect(instance_);
   fs::remove(instance_.folder / set_up_mark);
 }

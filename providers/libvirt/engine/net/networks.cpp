@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "config/net/session/plan.h"
 #include "config/reader.h"
 #include "engine/domain.h"
+#include "engine/net/session/switch_folder.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -82,6 +84,7 @@ void start_network(const NetworkHandle& network, const KnownNetwork& known) {
 
 void check_networks(const Connection& connection, const std::string& project,
                     std::vector<MachineCards>& machines) {
+  if (connection.daemon().is_session()) return void(plan_session_networks(project, machines));
   const auto existing = list_networks(connection, project);
   plan_networks(project, machines, existing, host_subnets_outside(existing));
 }
@@ -127,6 +130,10 @@ void Networks::remove(const std::string& name) const {
 }
 
 void Networks::set_up(std::vector<MachineCards>& machines) const {
+  if (connection_.daemon().is_session()) {
+    for (const auto& notice : plan_session_networks(project_, machines)) task_.warn(notice.str());
+    return;
+  }
   const auto held = lock();
   const auto existing = list_networks(connection_, project_);
   const auto plan = plan_networks(project_, machines, existing, host_subnets_outside(existing));
@@ -161,6 +168,10 @@ void Networks::set_up(std::vector<MachineCards>& machines) const {
 }
 
 void Networks::tear_down(const std::set<std::string>& machines) const {
+  if (connection_.daemon().is_session()) {
+    if (machines.empty()) remove_switch_folder(project_);
+    return;
+  }
   const auto held = lock();
   for (const auto& network : list_networks(connection_, project_)) {
     auto claims = network.claims;
@@ -186,7 +197,20 @@ void Networks::require_unused(const Claim& other, const Card& card) const {
       "Halt that machine, or choose another address.");
 }
 
+std::optional<HostLock> Networks::prepare_session_boot(const MachineCards& machine) const {
+  make_switch_folder(project_);
+  std::optional<HostLock> held;
+  for (const auto& attachment : machine.attachments) {
+    for (const auto& rival : attachment.rivals) {
+      if (!held) held = lock();
+      require_unused({project_, rival, {}, attachment.address}, machine.cards.at(attachment.card));
+    }
+  }
+  return held;
+}
+
 std::optional<HostLock> Networks::prepare_boot(const MachineCards& machine) const {
+  if (connection_.daemon().is_session()) return prepare_session_boot(machine);
   std::optional held = lock();
   bool is_claimed_twice = false;
   for (const auto& attachment : machine.attachments) {

@@ -31,6 +31,7 @@ class Networks {
   void create(const KnownNetwork& wanted) const;
   void update(const KnownNetwork& present, const std::vector<Claim>& claims) const;
   void remove(const std::string& name) const;
+  std::optional<HostLock> prepare_session_boot(const MachineCards& machine) const;
   void require_unused(const Claim& other, const Card& card) const;
 
   const Connection& connection_;

@@ -83,7 +83,7 @@ void save_memory_to(const Domain& domain, const Volume& volume) {
 void recover_from_saving(const Domain& domain, const Instance& machine, const fs::path& root, Task& task) {
   if (!needs_recovery_from_saving(machine)) return;
   if (domain.observe().power == Power::running) {
-    plug_folders(domain);
+    plug_folders(domain, machine);
     wake_guest(*ssh::connect(ssh_target(machine, root)), task);
   }
   forget_saving(machine);

@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include "base/environment.h"
 #include "base/stop.h"
 #include "config/xml.h"
 #include "engine/host_lock.h"
@@ -12,13 +13,15 @@
 namespace vprov::libvirt {
 namespace {
 
-const char* const default_pool_folder = "/var/lib/libvirt/images";
+std::string default_pool_folder(const Connection& connection) {
+  return (connection.daemon().is_session() ? data_home().parent_path() : "/var/lib") / "libvirt/images";
+}
 
 PoolHandle look_up_pool(const Connection& connection, const std::string& name) {
   PoolHandle pool(if_present(virStoragePoolLookupByName(connection, name.c_str()), "look for a pool"));
   // libvirt allows one pool a folder, and virt-manager may have given that one another name.
   if (!pool && name == "default") {
-    pool.reset(virStoragePoolLookupByTargetPath(connection, default_pool_folder));
+    pool.reset(virStoragePoolLookupByTargetPath(connection, default_pool_folder(connection).c_str()));
   }
   return pool;
 }
@@ -34,7 +37,7 @@ PoolHandle define_pool(const Connection& connection, const std::string& name, co
   if (name != "default" && folder.empty()) {
     throw Error(fmt::format("libvirt has no storage pool '{}'", name), hint);
   }
-  const auto path = text_element("path", folder.empty() ? default_pool_folder : folder);
+  const auto path = text_element("path", folder.empty() ? default_pool_folder(connection) : folder);
   const auto xml =
       element("pool", {{"type", "dir"}}, {text_element("name", name), element("target", {}, {path})});
   PoolHandle pool(virStoragePoolDefineXML(connection, xml.str().c_str(), 0));

@@ -125,7 +125,7 @@ void Storage::prepare(DomainParts& parts) const {
     parts.disks.push_back(disk.path.empty()            ? own_disk(disk)
                           : disk.path.starts_with('/') ? host_file(disk)
                                                        : named_disk(disk));
-    if (auto& file = parts.disks.back(); disk.cdrom && file.format == "raw") {
+    if (auto& file = parts.disks.back(); disk.cdrom && file.format == "raw" && !config_.daemon.is_session()) {
       file = within_qemus_reach(file.path, pool, project_, task_);
     }
     if (config_.needs_scsi_name(disk) && machine_.box)
@@ -151,6 +151,7 @@ bool Storage::lacks_uefi_variables() const {
 std::string Storage::boot_file(const BootFile& file, const Pool& pool) const {
   if (file.path.empty()) return {};
   require_file(file.path, "file", file.where);
+  if (config_.daemon.is_session()) return file.path;  // Its QEMU runs as the user.
   return within_qemus_reach(file.path, pool, project_, task_, &file == &config_.loader).path;
 }
 

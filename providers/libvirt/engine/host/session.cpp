@@ -1,0 +1,46 @@
+#include "engine/host/session.h"
+
+#include <fmt/core.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/environment.h"
+#include "sdk/diagnostics.h"
+
+namespace vprov::libvirt {
+
+std::string session_offer() {
+  if (::geteuid() == 0) return {};
+  return " Or use your own daemon, which needs neither root nor a group: "
+         "export LIBVIRT_DEFAULT_URI=qemu:///session";
+}
+
+std::string session_start_hint() {
+  if (::geteuid() == 0) return "root has no session daemon. Use qemu:///system.";
+  return "libvirt starts it on demand. For that, libvirtd or virtqemud must be installed, and "
+         "XDG_RUNTIME_DIR "
+         "should name a folder of your own with a short path.";
+}
+
+// The library in the release archive knows only libvirtd, which Fedora no longer installs.
+std::string uri_for_starting(const Daemon& session) {
+  const bool is_modular = locate_program("libvirtd").empty() && !locate_program("virtqemud").empty();
+  return is_modular && session.parameters.empty() ? session.name() + "?mode=direct" : session.uri;
+}
+
+bool fits_session_sockets(const std::string& domain_name) {
+  const auto path =
+      fmt::format("{}/libvirt/qemu/lib/domain-999-{:.20}/monitor.sock",
+                  environment("XDG_CONFIG_HOME").value_or(home_folder() / ".config"), domain_name);
+  return path.size() < sizeof(sockaddr_un::sun_path);
+}
+
+std::string long_socket_hint(std::string_view message) {
+  const auto mentions = [&](std::string_view words) { return message.find(words) != std::string_view::npos; };
+  if (!mentions("/libvirt/qemu/lib/") || !(mentions("too long") || mentions("too big"))) return {};
+  return "A session daemon keeps sockets below XDG_CONFIG_HOME, or ~/.config, and that path may have at most "
+         "57 "
+         "bytes. Set the variable to a shorter one, such as a link to that folder, and end the daemon.";
+}
+
+}  // namespace vprov::libvirt
