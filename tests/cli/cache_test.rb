@@ -144,6 +144,9 @@ class CacheTest < FakeTest
     'destination: "a" }' => "a secret .*/key",
     'config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { db: { password: "hush" } } }' => "json.db.password",
     'config.stage(:c, cache: true) { config.vm.provision :salt, minion_key: "list", minion_pub: "list" }' => "a secret, minion_key",
+    'config.stage(:c, cache: true) { config.vm.provision :chef_solo, data_bags_path: "data" }' => "a secret, .*/bag/item.json",
+    'config.vm.synced_folder "data", "/srv/pillar"; config.stage(:c, cache: true) { config.vm.provision :salt, ' \
+    "masterless: true, run_highstate: true }" => "a secret, .*/db.sls",
     'config.stage(:s, on: "a") { STEP, sensitive: true }; config.stage(:c, on: "b", cache: true) { STEP, ' \
     'env: { A: config.output(:s, "t") } }' => "reads a secret",
     'config.stage(:s, cache: true) { STEP }; config.stage(:c, cache: true) { STEP, env: { A: config.outputs(:s, "t") } }' => "peers",
@@ -159,6 +162,7 @@ class CacheTest < FakeTest
 
   def test_validate_refuses_what_an_image_cannot_stand_for
     write("key", "has a token")
+    %w[bag/item.json db.sls].each { write("data/#{_1}", '{"password": "hush"}') }
     REFUSED.each do |line, message|
       vagrantfile(%(machines(config, "a", "b")\n#{line.gsub("STEP", 'config.vm.provision "shell", inline: "true"')}))
       assert_refused vprov("validate"), /Vagrantfile:3: .*#{message}.*\n +\S/

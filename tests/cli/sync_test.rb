@@ -6,6 +6,18 @@ require_relative "../support/file_server"
 class SyncTest < FakeTest
   def reasons = planned_steps.reject { |step| step["runs"] == "no" }.map { |step| step.values_at("runs", "reason") }
 
+  def test_what_a_tool_reads_in_the_guest_is_watched_behind_any_synced_folder
+    %w[shared/site.yml shared/roles/a/tasks/main.yml shared/app/Dockerfile shared/manifests/default.pp main.c].each { write(_1, "") }
+    vagrantfile(<<~RUBY)
+      config.vm.synced_folder "shared", "/srv"
+      config.vm.provision "ansible_local", provisioning_path: "/srv", playbook: "site.yml"
+      config.vm.provision "puppet", manifests_path: [:vm, "/srv/manifests"]
+      %w[/srv/app /vagrant].each { |path| config.vm.provision("docker") { _1.build_image path } }
+    RUBY
+    assert_equal [%w[shared/site.yml shared/roles/a], %w[shared/manifests], %w[shared/app], %w[main.c shared]],
+                 JSON.parse(vprov!("config").out).dig("machines", 0, "provisioners").map { _1["watch"] }
+  end
+
   def test_a_script_at_a_url_is_compared_by_content_and_no_command_needs_its_server
     server = FileServer.new
     publish = ->(word) { %w[/a /b].each { server.serve(_1, %(echo #{word}#{_1} >>"$JOURNAL")) } }

@@ -61,6 +61,9 @@ module Vagrant
         # For a provisioner: the settings that hold a secret, and so keep it out of a cached stage.
         def __secrets(_root) = []
 
+        # Likewise the files behind a synced folder.
+        def __secrets_on(_entry, _context) = []
+
         # For a provisioner: whether machines share one run.
         def __sharing = :none
 

@@ -30,15 +30,18 @@ module Vagrant
           files.select { |_, path| path.is_a?(String) || path.is_a?(Pathname) }.transform_values(&:to_s)
         end
 
-        def __watched_paths(root)
-          files = __files.except(:vault_password_file).transform_values { |path| __on_host(path, root) }
+        def __watched_paths(root) = __read_files(root) { |path| __on_host(path, root) }
+
+        private
+
+        # The block finds a setting's path on the workstation.
+        def __read_files(root, &on_host)
+          files = __files.except(:vault_password_file).transform_values(&on_host)
           playbook = files[:playbook] or return []
-          paths = [*files.values, __on_host("ansible.cfg", root), *PlaybookFiles.new(playbook).to_a,
+          paths = [*files.values, yield("ansible.cfg"), *PlaybookFiles.new(playbook).to_a,
                    *__inventory_variables(files[:inventory_path], root)]
           __patterns(paths.compact, root)
         end
-
-        private
 
         def __open_to_references = %i[extra_vars host_vars groups]
 
@@ -122,13 +125,28 @@ module Vagrant
 
         def __settings_by_name = %w[groups host_vars]
 
+        # Only a machine with other folders than the usual one has the playbook read again.
+        def __watched_on(entry, context)
+          root = context.root
+          shared = SharedFolders.new(entry, root)
+          return [] if __files.values.all? { |path| shared.on_host(__in_guest(path)) == __on_host(path, root) }
+
+          __read_files(root) { |path| shared.on_host(__in_guest(path)) }
+        end
+
         private
 
         def __title = "ansible_local"
 
+        # If it is below the usual shared folder.
         def __on_host(path, root)
+          path = File.expand_path(__in_guest(path), "/")
+          root + path.delete_prefix("/vagrant") if "#{path}/".start_with?("/vagrant/")
+        end
+
+        def __in_guest(path)
           folder = Vprov::Values.plain(__record[:provisioning_path] || "/vagrant").to_s
-          __host_path(path.start_with?("/") ? path : File.join("/", folder, path), root)
+          path.start_with?("/") ? path : File.join("/", folder, path)
         end
 
         def __check(root)

@@ -1,6 +1,5 @@
 require "vagrant/provisioners/support/checked_config"
 require "vagrant/provisioners/support/folder"
-require "vagrant/provisioners/support/shared_folders"
 
 module Vagrant
   module Provisioners
@@ -162,14 +161,27 @@ module Vagrant
         end
 
         def __watched_on(entry, context)
-          paths = __read_folders(context.root).map(&:last).reject(&:on_host?).map(&:path).grep(%r{\A/})
-          return [] if paths.empty?
+          paths = __read_folders(context.root).map(&:last).reject(&:on_host?).map(&:path)
+          __patterns_behind(paths, entry, context.root)
+        end
 
-          shared = SharedFolders.new(entry, context.root)
-          __patterns(paths.flat_map { |path| shared.behind(path) }, context.root)
+        # These files stay in the guest, as the attributes do.
+        def __secrets(root)
+          folders = %i[roles data_bags environments].flat_map { |kind| __folders(kind, root) }.select(&:on_host?)
+          files = folders.flat_map do |folder|
+            Dir.glob("**/*.json", base: folder.path).map { |name| File.join(folder.path, name) }
+          end
+          super + files.select { |path| __password_in?(path) }
         end
 
         private
+
+        def __password_in?(path)
+          require "json"
+          Passwords.places_in(JSON.parse(File.read(path))).any?
+        rescue StandardError
+          false # Chef's own message will say more.
+        end
 
         def __usual_cookbooks = [*("cookbooks" unless __record[:recipe_url]), [:vm, "cookbooks"]]
 

@@ -53,12 +53,14 @@ module Vagrant
 
         def __known_names = super + CALLS
 
-        # Of a build from the whole project folder only the Dockerfile counts, or else every edit would.
         def __watched_paths(root)
-          contexts = Array(__record[:build_images]).map { |build| __host_path(__text(build[:path]), root) }
           scripts = __record[:post_install]&.fetch(:settings)&.values_at(:path, :source).to_a
-          paths = contexts.map { |path| path == root ? "Dockerfile" : path } + scripts
-          __patterns(paths.compact.map { |path| __text(path) }, root)
+          __patterns(scripts.compact.map { |path| __text(path) }, root)
+        end
+
+        def __watched_on(entry, context)
+          folders = Array(__record[:build_images]).map { |build| __text(build[:path]) }
+          __patterns_behind(folders, entry, context.root)
         end
 
         private

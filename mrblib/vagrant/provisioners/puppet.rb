@@ -33,6 +33,12 @@ module Vagrant
           __patterns(paths, root)
         end
 
+        def __watched_on(entry, context)
+          paths = [__manifests, *__modules].compact.reject(&:on_host?).map(&:path)
+          paths << File.join(__environments.path, __environment) if __environments && !__environments.on_host?
+          __patterns_behind(paths, entry, context.root)
+        end
+
         private
 
         def __title = "puppet"

@@ -76,6 +76,10 @@ module Vagrant
 
         def __watched_paths(root) = __escaped(__files(root).values + __seeds.values, root)
 
+        def __secrets_on(entry, context)
+          __applies_states? ? StateFolders.for(context).pillars_with_passwords(self, entry) : []
+        end
+
         def __applies_states?
           __record[:run_highstate] ||
             (__record[:install_master] && (__record[:orchestrations] || __record[:run_overstate]))

@@ -13,7 +13,7 @@ module Vprov
         job = job(step) or return report_missing(step)
         config = step.config
         PluginCheck.run(config, entry, @context)
-        check_cached(step)
+        refuse_in_cache(step) { config.__secrets(@context.root) }
         row[:handle] = Runtime.register(step.type, step.where, job)
         row[:options] = options(values)
         row[:missing_program] = PluginCheck.missing_program(step, @context)
@@ -24,7 +24,10 @@ module Vprov
       end
 
       # A step's row, as it is for one of its machines.
-      def on_machine(row, step, entry) = watching(row, step.config.__watched_on(entry, @context))
+      def on_machine(row, step, entry)
+        refuse_in_cache(step) { step.config.__secrets_on(entry, @context) }
+        watching(row, step.config.__watched_on(entry, @context))
+      end
 
       def configure(steps, entry)
         steps.each { |step| job(step)&.configure(entry) }
@@ -40,10 +43,11 @@ module Vprov
 
       private
 
-      def check_cached(step)
+      # The block lists the secrets.
+      def refuse_in_cache(step)
         return unless step.block&.stage? && @context.resolved.stages.cached?(step.block.name)
 
-        step.config.__secrets(@context.root).uniq.each do |secret|
+        yield.uniq.each do |secret|
           @context.error("the cached stage '#{step.block.name}' reads a secret, #{secret}, which would stay in " \
                          "the image", step.where, "Move the step to a later stage without cache:.")
         end

@@ -28,15 +28,17 @@ module Vagrant
 
         # Yields the data of the project's pillar files that are new or have changed since the last call.
         def each_unread_pillar
-          pillar_folders.each do |folder|
-            Dir.glob(PillarFile::PATTERN, base: folder).each do |name|
-              path = File.join(folder, name)
-              next unless File.file?(path) && File.readable?(path)
-
-              text = File.read(path).scrub
-              yield PillarFile.data_in(@read[path] = text) unless @read[path] == text
-            end
+          each_pillar_file(pillar_folders) do |path, text|
+            yield PillarFile.data_in(@read[path] = text) unless @read[path] == text
           end
+        end
+
+        def pillars_with_passwords(config, entry)
+          found = []
+          each_pillar_file(pillars.read_by(config, entry)) do |path, text|
+            found << path if Passwords.places_in(PillarFile.data_in(text)).any?
+          end
+          found
         end
 
         # One step may configure what another runs, so all of the machine's count.
@@ -57,11 +59,19 @@ module Vagrant
         private
 
         def pillar_folders
-          @pillar_folders ||= begin
-            pillars = StateFolders.new(context, USUAL_ROOTS.slice("pillar_roots"))
-            context.resolved.entries.flat_map do |entry|
-              Config.of(entry).select(&:__applies_states?).flat_map { |config| pillars.read_by(config, entry) }
-            end.uniq
+          @pillar_folders ||= context.resolved.entries.flat_map do |entry|
+            Config.of(entry).select(&:__applies_states?).flat_map { |config| pillars.read_by(config, entry) }
+          end.uniq
+        end
+
+        def pillars = (@pillars ||= StateFolders.new(context, USUAL_ROOTS.slice("pillar_roots")))
+
+        def each_pillar_file(folders)
+          folders.each do |folder|
+            Dir.glob(PillarFile::PATTERN, base: folder).each do |name|
+              path = File.join(folder, name)
+              yield path, File.read(path).scrub if File.file?(path) && File.readable?(path)
+            end
           end
         end
 

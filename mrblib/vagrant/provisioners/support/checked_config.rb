@@ -1,4 +1,5 @@
 require "vagrant/provisioners/support/passwords"
+require "vagrant/provisioners/support/shared_folders"
 
 module Vagrant
   module Provisioners
@@ -63,6 +64,15 @@ module Vagrant
         __escaped(found.flat_map { |path| path == root ? __project_files(root) : path }, root)
       end
 
+      # The same for what the machine's synced folders show at those of `guest_paths` that are absolute.
+      def __patterns_behind(guest_paths, entry, root)
+        paths = guest_paths.grep(%r{\A/})
+        return [] if paths.empty?
+
+        shared = SharedFolders.new(entry, root)
+        __patterns(paths.flat_map { |path| shared.behind(path) }, root)
+      end
+
       def __project_files(root)
         Dir.children(root).grep_v(/\A\.|\AVagrantfile\z/).sort.map { |name| File.join(root, name) }
       end
@@ -71,12 +81,6 @@ module Vagrant
       def __escaped(paths, root)
         paths.map { |path| File.expand_path(path.to_s, root).delete_prefix("#{root}/") }.uniq
              .map { |path| path.gsub(/[*?\[\]{}\\]/) { |special| "\\#{special}" } }
-      end
-
-      # Where a guest's path is on the workstation, if it is below the usual shared folder.
-      def __host_path(guest_path, root)
-        path = File.expand_path(guest_path, "/")
-        root + path.delete_prefix("/vagrant") if "#{path}/".start_with?("/vagrant/")
       end
     end
   end

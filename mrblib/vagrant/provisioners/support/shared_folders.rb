@@ -12,9 +12,14 @@ module Vagrant
       # The folder itself, and those that are shared into it.
       def behind(guest_folder)
         path = with_slash(guest_folder)
+        [*on_host(path), *@hosts.select { |guest, _| guest.start_with?(path) }.values]
+      end
+
+      # Nil if it is in no synced folder.
+      def on_host(guest_path)
+        path = with_slash(guest_path)
         mount = @hosts.keys.select { |guest| path.start_with?(guest) }.max_by(&:size)
-        inner = @hosts.select { |guest, _| guest.start_with?(path) }.values
-        mount ? [File.join(@hosts[mount], path.delete_prefix(mount)), *inner] : inner
+        File.absolute_path(File.join(@hosts[mount], path.delete_prefix(mount))) if mount
       end
 
       private
