@@ -4,7 +4,7 @@ require_relative "../support/stand_in_test"
 
 class ChefTest < StandInTest
   FILES = { "cookbooks/web/recipes/default.rb" => "log 'a'\n", "my site/db/metadata.rb" => "name 'db'\n",
-            "roles/base.json" => "{}\n", "bags/users/ann.json" => "{}\n", "envs/dev.json" => "{}\n",
+            "roles/base.json" => "{}\n", "bags/users/ann.json" => '{"password": "item-S3CRET"}', "envs/dev.json" => "{}\n",
             "nodes/other.json" => "{}\n", "bag.key" => "bag-S3CRET\n\0\xFF", "validator.pem" => "validator-S3CRET\n",
             "own.rb" => "ssl_verify_mode :verify_peer\n" }.freeze
   CLIENT = 'chef_server_url: "https://127.0.0.1:9/organizations/lab", validation_key_path: "validator.pem"'
@@ -139,11 +139,13 @@ class ChefTest < StandInTest
     refute_match "not checked", vprov!("sync", "--yes").text
     trusted = calls.last.files["/tmp/vagrant-chef/client.rb"][/^ssl_verify_mode :verify_peer\ntrusted_certs_dir "(.*)"/, 1]
     assert_equal "certificate", inside("cat #{trusted}/127_0_0_1.crt")
-    inside("rm -r /tmp/vagrant-chef")
+    inside("rm /tmp/vagrant-chef/client.rb /tmp/vagrant-chef/.vprov-client.rb")
     keep_calls(container)
     vprov!("halt", "--force")
     reply("knife", 100, "no answer")
-    assert_includes vprov!("destroy", "-f").text, "The node #{name} may still be on the Chef server"
+    said = vprov!("destroy", "-f").text
+    assert_includes said, "The node #{name} may still be on the Chef server"
+    refute_match "S3CRET", said
     deleted = kept_calls
     assert_equal ["knife node delete #{name} --config /tmp/vagrant-chef/client.rb --yes"], deleted.map(&:line)
     assert_includes deleted.first.files["/tmp/vagrant-chef/client.rb"], "organizations/lab"

@@ -80,7 +80,7 @@ if "--local-mode" in ARGUMENTS:
             (nodes / f"{os.uname().nodename}.json").write_text('{"saved": true}\n')
 
 print("Version 18.1.0", call["input"] or "")
-print(*(text for path, text in call["files"].items() if path.endswith((".pem", "_key", "dna.json", ".rb"))))
+print(*(text for path, text in call["files"].items() if path.endswith((".pem", "_key", ".json", ".rb"))))
 reply = Path("/vagrant/replies", PROGRAM)
 once = "saltutil.sync_all" in ARGUMENTS
 if once:

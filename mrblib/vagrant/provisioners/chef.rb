@@ -166,21 +166,24 @@ module Vagrant
         end
 
         # These files stay in the guest, as the attributes do.
-        def __secrets(root)
+        def __secrets(root) = super + __data(root).select { |_, data| Passwords.places_in(data).any? }.keys
+
+        # What each JSON file of the roles, data bags and environments holds, by its path.
+        def __data(root)
+          require "json"
           folders = %i[roles data_bags environments].flat_map { |kind| __folders(kind, root) }.select(&:on_host?)
           files = folders.flat_map do |folder|
             Dir.glob("**/*.json", base: folder.path).map { |name| File.join(folder.path, name) }
           end
-          super + files.select { |path| __password_in?(path) }
+          files.to_h { |path| [path, __parsed(path)] }
         end
 
         private
 
-        def __password_in?(path)
-          require "json"
-          Passwords.places_in(JSON.parse(File.read(path))).any?
+        def __parsed(path)
+          JSON.parse(File.read(path))
         rescue StandardError
-          false # Chef's own message will say more.
+          nil # Chef's own message will say more.
         end
 
         def __usual_cookbooks = [*("cookbooks" unless __record[:recipe_url]), [:vm, "cookbooks"]]

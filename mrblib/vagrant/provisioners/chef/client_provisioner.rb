@@ -26,6 +26,7 @@ module Vagrant
 
           start unless machine.state.id == :running
           name = registered_name or return
+          hide_secrets
           kinds.each { |kind| delete(kind, name) }
         rescue Vagrant::Errors::VagrantError => e
           puts "The node may still be on the Chef server (#{e.message}). Delete it there with knife."
@@ -93,6 +94,13 @@ module Vagrant
               [ ! -f #{quote(folder)}/$name ] || cp #{quote(folder)}/$name #{KEPT} || exit
             done
           SH
+        end
+
+        # `destroy` has run no step that would have made them known.
+        def hide_secrets
+          hide_passwords(config.__record.values.slice(:json, *RunConfig::PROXIES))
+          key = on_host(config.validation_key_path)
+          read_secret(:validation_key_path, key) if File.file?(key) && File.readable?(key)
         end
 
         def start

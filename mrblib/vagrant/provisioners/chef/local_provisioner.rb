@@ -6,6 +6,7 @@ module Vagrant
       # Uploads the folders to where Vagrant would mount them, and brings back the node that Chef saves.
       class LocalProvisioner < RunProvisioner
         def provision
+          hide_passwords(config.__data(root).values)
           super
           fetch_node unless machine.scratch?
         end
