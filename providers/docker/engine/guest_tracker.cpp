@@ -5,24 +5,9 @@
 #include "engine/container_state.h"
 #include "engine/storage/etc_files.h"
 #include "engine/systemd.h"
+#include "sdk/silent_task.h"
 
 namespace vprov::docker {
-namespace {
-
-// A script's output is its own.
-class SilentTask : public Task {
- public:
-  explicit SilentTask(std::stop_token stop) : stop_(std::move(stop)) {}
-  void say(std::string_view /*line*/) override {}
-  void warn(std::string_view /*line*/) override {}
-  void progress(std::string_view /*label*/, std::uint64_t /*done*/, std::uint64_t /*total*/) override {}
-  std::stop_token stop() const override { return stop_; }
-
- private:
-  std::stop_token stop_;
-};
-
-}  // namespace
 
 struct GuestTracker::Tracked {
   std::shared_ptr<Engine> engine;
@@ -36,7 +21,7 @@ struct GuestTracker::Tracked {
     const std::scoped_lock lock(mutex);
     if (!used && observed_as(machine, container).restarted) {
       const auto details = engine->inspect(container.path() + "/json");
-      SilentTask task(stop);
+      SilentTask task(stop);  // A script's output is its own.
       if (EtcFiles(machine, container, details).update(*guest, false, stop)) {
         await_systemd(machine, details, *guest, task);
       }

@@ -6,23 +6,11 @@
 #include "base/digest.h"
 #include "base/workers.h"
 #include "plan/fingerprint.h"
+#include "sdk/silent_task.h"
 #include "steps/script_step.h"
 
 namespace vprov::ops {
 namespace {
-
-class SilentTask : public Task {
- public:
-  explicit SilentTask(std::stop_token stop) : stop_(std::move(stop)) {}
-
-  void say(std::string_view /*line*/) override {}
-  void warn(std::string_view /*line*/) override {}
-  void progress(std::string_view /*label*/, std::uint64_t /*done*/, std::uint64_t /*total*/) override {}
-  std::stop_token stop() const override { return stop_; }
-
- private:
-  std::stop_token stop_;
-};
 
 // One step for each download, of those that may have run and that a change would run again.
 std::map<std::string, const Step*> remote_steps(const Project& project, const plan::Request& request) {

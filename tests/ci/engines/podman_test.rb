@@ -38,7 +38,7 @@ class PodmanTest < DockerTest
   def test_a_restart_is_noticed_and_peers_reach_the_machine_at_once
     docker_vagrantfile("", %w[a b].map { "config.vm.define '#{_1}'" }.join("\n"))
     vprov!("up")
-    reach = -> { assert_match "1 packets received", inside("ping -c 1 -W 2 a", "b") }
+    reach = -> { assert_match "refused", inside("nc -w 2 a 9 2>&1 || true", "b") }
     reach.call
     vprov!("reload", "a")
     reach.call

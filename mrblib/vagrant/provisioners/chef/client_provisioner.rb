@@ -63,14 +63,15 @@ module Vagrant
           return if server.empty? || verification[:ssl_verify_mode] == :verify_peer
           return if custom_configuration&.include?("ssl_verify_mode")
 
-          puts "The certificate of #{server} is not checked. To have it checked, run `knife ssl fetch` in the project."
+          puts "The certificate of #{server} is not checked. " \
+               "To have it checked, run `knife ssl fetch` in the project."
         end
 
         def write_certificates
-          files = certificates.to_h { |path| [File.join(TRUSTED, File.basename(path)), read_file(:certificate, path)] }
-          return "" if files.empty?
-
-          "mkdir #{TRUSTED} || exit\n#{files.map { |path, text| write(path, text, mode: 0o644) }.join}"
+          files = certificates.uniq { |path| File.basename(path) }.map do |path|
+            write(File.join(TRUSTED, File.basename(path)), read_file(:certificate, path), mode: 0o644)
+          end
+          "mkdir #{TRUSTED} || exit\n#{files.join}" if files.any?
         end
 
         def directives

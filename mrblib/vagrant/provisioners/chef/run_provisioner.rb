@@ -66,7 +66,9 @@ module Vagrant
           lines.join
         end
 
-        def custom_configuration = config.custom_config_path&.then { |path| read_file(:custom_config_path, path) }
+        def custom_configuration
+          config.custom_config_path&.then { |path| read_file(:custom_config_path, path) }
+        end
 
         def files
           { config_file => configuration, in_folder("dna.json") => JSON.pretty_generate(attributes),
