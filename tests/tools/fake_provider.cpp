@@ -4,7 +4,7 @@
 // The call that $FAKE_KILL_AT counts to kills vprov. With $FAKE_NO_SNAPSHOTS, it has no snapshots, and with
 // $FAKE_NO_FAULTS no network faults, and with $FAKE_NO_CACHE no cached stages.
 // $FAKE_SET_UP is the script of its own first layer. With $FAKE_COPIES, the project is synced with the folder
-// "copy", and only a machine that runs can be reached.
+// "copy", and only a machine that runs can be reached. With $FAKE_EXPORTS, it exports its snapshots.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -18,6 +18,7 @@
 #include "base/environment.h"
 #include "base/live_input.h"
 #include "base/text.h"
+#include "sdk/exports.h"
 #include "sdk/folders/copied_folders.h"
 #include "sdk/net/address_pool.h"
 #include "sdk/network_faults.h"
@@ -82,7 +83,7 @@ class FolderGuest : public Guest {
 };
 
 // A copy of the folder "web" is the folder "web@ID" beside it.
-class FolderSnapshots : public Snapshots {
+class FolderSnapshots : public Snapshots, public Exports {
  public:
   explicit FolderSnapshots(fs::path project) : project_(std::move(project)) {}
 
@@ -118,6 +119,18 @@ class FolderSnapshots : public Snapshots {
   void prune(const Instance& machine, const std::set<std::string>& kept, Task& /*task*/) override {
     count_call("prune " + machine.spec.name);
     remove_copies(machine, kept);
+  }
+
+  Exports* exports() override { return environment("FAKE_EXPORTS") ? this : nullptr; }
+  Json export_copy(const Instance& machine, const SavedDisks& saved, const fs::path& to,
+                   Task& /*task*/) override {
+    fs::copy(folder(machine, saved.id), to, fs::copy_options::recursive);
+    return saved.notes;
+  }
+  Json import_copy(Instance& machine, const Json& notes, const fs::path& from, const std::string& id,
+                   Task& /*task*/) override {
+    fs::copy(from, folder(machine, id), fs::copy_options::recursive);
+    return notes;
   }
 
   void remove_copies(const Instance& machine, const std::set<std::string>& kept) const {
