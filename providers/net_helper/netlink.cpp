@@ -17,8 +17,9 @@ std::string attribute(std::uint16_t type, std::string_view value) {
 std::string_view find_attribute(std::string_view attributes, std::uint16_t type) {
   while (attributes.size() >= sizeof(rtattr)) {
     const auto header = read_struct<rtattr>(attributes);
+    if (header.rta_len < sizeof header || header.rta_len > attributes.size()) break;
     if (header.rta_type == type) return attributes.substr(sizeof header, header.rta_len - sizeof header);
-    attributes.remove_prefix(RTA_ALIGN(header.rta_len));
+    attributes.remove_prefix(std::min<std::size_t>(RTA_ALIGN(header.rta_len), attributes.size()));
   }
   return {};
 }

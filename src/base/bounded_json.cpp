@@ -79,6 +79,30 @@ class OutputBuilder final : public Json::json_sax_t {
   std::size_t values_ = 0;
 };
 
+// The library calls itself for each piece of a string that has no length, and so can be led off the stack.
+// vprov writes every length.
+void require_cbor_lengths(std::string_view bytes) {
+  constexpr unsigned byte_string = 2;
+  constexpr unsigned text_string = 3;
+  constexpr unsigned first_long_form = 24;
+  constexpr unsigned last_long_form = 27;
+  const auto take = [&](std::uint64_t count) {
+    const auto taken = bytes.substr(0, count);
+    bytes.remove_prefix(taken.size());
+    return taken;
+  };
+  while (!bytes.empty()) {
+    const unsigned head = static_cast<unsigned char>(take(1).front());
+    std::uint64_t number = head % 32;
+    if (number > last_long_form) throw Error("holds a value without a length");
+    if (number >= first_long_form) {
+      for (const unsigned char byte : take(1U << (std::exchange(number, 0) - first_long_form)))
+        number = number << 8 | byte;
+    }
+    if (head / 32 == byte_string || head / 32 == text_string) take(number);
+  }
+}
+
 }  // namespace
 
 Json parse_json_output(std::string_view text) {
@@ -88,6 +112,7 @@ Json parse_json_output(std::string_view text) {
 }
 
 Json parse_untrusted_cbor(std::string_view bytes) {
+  require_cbor_lengths(bytes);
   OutputBuilder builder;
   if (!Json::sax_parse(bytes, &builder, Json::input_format_t::cbor))
     throw Error("holds more than text and numbers");

@@ -1,8 +1,9 @@
 #include "config/etc_edits.h"
 
 #include <set>
-#include <vector>
 
+#include "base/bounded_json.h"
+#include "base/error.h"
 #include "base/text.h"
 
 namespace vprov::docker {
@@ -31,6 +32,37 @@ struct EtcLines {
 };
 
 }  // namespace
+
+std::string EtcRecord::bytes() const {
+  Json record{{"run", run}, {"files", Json::object()}};
+  for (const auto& [name, file] : files) record["files"][name] = Json::array({file.generated, file.edited});
+  std::string bytes;
+  Json::to_cbor(record, bytes);
+  return bytes;
+}
+
+EtcRecord EtcRecord::parse(std::string_view bytes) {
+  try {
+    const auto json = parse_untrusted_cbor(bytes);
+    EtcRecord record{json.at("run")};
+    for (const auto& [name, texts] : json.at("files").get_ref<const Json::object_t&>())
+      record.files[name] = {texts.at(0), texts.at(1)};
+    return record;
+  } catch (const std::exception&) {
+    throw Error("the record of the container's /etc is damaged");
+  }
+}
+
+std::map<std::string, std::string> parse_etc_listing(std::string_view lines, const std::vector<std::string>& names) {
+  std::map<std::string, std::string> texts;
+  for (const auto& name : names) texts[name];
+  for (const auto& line : split(lines, '\n')) {
+    for (auto& [name, text] : texts) {
+      if (line.starts_with(name + ":")) text += line.substr(name.size() + 1) + "\n";
+    }
+  }
+  return texts;
+}
 
 std::string reapply_edits(const std::string& name, const EtcFile& old, const std::string& fresh) {
   // It holds one name, and a new one in the settings beats an edit.

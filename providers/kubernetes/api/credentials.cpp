@@ -4,8 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <ctime>
-
 #include "base/base64.h"
 #include "base/error.h"
 #include "base/json_pointer.h"
@@ -86,15 +84,6 @@ Json ask_plugin(const Context& context, const std::stop_token& stop) {
     throw fail("gave neither a token nor a certificate", log_in);
   }
   return status;
-}
-
-std::optional<std::chrono::system_clock::time_point> parse_timestamp(const std::string& text) {
-  std::tm parts{};
-  const char* rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  if (rest == nullptr) return std::nullopt;
-  std::tm zone{};
-  ::strptime(rest + std::strspn(rest, ".0123456789"), "%z", &zone);
-  return std::chrono::system_clock::from_time_t(::timegm(&parts) - zone.tm_gmtoff);
 }
 
 void add_header(Credentials& credentials, const std::string& name, const std::string& value) {

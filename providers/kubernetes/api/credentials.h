@@ -5,6 +5,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "base/timestamp.h"
 #include "config/kubeconfig.h"
 
 namespace vprov::kubernetes {
@@ -32,7 +33,7 @@ class Login {
   const Context& context_;
   std::mutex mutex_;
   std::optional<Credentials> credentials_;
-  std::optional<std::chrono::system_clock::time_point> expiry_;
+  std::optional<Timestamp> expiry_;
 };
 
 }  // namespace vprov::kubernetes

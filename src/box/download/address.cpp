@@ -51,7 +51,7 @@ fs::path path_in_file_url(std::string_view url, const fs::path& base) {
   std::string path(url.substr(file_scheme.size()));
   if (path.starts_with("localhost/")) path.erase(0, path.find('/'));
   auto as_written = expand_path(path, base);
-  if (fs::exists(as_written)) return as_written;
+  if (std::error_code too_long; fs::exists(as_written, too_long)) return as_written;
   const std::unique_ptr<char, decltype(&curl_free)> decoded(
       curl_easy_unescape(nullptr, path.c_str(), 0, nullptr), curl_free);
   return expand_path(decoded.get(), base);

@@ -1,9 +1,11 @@
 #include "sdk/faults/packet_filter.h"
 
+#include <fmt/core.h>
 #include <linux/if_ether.h>
 #include <netinet/icmp6.h>
 #include <netinet/in.h>
 
+#include <charconv>
 #include <cmath>
 
 #include "base/address.h"
@@ -54,8 +56,16 @@ void add_branch(Instructions& code, const std::vector<FrameField>& fields, const
   code.insert(code.end(), then.begin(), then.end());
 }
 
+Error no_identity(const std::string& text) {
+  return Error(fmt::format("cannot set network faults for '{}', which is no machine's address", text),
+               "Run 'vprov net heal', and set them again.");
+}
+
 std::vector<FrameField> mac_fields(const std::string& mac, bool is_source) {
-  const auto bits = std::stoull(replace_all(mac, ":", ""), nullptr, 16);
+  const auto digits = replace_all(mac, ":", "");
+  const char* end = digits.data() + digits.size();
+  std::uint64_t bits = 0;
+  if (digits.size() != 12 || std::from_chars(digits.data(), end, bits, 16).ptr != end) throw no_identity(mac);
   const auto start = is_source ? offset::source_mac : offset::destination_mac;
   return {{BPF_W, start + 2, static_cast<std::uint32_t>(bits)},
           {BPF_H, start, static_cast<std::uint32_t>(bits >> 32)}};
@@ -122,9 +132,10 @@ void PacketFilter::add(const NetworkIdentity& machine, std::uint32_t result, dou
   const bool is_source = peer_ == Peer::source;
   for (const auto& mac : machine.macs) add_branch(rules_, mac_fields(mac, is_source), verdict);
   for (const auto& text : machine.addresses) {
-    const auto address = Address::parse(text).value();
-    add_branch(rules_, address_fields(address, is_source), verdict);
-    if (is_source) add_branch(exceptions_, claim_fields(address), {return_result(otherwise_)});
+    const auto address = Address::parse(text);
+    if (!address) throw no_identity(text);
+    add_branch(rules_, address_fields(*address, is_source), verdict);
+    if (is_source) add_branch(exceptions_, claim_fields(*address), {return_result(otherwise_)});
   }
 }
 

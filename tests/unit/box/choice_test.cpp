@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "box/download/address.h"
 #include "box/download/checksum.h"
 #include "box/format/catalog.h"
 
@@ -13,6 +14,12 @@ Version version(const char* text) {
 
 bool allows(const char* constraint, const char* text) {
   return Constraint::parse(constraint).allows(version(text));
+}
+
+TEST(FileUrl, MayBeTooLongForAFileUntilItIsDecoded) {
+  std::string escaped;
+  for (int count = 0; count < 100; ++count) escaped += "%61";
+  EXPECT_EQ(Address("file:///" + escaped, "/").str(), "/" + std::string(100, 'a'));
 }
 
 TEST(Version, IsOrderedAsByRubyGems) {

@@ -206,5 +206,19 @@ TEST(Names, MakeAnyMachineNameAHostname) {
   EXPECT_EQ(container::hostname_for("é"), "machine");
 }
 
+TEST(EtcFiles, LinesOfOtherShapesAreLeftOutOfTheListing) {
+  EXPECT_EQ(parse_etc_listing("hosts\nhosts:::1 a\nmotd\nhosts:\nhostname", {"hosts", "hostname"}),
+            (std::map<std::string, std::string>{{"hosts", "::1 a\n\n"}, {"hostname", ""}}));
+}
+
+TEST(EtcFiles, TheRecordIsAsItHasAlwaysBeenStoredAndAnyOtherIsRefused) {
+  const std::string stored = "\242crunatefiles\241ehosts\202ba\nb\377\n";
+  const auto record = EtcRecord::parse(stored);
+  EXPECT_EQ(std::tuple(record.run, record.files.at("hosts").edited, record.bytes()), std::tuple("t", "\377\n", stored));
+  for (const auto& bytes : {stored.substr(0, 20), std::string("\242crunatefiles\200"), std::string("\240")}) {
+    EXPECT_THAT([&] { EtcRecord::parse(bytes); }, ThrowsMessage<Error>(HasSubstr("damaged")));
+  }
+}
+
 }  // namespace
 }  // namespace vprov::docker

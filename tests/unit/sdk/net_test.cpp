@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/folders.h"
+#include "sdk/faults/helper.h"
 #include "sdk/net/address_pool.h"
 #include "sdk/net/host_ports.h"
 
@@ -88,6 +89,15 @@ TEST(Model, ReportsEveryMistakeInAPort) {
   ports_of({.networks = {{"forwarded_port", options(R"({"host": 70000, "protocol": "x", "host_ip": "y"})")}}},
            findings);
   EXPECT_EQ(findings.errors().size(), 4);
+}
+
+TEST(Faults, ADamagedIdentityIsRefusedByName) {
+  const auto cut_from = [](const NetworkIdentity& peer) { faults::helper_arguments({}, {{peer, {.cut = true}}}); };
+  cut_from({{"02:00:00:00:00:Fe"}, {"192.0.2.1", "fd00::1"}});
+  for (const std::string text : {"", "x", "02:00:00:00:00:0x", "ffffffffffffffffff"}) {
+    EXPECT_THAT([&] { cut_from({.macs = {text}}); }, ThrowsMessage<Error>(HasSubstr("'" + text + "'")));
+    EXPECT_THAT([&] { cut_from({.addresses = {text}}); }, ThrowsMessage<Error>(HasSubstr("'" + text + "'")));
+  }
 }
 
 TEST(Model, FindsReadOnlyAmongJoinedMountOptions) {

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <ctime>
 
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "config/boot_request.h"
 #include "engine/storage/extras.h"
 #include "engine/storage/tar.h"
@@ -17,7 +15,7 @@ namespace {
 
 constexpr const char* mounted_etc = "/vprov-etc/";
 
-// Both use nothing but the shell. A line travels as NAME:LINE.
+// Both use nothing but the shell. parse_etc_listing() reads what this one prints.
 constexpr const char* read_etc_script = R"(for name in {}; do
   [ -f /etc/$name ] || continue
   while IFS= read -r line || [ -n "$line" ]; do printf '%s:%s\n' $name "$line"; done </etc/$name
@@ -27,18 +25,6 @@ constexpr const char* write_etc_script = R"(text=
 while IFS= read -r line; do text="$text$line
 "; done
 printf %s "$text" >/etc/)";
-
-// Seconds, from a time such as 2024-05-01T12:00:00.5+02:00. NaN if it is none.
-double seconds_at(const std::string& time) {
-  std::tm parts{};
-  const char* rest = ::strptime(time.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  if (rest == nullptr) return NAN;
-  double fraction = 0;
-  if (*rest == '.') rest = std::from_chars(rest, time.c_str() + time.size(), fraction).ptr;
-  if (::strptime(rest, "%z", &parts) == nullptr) return NAN;
-  const auto offset = parts.tm_gmtoff;
-  return static_cast<double>(::timegm(&parts) - offset) + fraction;
-}
 
 // For a container whose start vprov has no record of.
 std::string probably_generated(const std::string& name, const Json& details) {
@@ -53,14 +39,17 @@ std::string probably_generated(const std::string& name, const Json& details) {
 
 }  // namespace
 
-// CBOR, because the files need not be UTF-8.
 EtcFiles::EtcFiles(const Instance& machine, const Container& container, Json details)
     : file_(Extras::of(machine, container.origin.generation).etc), details_(std::move(details)) {
   if (!fs::exists(file_)) return;
   saved_ = read_file(file_);
-  const auto record = Json::from_cbor(saved_);
-  run_ = record.at("run");
-  for (const auto& [name, texts] : record.at("files").items()) files_[name] = {texts.at(0), texts.at(1)};
+  try {
+    auto record = EtcRecord::parse(saved_);
+    run_ = std::move(record.run);
+    files_ = std::move(record.files);
+  } catch (const Error& error) {
+    throw Error({file_.string()}, error.what(), "Remove it. Edits of /etc/hosts and the like may then be lost.");
+  }
 }
 
 // A file that the user has mounted is not Docker's, and may be the host's own. A container that boots as a
@@ -75,9 +64,7 @@ std::vector<std::string> EtcFiles::names() const {
 }
 
 bool EtcFiles::update(Guest& guest, bool just_started, const std::stop_token& stop) {
-  Contents found;
   const auto wanted = names();
-  for (const auto& name : wanted) found[name];
   std::string lines;
   try {
     lines =
@@ -85,10 +72,7 @@ bool EtcFiles::update(Guest& guest, bool just_started, const std::stop_token& st
   } catch (const Error&) {
     return false;  // Whatever needs the guest next reports why.
   }
-  for (const auto& line : split(lines, '\n')) {
-    const auto file = found.find(line.substr(0, line.find(':')));
-    if (file != found.end()) file->second += line.substr(file->first.size() + 1) + "\n";
-  }
+  const auto found = parse_etc_listing(lines, wanted);
   merge(found, just_started);
   for (const auto& [name, text] : found) {
     auto edited = files_.at(name).edited;
@@ -126,11 +110,13 @@ void EtcFiles::read_through(Engine& engine, const std::string& other) {
 void EtcFiles::download(Engine& engine, const std::string& container, const std::string& folder) {
   if (text_at(details_, "/State/Status") == "created") return;
   Contents found;
-  const auto started = seconds_at(text_at(details_, "/State/StartedAt"));
+  const auto started = parse_timestamp(text_at(details_, "/State/StartedAt"));
   for (const auto& name : names()) {
     // A download is slow, and these two are rarely edited.
-    if (name != "hosts" && seconds_at(text_at(engine.stat(container, folder + name), "/mtime")) < started)
-      continue;
+    if (name != "hosts") {
+      const auto changed = parse_timestamp(text_at(engine.stat(container, folder + name), "/mtime"));
+      if (changed && changed < started) continue;
+    }
     const auto reply =
         engine.send({"GET", fmt::format("/containers/{}/archive?path={}", container, folder + name)});
     // If the engine cannot show it, the container cannot start either.
@@ -156,20 +142,12 @@ void EtcFiles::merge(const Contents& found, bool just_started) {
   }
 }
 
-std::string EtcFiles::serialized(const std::string& run) const {
-  Json record{{"run", run}, {"files", Json::object()}};
-  for (const auto& [name, file] : files_) record["files"][name] = Json::array({file.generated, file.edited});
-  std::string bytes;
-  Json::to_cbor(record, bytes);
-  return bytes;
-}
-
 void EtcFiles::save() {
-  if (auto bytes = serialized(run_); bytes != saved_) write_atomically(file_, saved_ = std::move(bytes));
+  if (auto bytes = EtcRecord{run_, files_}.bytes(); bytes != saved_) write_atomically(file_, saved_ = std::move(bytes));
 }
 
 void EtcFiles::export_to(const fs::path& file) const {
-  write_atomically(file, serialized(""));
+  write_atomically(file, EtcRecord{"", files_}.bytes());
 }
 
 }  // namespace vprov::docker

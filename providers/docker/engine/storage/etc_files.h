@@ -36,7 +36,6 @@ class EtcFiles {
   void download(Engine& engine, const std::string& container, const std::string& folder);
   bool is_same_run() const { return run_ == text_at(details_, "/State/StartedAt"); }
   void merge(const Contents& found, bool just_started);
-  std::string serialized(const std::string& run) const;
   void save();
 
   fs::path file_;

@@ -4,8 +4,8 @@
 
 #include <regex>
 
-#include "base/bounded_json.h"
 #include "base/text.h"
+#include "config/etc_edits.h"
 #include "engine/api/pending_creations.h"
 #include "engine/exec/guests.h"
 #include "engine/storage/copier.h"
@@ -53,9 +53,7 @@ Json checked_defaults(const Json& given) {
 void check_etc_record(const fs::path& file) {
   constexpr std::uint64_t largest = 16 << 20;
   if (fs::file_size(file) > largest) throw Error("its record of /etc is too large");
-  const auto record = parse_untrusted_cbor(read_file(file));
-  std::ignore = record.at("run").get<std::string>();
-  std::ignore = record.at("files").get<std::map<std::string, std::array<std::string, 2>>>();
+  EtcRecord::parse(read_file(file));
 }
 
 }  // namespace

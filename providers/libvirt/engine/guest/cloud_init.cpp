@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/bounded_json.h"
+#include "base/json_pointer.h"
 #include "base/text.h"
+#include "base/workers.h"
 #include "config/names.h"
 #include "embedded/guest/await_cloud_init.sh.h"
 #include "engine/printable_tail.h"
@@ -15,11 +18,10 @@ enum Outcome { ended = 0, absent = 3, late = 4 };
 
 // From result.json, which follows the line that the script prints before it waits.
 std::vector<std::string> errors_in(const std::string& output) {
-  const auto result = Json::parse(output.substr(std::min(output.find('{'), output.size())), nullptr, false);
-  const Json::json_pointer list("/v1/errors");
-  if (!result.is_object() || !result.contains(list)) return {};
+  Json result;
+  problems_of([&] { result = parse_json_output(output.substr(std::min(output.find('{'), output.size()))); });
   std::string errors;
-  for (const auto& error : result.at(list)) errors += text_of(error) + "\n";
+  for (const auto& error : member(result, "/v1/errors")) errors += text_of(error) + "\n";
   return printable_tail(errors);
 }
 

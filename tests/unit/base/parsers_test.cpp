@@ -1,0 +1,31 @@
+#include <gtest/gtest.h>
+
+#include "base/bounded_json.h"
+#include "base/error.h"
+#include "base/timestamp.h"
+
+namespace vprov {
+namespace {
+
+TEST(Timestamp, HasItsFractionAndZoneAndMayLieFarAhead) {
+  const auto seconds = [](const char* text) { return parse_timestamp(text).value().time_since_epoch().count(); };
+  EXPECT_EQ(seconds("1970-01-01T02:00:01.5+02:00"), 1.5);
+  EXPECT_EQ(seconds("1970-01-02T00:00:00Z"), 86400);
+  EXPECT_GT(parse_timestamp("9999-12-31T23:59:59Z").value(), std::chrono::system_clock::now());
+  EXPECT_LT(parse_timestamp("0001-01-01T00:00:00Z").value(), std::chrono::system_clock::now());
+  EXPECT_FALSE(parse_timestamp("tomorrow"));
+}
+
+TEST(UntrustedCbor, TakesWhatVprovWritesAndNoEndlessNesting) {
+  const Json value{{"text", std::string(70'000, '\x7f')}, {"numbers", {127, 0x7f7f7f7f7f, -128, 0.1, true}}};
+  std::string bytes;
+  Json::to_cbor(value, bytes);
+  EXPECT_EQ(parse_untrusted_cbor(bytes), value);
+  // Text and bytes in pieces, lists without a length and with one, and tags.
+  for (const char head : {'\x7f', '\x5f', '\x9f', '\x81', '\xc6'}) {
+    EXPECT_THROW(parse_untrusted_cbor(std::string(1 << 18, head)), Error);
+  }
+}
+
+}  // namespace
+}  // namespace vprov
