@@ -41,15 +41,18 @@ target_compile_options(example_provider PRIVATE -O0)
 
 # scripts/fuzz builds and runs these. Here they get the warnings and the linter.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
-list(FILTER fuzz_sources EXCLUDE REGEX "/docker\\.cpp$")
+list(FILTER fuzz_sources EXCLUDE REGEX "/(docker|kubernetes)\\.cpp$")
 add_library(fuzz_targets OBJECT ${fuzz_sources})
 target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/providers)
 target_link_libraries(fuzz_targets PRIVATE libvirt_config mruby)
 target_compile_options(fuzz_targets PRIVATE -O0)
 # The providers' headers have the same names.
-add_library(docker_fuzz_targets OBJECT fuzz/docker.cpp)
-target_link_libraries(docker_fuzz_targets PRIVATE docker_config)
-target_compile_options(docker_fuzz_targets PRIVATE -O0)
+foreach(provider docker kubernetes)
+  add_library(${provider}_fuzz_targets OBJECT fuzz/${provider}.cpp)
+  target_include_directories(${provider}_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/providers)
+  target_link_libraries(${provider}_fuzz_targets PRIVATE ${provider}_config)
+  target_compile_options(${provider}_fuzz_targets PRIVATE -O0)
+endforeach()
 
 add_library(failing_disk MODULE tools/failing_disk.cpp)
 target_link_libraries(failing_disk PRIVATE ${CMAKE_DL_LIBS})

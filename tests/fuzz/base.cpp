@@ -1,6 +1,9 @@
 #include "base/address.h"
+#include "base/base64.h"
+#include "base/bounded_json.h"
 #include "base/mark_finder.h"
 #include "base/quantities.h"
+#include "base/timestamp.h"
 #include "input.h"
 #include "sdk/host_distribution.h"
 
@@ -42,6 +45,28 @@ extern "C" int fuzz_mark_finder(const char* data, std::size_t size) {
   finder.give_up();
   require(before == bytes.substr(0, bytes.find(mark)));
   require(bytes == (finder.found() ? before + mark + behind : before));
+  return 0;
+}
+
+extern "C" int fuzz_timestamp(const char* data, std::size_t size) {
+  constexpr double year_10001 = 2.535e11;
+  if (const auto time = parse_timestamp({data, size}))
+    require(std::abs(time->time_since_epoch().count()) < year_10001);
+  return 0;
+}
+
+extern "C" int fuzz_base64(const char* data, std::size_t size) {
+  const std::string bytes(data, size);
+  require(from_base64(to_base64(bytes)) == bytes && from_base64(bytes).size() <= size);
+  return 0;
+}
+
+extern "C" int fuzz_cbor(const char* data, std::size_t size) {
+  const std::string_view bytes(data, size);
+  accepts([&] {
+    const auto ours = parse_untrusted_cbor(bytes);
+    require(Json::to_cbor(ours) == Json::to_cbor(Json::from_cbor(bytes)));
+  });
   return 0;
 }
 

@@ -1,5 +1,4 @@
-#include <fcntl.h>
-
+#include "box/download/address.h"
 #include "box/download/checksum.h"
 #include "box/download/wildcard.h"
 #include "box/format/disk.h"
@@ -8,20 +7,12 @@
 #include "box/format/ovf.h"
 #include "box/names/recognise.h"
 #include "box/names/table.h"
+#include "box/names/user_table.h"
 #include "box/version.h"
+#include "doubles.h"
 #include "input.h"
 
 namespace vprov::fuzz {
-namespace {
-
-fs::path image_of(std::string_view bytes) {
-  static const TemporaryFolder folder;
-  auto file = folder.path() / "image";
-  write_all(open_file(file, O_WRONLY | O_CREAT | O_TRUNC), bytes);
-  return file;
-}
-
-}  // namespace
 
 extern "C" int fuzz_version(const char* data, std::size_t size) {
   Input input(data, size);
@@ -51,7 +42,7 @@ extern "C" int fuzz_checksum(const char* data, std::size_t size) {
 
 extern "C" int fuzz_qcow2(const char* data, std::size_t size) {
   const auto bytes = std::string("QFI\xfb\0\0\0", 7).append(data, size);
-  if (accepts([&] { box::inspect_qcow2(image_of(bytes)); })) {
+  if (accepts([&] { box::inspect_qcow2(file_with(bytes)); })) {
     require(bytes.substr(8, 8) == std::string(8, '\0'));  // No backing file.
   }
   return 0;
@@ -61,7 +52,7 @@ extern "C" int fuzz_vmdk(const char* data, std::size_t size) {
   // The first bytes are the header's fields, and the others are the descriptor.
   auto bytes = std::string("KDMV").append(data, size);
   bytes.insert(std::min<std::size_t>(bytes.size(), 48), 512 - 48, '\0');
-  if (accepts([&] { box::inspect_vmdk(image_of(bytes)); })) {
+  if (accepts([&] { box::inspect_vmdk(file_with(bytes)); })) {
     require(std::string_view(bytes.c_str() + 512).find("parentFileNameHint") == std::string_view::npos);
   }
   return 0;
@@ -100,6 +91,29 @@ extern "C" int fuzz_folder_listing(const char* data, std::size_t size) {
 extern "C" int fuzz_box_hardware(const char* data, std::size_t size) {
   box::boots_only_by_uefi({data, size});
   accepts([&] { require(box::Ovf::parse({data, size}, "an OVF file").cpus >= 0); });
+  return 0;
+}
+
+extern "C" int fuzz_user_box_table(const char* data, std::size_t size) {
+  file_with({data, size}, "vprov/boxes.json");
+  accepts([&] {
+    const auto mapping = box::UserMapping::of("a");
+    require(mapping.names.front() == "a");
+    require(mapping.source.empty() || mapping.source.starts_with('/') ||
+            box::Address::is_url(mapping.source));
+  });
+  return 0;
+}
+
+extern "C" int fuzz_box_address(const char* data, std::size_t size) {
+  Input input(data, size);
+  accepts([&] {
+    const box::Address address(input.line(), scratch_folder());
+    require(box::Address(address.shown(), "/").login().empty());
+    require(address.file_name().find('/') == std::string::npos);
+    // No server leads to a file of the host.
+    require(address.follow(input.rest()).is_remote() || !address.is_remote());
+  });
   return 0;
 }
 

@@ -59,6 +59,20 @@ extern "C" int fuzz_etc_edits(const char* data, std::size_t size) {
   return 0;
 }
 
+extern "C" int fuzz_etc_record(const char* data, std::size_t size) {
+  accepts([&] {
+    const auto bytes = docker::EtcRecord::parse({data, size}).bytes();
+    require(docker::EtcRecord::parse(bytes).bytes() == bytes);
+  });
+  return 0;
+}
+
+extern "C" int fuzz_etc_listing(const char* data, std::size_t size) {
+  const auto texts = docker::parse_etc_listing({data, size}, {"hosts", "hostname"});
+  require(texts.size() == 2 && texts.at("hosts").size() + texts.at("hostname").size() <= size);
+  return 0;
+}
+
 extern "C" int fuzz_port_spec(const char* data, std::size_t size) {
   const std::string_view spec(data, size);
   accepts([&] {

@@ -5,13 +5,18 @@
 #include "base/masker.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "doubles.h"
 #include "events/event.h"
 #include "input.h"
 #include "script/result_reader.h"
+#include "sdk/container/systemd.h"
 #include "sdk/folders/copy/guest_listing.h"
+#include "sdk/guest/hibernation.h"
+#include "sdk/guest/identity.h"
 #include "sdk/guest/setup.h"
 #include "sdk/ssh/marks.h"
 #include "steps/expansions.h"
+#include "steps/step_log.h"
 #include "ui/style.h"
 
 namespace vprov::fuzz {
@@ -30,34 +35,16 @@ bool has_only_colours(std::string_view text) {
   return true;
 }
 
-class Parrot : public Guest {
- public:
-  explicit Parrot(std::string_view answer) : answer_(answer) {}
-
-  int execute(const std::string& /*script*/, As /*who*/, const Streams& streams) override {
-    streams.output(Stream::out, answer_);
-    return 0;
-  }
-
-  int attach(const std::optional<std::string>& /*command*/, Terminal /*terminal*/,
-             const std::vector<std::string>& /*extra*/) override {
-    return 0;
-  }
-
- private:
-  std::string_view answer_;
-};
-
-struct Nobody : Listener {
-  void on(const Event& /*event*/) override {}
+struct LineCollector : Listener {
+  void on(const Event& event) override { lines.push_back(event.text); }
+  std::vector<std::string> lines;
 };
 
 }  // namespace
 
 extern "C" int fuzz_setup_reports(const char* data, std::size_t size) {
   Parrot guest({data, size});
-  Nobody nobody;
-  EventTask task(nobody, "default", {});
+  SilentTask task;
   const GuestSetup setup{.user = "vagrant",
                          .nics = {{.mac = "52:54:00:00:00:01", .dhcp = true}},
                          .mounts = {{.tag = "tag", .path = "/vagrant"}}};
@@ -145,6 +132,30 @@ extern "C" int fuzz_guest_listing(const char* data, std::size_t size) {
 extern "C" int fuzz_terminal(const char* data, std::size_t size) {
   require(has_only_colours(ui::Style(stdout, true).harmless({data, size})));
   require(ui::Style(stdout, false).harmless({data, size}).find('\033') == std::string::npos);
+  return 0;
+}
+
+extern "C" int fuzz_guest_answers(const char* data, std::size_t size) {
+  Parrot guest({data, size});
+  SilentTask task;
+  require(release_folders(guest, task).programs.size() < 250);
+  require(forget_identity(guest, HostKeys::stay, "", task).host_keys.size() <= 3);
+  const Instance impatient{.spec = {.vm = {.values = {{"boot_timeout", 0}}}}};
+  const bool is_ready = accepts([&] { container::await_systemd(impatient, {}, guest, task); });
+  require(is_ready || !trim({data, size}).empty());
+  return 0;
+}
+
+extern "C" int fuzz_step_log(const char* data, std::size_t size) {
+  Input input(data, size);
+  require_same_in_pieces(input.byte(), [&](std::size_t piece) {
+    LineCollector collector;
+    StepLog log(collector, {}, {});
+    in_pieces(input.rest(), piece, [&](auto bytes) { log.write(bytes); });
+    log.flush();
+    require(join(collector.lines).find_first_of("\r\n") == std::string::npos);
+    return collector.lines;
+  });
   return 0;
 }
 

@@ -1,6 +1,10 @@
 #include "base/text.h"
 #include "config/config.h"
+#include "config/net/network_xml.h"
 #include "config/reader.h"
+#include "doubles.h"
+#include "engine/guest/cloud_init.h"
+#include "engine/guest/root_disk.h"
 #include "engine/printable_tail.h"
 #include "input.h"
 #include "switch/bytes.h"
@@ -69,6 +73,32 @@ extern "C" int fuzz_switch_frames(const char* data, std::size_t size) {
     require(other.outgoing.empty() && peer_router.outgoing.empty());
     return std::vector{card.outgoing, router.outgoing, peer_card.outgoing};
   });
+  return 0;
+}
+
+extern "C" int fuzz_network_xml(const char* data, std::size_t size) {
+  accepts([&] { libvirt::KnownNetwork::parse({data, size}); });
+  return 0;
+}
+
+extern "C" int fuzz_cloud_init_result(const char* data, std::size_t size) {
+  Parrot guest({data, size});
+  SilentTask task;
+  const Instance machine{.folder = scratch_folder() / "machine"};
+  fs::remove_all(machine.folder);
+  try {
+    libvirt::wait_for_cloud_init(guest, machine, {.cloud_init = {{}}}, task);
+  } catch (const Error& error) {
+    require(error.problems().front().what.find_first_of("\033\n") == std::string::npos);
+  }
+  return 0;
+}
+
+// It only warns.
+extern "C" int fuzz_root_disk(const char* data, std::size_t size) {
+  Parrot guest({data, size});
+  SilentTask task;
+  libvirt::grow_root(guest, task);
   return 0;
 }
 

@@ -6,7 +6,9 @@
 #include "input.h"
 #include "script/guest_path.h"
 #include "script/shebang.h"
+#include "sdk/container/terminal.h"
 #include "sdk/ssh/arguments.h"
+#include "vagrantfile/config_secrets.h"
 #include "vagrantfile/script_passwords.h"
 
 namespace vprov::fuzz {
@@ -78,6 +80,16 @@ extern "C" int fuzz_script_passwords(const char* data, std::size_t size) {
   return 0;
 }
 
+extern "C" int fuzz_config_secrets(const char* data, std::size_t size) {
+  const std::string text(data, size);
+  if (text.find("s3cret") != std::string::npos) return 0;
+  Json settings{{"script", text + "\npassword=s3cret\n" + text}, {"words", split(text, ' ')}};
+  settings["words"].insert(settings["words"].end(), {"--token", "s3cret"});
+  ruby::mask_passwords(settings);
+  require(to_text(settings).find("s3cret") == std::string::npos);
+  return 0;
+}
+
 extern "C" int fuzz_ssh_words(const char* data, std::size_t size) {
   const auto words = split({data, size}, ' ');
   const auto parsed = ssh::ClientArguments::parse(words);
@@ -85,6 +97,15 @@ extern "C" int fuzz_ssh_words(const char* data, std::size_t size) {
   if (again.size() + parsed.command.size() < words.size()) again.emplace_back("--");
   again.insert(again.end(), parsed.command.begin(), parsed.command.end());
   require(again == words);
+  return 0;
+}
+
+extern "C" int fuzz_exec_words(const char* data, std::size_t size) {
+  const auto words = split({data, size}, ' ');
+  std::optional<std::string> command;
+  auto terminal = Terminal::no;
+  accepts([&] { container::read_ssh_words(words, command, terminal, ""); });
+  require(!command || (join(words, " ").ends_with(*command) && !command->starts_with('-')));
   return 0;
 }
 

@@ -53,7 +53,8 @@ EtcRecord EtcRecord::parse(std::string_view bytes) {
   }
 }
 
-std::map<std::string, std::string> parse_etc_listing(std::string_view lines, const std::vector<std::string>& names) {
+std::map<std::string, std::string> parse_etc_listing(std::string_view lines,
+                                                     const std::vector<std::string>& names) {
   std::map<std::string, std::string> texts;
   for (const auto& name : names) texts[name];
   for (const auto& line : split(lines, '\n')) {

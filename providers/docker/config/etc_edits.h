@@ -24,7 +24,8 @@ struct EtcRecord {
 };
 
 // The text of each of `names`, from a guest's lines of NAME:LINE.
-std::map<std::string, std::string> parse_etc_listing(std::string_view lines, const std::vector<std::string>& names);
+std::map<std::string, std::string> parse_etc_listing(std::string_view lines,
+                                                     const std::vector<std::string>& names);
 
 // `fresh`, which Docker has written since, with the same edits. The lines that vprov keeps in /etc/hosts are
 // no edits: they stay as `fresh` has them.

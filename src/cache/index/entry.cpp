@@ -69,7 +69,7 @@ Milliseconds now() {
 }
 
 std::string age_in_words(Milliseconds then) {
-  auto count = std::max<Milliseconds>(now() - then, 0) / 1000;
+  auto count = std::max<Milliseconds>(now() - std::max<Milliseconds>(then, 0), 0) / 1000;
   const char* unit = "second";
   for (const auto& [larger, size] : {std::pair{"minute", 60}, {"hour", 60}, {"day", 24}}) {
     if (count < size) break;

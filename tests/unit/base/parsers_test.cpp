@@ -8,7 +8,9 @@ namespace vprov {
 namespace {
 
 TEST(Timestamp, HasItsFractionAndZoneAndMayLieFarAhead) {
-  const auto seconds = [](const char* text) { return parse_timestamp(text).value().time_since_epoch().count(); };
+  const auto seconds = [](const char* text) {
+    return parse_timestamp(text).value().time_since_epoch().count();
+  };
   EXPECT_EQ(seconds("1970-01-01T02:00:01.5+02:00"), 1.5);
   EXPECT_EQ(seconds("1970-01-02T00:00:00Z"), 86400);
   EXPECT_GT(parse_timestamp("9999-12-31T23:59:59Z").value(), std::chrono::system_clock::now());

@@ -214,7 +214,8 @@ TEST(EtcFiles, LinesOfOtherShapesAreLeftOutOfTheListing) {
 TEST(EtcFiles, TheRecordIsAsItHasAlwaysBeenStoredAndAnyOtherIsRefused) {
   const std::string stored = "\242crunatefiles\241ehosts\202ba\nb\377\n";
   const auto record = EtcRecord::parse(stored);
-  EXPECT_EQ(std::tuple(record.run, record.files.at("hosts").edited, record.bytes()), std::tuple("t", "\377\n", stored));
+  EXPECT_EQ(std::tuple(record.run, record.files.at("hosts").edited, record.bytes()),
+            std::tuple("t", "\377\n", stored));
   for (const auto& bytes : {stored.substr(0, 20), std::string("\242crunatefiles\200"), std::string("\240")}) {
     EXPECT_THAT([&] { EtcRecord::parse(bytes); }, ThrowsMessage<Error>(HasSubstr("damaged")));
   }

@@ -92,7 +92,9 @@ TEST(Model, ReportsEveryMistakeInAPort) {
 }
 
 TEST(Faults, ADamagedIdentityIsRefusedByName) {
-  const auto cut_from = [](const NetworkIdentity& peer) { faults::helper_arguments({}, {{peer, {.cut = true}}}); };
+  const auto cut_from = [](const NetworkIdentity& peer) {
+    faults::helper_arguments({}, {{peer, {.cut = true}}});
+  };
   cut_from({{"02:00:00:00:00:Fe"}, {"192.0.2.1", "fd00::1"}});
   for (const std::string text : {"", "x", "02:00:00:00:00:0x", "ffffffffffffffffff"}) {
     EXPECT_THAT([&] { cut_from({.macs = {text}}); }, ThrowsMessage<Error>(HasSubstr("'" + text + "'")));

@@ -48,7 +48,8 @@ EtcFiles::EtcFiles(const Instance& machine, const Container& container, Json det
     run_ = std::move(record.run);
     files_ = std::move(record.files);
   } catch (const Error& error) {
-    throw Error({file_.string()}, error.what(), "Remove it. Edits of /etc/hosts and the like may then be lost.");
+    throw Error({file_.string()}, error.what(),
+                "Remove it. Edits of /etc/hosts and the like may then be lost.");
   }
 }
 
@@ -143,7 +144,8 @@ void EtcFiles::merge(const Contents& found, bool just_started) {
 }
 
 void EtcFiles::save() {
-  if (auto bytes = EtcRecord{run_, files_}.bytes(); bytes != saved_) write_atomically(file_, saved_ = std::move(bytes));
+  if (auto bytes = EtcRecord{run_, files_}.bytes(); bytes != saved_)
+    write_atomically(file_, saved_ = std::move(bytes));
 }
 
 void EtcFiles::export_to(const fs::path& file) const {

@@ -1,0 +1,1 @@
+<Envelope><File id="f" href="a.vmdk"/><Disk diskId="d" fileRef="f"/><Firmware type="EFI"/><Item><HostResource>/disk/d</HostResource></Item><Item><ResourceType>3</ResourceType><VirtualQuantity>2</VirtualQuantity></Item><Item><ResourceType>4</ResourceType><VirtualQuantity>1</VirtualQuantity><AllocationUnits>byte * 2^30</AllocationUnits></Item></Envelope>

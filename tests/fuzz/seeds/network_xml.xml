@@ -1,0 +1,1 @@
+<network><name>n</name><bridge name='b'/><ip address='10.0.0.1' netmask='255.255.255.0'><dhcp><range start='10.0.0.2' end='10.0.0.9'/><host mac='52:54:00:00:00:01' ip='10.0.0.2'/></dhcp></ip><ip family='ipv6' address='fd00::1' prefix='64'/></network>
