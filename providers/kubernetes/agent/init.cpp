@@ -66,10 +66,22 @@ void lock_disk(const std::string& folder) {
   ::flock(lock, LOCK_EX);
 }
 
+// vprov gives up the disk of such a machine, so neither one missing folder nor a failing disk counts.
+bool has_lost_its_files(const std::string& root) {
+  const auto is_missing = [&](const char* path) { return !exists(root + path) && errno == ENOENT; };
+  return is_missing("/var/lib/vprov") && is_missing("/etc");
+}
+
+// It keeps the disk's lock too, which process 1 would drop in becoming systemd.
+void stop_when_files_are_lost(int signal) {
+  if (::fork() != 0) return;
+  while (!has_lost_its_files("")) ::sleep(1);
+  ::kill(1, signal);
+  ::_exit(0);
+}
+
 [[noreturn]] void boot_systemd(const Fields& command) {
-  if (::fork() == 0) {  // It keeps the disk's lock.
-    for (;;) ::pause();
-  }
+  stop_when_files_are_lost(SIGRTMIN + 13);  // A halt that runs no program.
   check(::unshare(CLONE_NEWCGROUP), "make a cgroup namespace");
   make_folders("/run");
   check(::mount("tmpfs", "/run", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755"), "mount /run");
@@ -87,6 +99,7 @@ void lock_disk(const std::string& folder) {
 
 // The machine runs until its command ends, if it has one.
 [[noreturn]] void supervise(const Fields& command) {
+  stop_when_files_are_lost(SIGTERM);
   sigset_t signals;
   ::sigemptyset(&signals);
   for (const int signal : {SIGTERM, SIGCHLD}) ::sigaddset(&signals, signal);
@@ -118,7 +131,7 @@ void init(const std::string& disk_id, bool is_new) {
   std::signal(SIGTERM, [](int /*signal*/) { ::_exit(0); });
   ::umask(022);
   const auto folder = std::string(disk_folder) + "/" + disk_id;
-  if (!is_new && !exists(folder + "/root/var/lib/vprov")) ::errx(files_are_gone, "its files are gone");
+  if (!is_new && has_lost_its_files(folder + "/root")) ::errx(files_are_gone, "its files are gone");
   make_folders(folder);
   lock_disk(folder);
   if (!exists(folder + "/root")) copy_image(folder);

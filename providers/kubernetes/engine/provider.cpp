@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
+#include <atomic>
+
 #include "base/digest.h"
 #include "base/json_pointer.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/network_plan.h"
 #include "config/objects.h"
+#include "config/pod_status.h"
 #include "engine/diagnostics.h"
 #include "engine/machine.h"
 #include "sdk/faults/helper.h"
@@ -60,6 +63,12 @@ class KubernetesProvider : public Provider, private NetworkFaults {
 
   std::vector<Observed> observe(const std::vector<const Instance*>& machines) override {
     if (owner_.id.empty()) return std::vector<Observed>(machines.size());
+    // vprov asks so around each step, and while it runs. The watch answers without a request.
+    if (has_observed_.exchange(true) && machines.size() == 1) {
+      const auto& machine = *machines.front();
+      const auto pod = sites_.of(machine).watched_pod(text_at(machine.notes, "/pod"));
+      if (status_of(pod).state == PodStatus::State::running) return {observed_as(machine, {}, pod)};
+    }
     std::map<Site*, std::map<std::string, Json>> claims;
     std::map<Site*, std::map<std::string, Json>> pods;
     std::vector<Observed> states;
@@ -157,6 +166,7 @@ class KubernetesProvider : public Provider, private NetworkFaults {
   Owner owner_;
   Sites sites_{owner_.id};
   ProjectNetwork network_{owner_, sites_};
+  std::atomic<bool> has_observed_ = false;
   std::mutex mutex_;
   std::map<std::pair<Api*, std::string>, std::shared_ptr<SessionPool>> sessions_;
 };

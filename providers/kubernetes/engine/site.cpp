@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "base/json_pointer.h"
 #include "base/text.h"
+#include "base/workers.h"
 #include "config/objects.h"
 #include "sdk/modules.h"
 
@@ -31,6 +32,19 @@ Json Site::address() const {
           {"namespace", context.name_space},
           {"server", context.server},
           {"authority", api_.authority().empty() ? "" : hex_digest(trim(api_.authority()))}};
+}
+
+Json Site::watched_pod(const std::string& uid) {
+  Json pod;
+  if (uid.empty()) return pod;
+  problems_of([&] {
+    pods_.start({});
+    pods_.wait({}, {}, [&](const Mirror::View& view) {
+      if (view.objects.contains(uid)) pod = view.objects.at(uid);
+      return true;
+    });
+  });
+  return pod;
 }
 
 std::map<std::string, Json> Site::list(const std::string& resource, const std::stop_token& stop) {

@@ -20,6 +20,8 @@ class Site {
   // What tells it from another, for storing.
   Json address() const;
 
+  // As the watch last saw it. Null if it has not, or is broken.
+  Json watched_pod(const std::string& uid);
   // By name.
   std::map<std::string, Json> list(const std::string& resource, const std::stop_token& stop);
   // Returns the object, or the one of its name that is there already.

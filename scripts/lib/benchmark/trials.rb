@@ -31,7 +31,7 @@ class Trials
     end
   end
 
-  def pods = take_turns("30 pods", Pods.contenders(30), @slow_rounds) { |_, contender| time_up(contender) }
+  def pods = take_turns("30 pods", Pods.contenders(30), @rounds) { |_, contender| time_up(contender) }
 
   def vm
     take_turns("one VM", Machines.contenders, @half_rounds) { |_, contender| time_up(contender) }

@@ -23,10 +23,10 @@ class KubernetesMachinesTest < KubernetesTest
   def kubectl(*words, **options) = super(*words, env: ENV.slice("KUBECONFIG"), **options)
 
   def lose_files(machine)
-    vprov!("halt", machine)
     volume = owned("pvc").find { _1["metadata"]["name"] == object_name(machine) }["spec"]["volumeName"]
     folder = kubectl("get", "pv", volume, "-o", "jsonpath={.spec.hostPath.path}")
     as_root { FileUtils.rm_r(Dir["#{folder}/*"]) }
+    eventually("its pod to stop") { vprov!("status", machine).out.include?("stopped") }
   end
 
   def test_files_and_addresses_outlive_a_pod_and_a_loss_is_noticed
@@ -40,7 +40,8 @@ class KubernetesMachinesTest < KubernetesTest
       config.vm.provision "shell", inline: "echo $KEY >>/journal"
     RUBY
     assert_match(/quota +none\n.*the storage class 'standard'/, vprov!("doctor").out)
-    vprov!("up")
+    lists = vprov!("up", "--debug").text.scan(%r{GET \S+/(pods|persistentvolumeclaims)\?\S*limit=})
+    assert_operator lists.size, :<=, 3, "Steps must not list the project's objects."
     refute_equal(*%w[a b].map { node_of(_1) })
     refute_match "hush-hush", JSON.generate(owned)
     assert_equal "hush-hush\ntty\r", "#{ask('a', 'cat /journal')}\n#{vprov!('ssh', 'a', '-t', '-c', 'test -t 1 && echo tty').out[/tty\r/]}"
@@ -153,8 +154,10 @@ class KubernetesMachinesTest < KubernetesTest
     RUBY
     vprov!("up")
     assert_equal "vagrant\n", File.read("#{dir}/user")
+    ask("default", "sudo mv /var/lib/vprov /var/lib/moved")
     vprov!("reload")
     assert_equal "active", ask("default", "systemctl is-active nginx")
+    lose_files("default")
   end
 
   def test_a_pod_that_cannot_run_is_reported_with_the_reason
