@@ -186,7 +186,8 @@ void Launch::install_systemd() {
   if (guest_.execute(container::install_server_script(), As::root, {nullptr, show, task_.stop()}) == 0)
     return;
   throw Error(settings_.image_where, fmt::format("cannot install systemd: {}", masked(trim(said))),
-              "Run `vprov up` to try again. Or `vprov destroy`, and then use an image that has systemd, sudo and iproute2, or set `systemd = false`.");
+              "Run `vprov up` to try again. Or `vprov destroy`, and then use an image that has systemd, sudo "
+              "and iproute2, or set `systemd = false`.");
 }
 
 }  // namespace vprov::kubernetes

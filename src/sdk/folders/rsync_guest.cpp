@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/paths.h"
 #include "base/workers.h"
 #include "sdk/folders/copy/stand_in.h"
 #include "sdk/folders/rsync.h"
@@ -32,10 +31,6 @@ void copy_with_rules(const RsyncGuest& target, const SyncedFolder& folder,
       prepare_rsync(target.guest, spec.name, read_file(rsync_user_file(target.machine)), false, folder, task);
   if (!to) return;
   task.say(fmt::format("copying {} to {}", folder.host, folder.guest));
-  // What is deleted in a two-way copy would be deleted on the host too.
-  to->is_shared |= std::ranges::any_of(spec.folders, [&](const SyncedFolder& other) {
-    return !uses_rsync(other) && way_down(other.guest, to->path);
-  });
   if (!rsync_flag(folder, "chown", true)) to->ownership.clear();
 
   Program program{.argv = {"rsync"}, .folder = target.root};

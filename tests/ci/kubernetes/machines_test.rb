@@ -130,6 +130,7 @@ class KubernetesMachinesTest < KubernetesTest
       #{block}
       config.vm.synced_folder "src", "/app", type: "rsync", rsync__exclude: ["cache/"], owner: "55", group: "66"
       config.vm.synced_folder "src/cache", "/vagrant/inner", type: "rsync"
+      config.vm.provision "shell", inline: "cat /app/edited >/seen", watch: "src/edited"
     RUBY
     ["edited", "mode", "same", "kind/file", "cache/host", "it's é"].each { write("src/#{_1}", "host") }
     write("inner/precious", "mine")
@@ -145,6 +146,10 @@ class KubernetesMachinesTest < KubernetesTest
                  ask("default", "cd /app; cat edited kind mode; stat -c '%a %u:%g' mode; stat -c %i same")
     assert_equal %w[host mine], %w[src/edited inner/precious].map { File.read("#{dir}/#{_1}") }
     refute_path_exists "#{dir}/src/extra"
+
+    %w[edited same].each { write("src/#{_1}", "newer ") }
+    vprov!("sync", "--yes")
+    assert_equal "newer host", ask("default", "cat /seen /app/same")
   end
 
   def test_a_machine_boots_systemd
