@@ -1,19 +1,14 @@
 #include "vagrantfile/config_secrets.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <functional>
 
 #include "base/secrets.h"
-#include "vagrantfile/script_passwords.h"
 
 namespace vprov::ruby {
 namespace {
 
 constexpr const char* stars = "*****";
-// A shorter password is part of too many words to be looked for in scripts.
-constexpr std::size_t shortest_to_look_for = 6;
 
 bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-' || c == '.';
@@ -53,49 +48,16 @@ bool is_reference(const Json& value) {
   return value.is_object() && value.size() == 1 && value.contains("reference");
 }
 
-// The word after one such as "--password".
-void mask_arguments(Json& words) {
-  bool after_secret_option = false;
-  for (auto& item : words) {
-    if (after_secret_option && !is_option(item)) mask_every_value(item);
-    const auto option = is_option(item) ? item.get<std::string>() : "";
-    after_secret_option = std::ranges::all_of(option, is_name_character) && is_secret_name(option);
-  }
-}
-
 void mask_passwords_in(Json& value) {
   if (value.is_string()) value = mask_assignments(value);
   if (value.is_object() && !is_reference(value)) mask_passwords(value);
   if (!value.is_array()) return;
-  mask_arguments(value);
-  for (auto& item : value) mask_passwords_in(item);
-}
-
-// Each script, command line and set of variables, however deep.
-void for_each_script(Json& value, const std::function<void(Json&)>& change) {
-  constexpr std::array names{"inline", "args", "env", "cmd", "last", "recipe"};
-  if (!value.is_structured()) return;
-  for (const auto& item : value.items()) {
-    if (value.is_object() && std::ranges::count(names, item.key()) > 0) {
-      if (!is_reference(item.value())) change(item.value());
-    } else {
-      for_each_script(item.value(), change);
-    }
-  }
-}
-
-void mask_named_values(Json& script) {
-  if (script.is_array()) mask_arguments(script);
-  if (!script.is_object()) return;
-  for (auto& [name, value] : script.get_ref<Json::object_t&>()) {
-    if (is_secret_name(name) && !text_of(value).empty()) mask_every_value(value);
-  }
-}
-
-// It takes a text for a list of one.
-void mask_texts(Json& script) {
-  for (auto& text : script) {
-    if (text.is_string()) text = mask_script_passwords(masked(text.get<std::string>()));
+  bool after_secret_option = false;
+  for (auto& item : value) {
+    if (after_secret_option && !is_option(item)) mask_every_value(item);
+    mask_passwords_in(item);
+    const auto option = is_option(item) ? item.get<std::string>() : "";
+    after_secret_option = std::ranges::all_of(option, is_name_character) && is_secret_name(option);
   }
 }
 
@@ -115,11 +77,7 @@ bool is_secret_name(std::string_view name) {
 }
 
 void mask_every_value(Json& value) {
-  if (value.is_string() || value.is_number()) {
-    if (const auto text = text_of(value); text.size() >= shortest_to_look_for && text != "vagrant")
-      hide(text);
-    value = stars;
-  }
+  if (value.is_string() || value.is_number()) value = stars;
   if (!value.is_structured() || is_reference(value)) return;
   for (auto& item : value) mask_every_value(item);
 }
@@ -138,11 +96,6 @@ void mask_passwords(Json& settings, std::initializer_list<std::string_view> show
       mask_passwords_in(value);
     }
   }
-}
-
-void mask_scripts(Json& view) {
-  for_each_script(view, mask_named_values);
-  for_each_script(view, mask_texts);
 }
 
 Json mask_listed_secrets(const Json& value) {

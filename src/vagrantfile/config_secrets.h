@@ -18,10 +18,6 @@ void mask_every_value(Json& value);
 // a `sensitive`. The members in `shown_as_written` are hidden only for the latter reason.
 void mask_passwords(Json& settings, std::initializer_list<std::string_view> shown_as_written = {});
 
-// In scripts, their arguments and their variables: what looks like a password, and what has been hidden
-// elsewhere.
-void mask_scripts(Json& view);
-
 // config.vagrant.sensitive and passwords in URLs, also in keys and numbers.
 Json mask_listed_secrets(const Json& value);
 

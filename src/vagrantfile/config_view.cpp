@@ -245,7 +245,7 @@ class ConfigView {
     if (!given.is_null()) shown.update(with_references(in_ruby ? given.at("settings") : given));
     shown.update(step.value("as_written", Json::object()), true);
     if (in_ruby && member(given, "sensitive") == true) mask_every_value(shown);
-    // Scripts and what they take are left to mask_scripts.
+    // What a shell step takes is secret only if the file says so.
     if (step.at("type") == "shell") {
       mask_passwords(shown, {"inline", "path", "args", "env"});
     } else {

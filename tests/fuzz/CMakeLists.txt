@@ -43,7 +43,6 @@ vprov_fuzz(mrblib)
 target_link_libraries(fuzzed_mrblib PUBLIC vprov_ruby)
 vprov_fuzz(ruby)
 target_link_libraries(fuzzed_ruby PUBLIC vprov_syntax)
-vprov_fuzz(shell ${src}/script/guest_path.cpp ${src}/script/shebang.cpp ${src}/vagrantfile/config_secrets.cpp
-  ${src}/vagrantfile/script_passwords.cpp)
+vprov_fuzz(shell ${src}/script/guest_path.cpp ${src}/script/shebang.cpp ${src}/vagrantfile/config_secrets.cpp)
 vprov_fuzz(stored ${src}/cache/index/entry.cpp ${src}/cache/index/lock.cpp ${src}/cache/sharing.cpp)
 target_link_libraries(fuzzed_stored PUBLIC vprov_box vprov_state)

@@ -9,7 +9,6 @@
 #include "sdk/container/terminal.h"
 #include "sdk/ssh/arguments.h"
 #include "vagrantfile/config_secrets.h"
-#include "vagrantfile/script_passwords.h"
 
 namespace vprov::fuzz {
 namespace {
@@ -69,14 +68,6 @@ extern "C" int fuzz_shebang(const char* data, std::size_t size) {
   const auto words = words_of(interpreter_for(text));
   require(words.size() == 1 || words.size() == 2);
   for (const auto& word : words) require(word == "sh" || line.find(word) != std::string::npos);
-  return 0;
-}
-
-extern "C" int fuzz_script_passwords(const char* data, std::size_t size) {
-  const std::string script(data, size);
-  const auto shown = ruby::mask_script_passwords(script + "\nPASSWORD=hidden");
-  require(shown.ends_with("\nPASSWORD=*****") &&
-          split(shown, '\n').size() == split(script + "\n-", '\n').size());
   return 0;
 }
 

@@ -150,34 +150,6 @@ class ConfigTest < ProjectTest
     assert_equal %w[file label name port user], text.scan(/kept-(\w+)/).flatten.uniq.sort
   end
 
-  SCRIPT_LINES = <<~'SH'
-    export DB_PASSWORD=<a:b,c> PORT=80; run --token <t.1> --api-key="<x y>" --user ann
-    echo "ann:<p w>" | sudo chpasswd
-    echo '<pw>' | passwd --stdin ann
-    mysql -u root -p'<pw>' -e "CREATE USER a IDENTIFIED BY '<$pw>'" && mysqldump -p<pw> db
-    psql -c "ALTER USER a PASSWORD '<pw>'"; sshpass -p <pw> ssh db
-    curl -u ann:<pw> -d "{\"secret\": \"<pw\>"}"
-      root_password: <pw>
-    TOKEN=$(cat /t) KEY="$1" PASS="" key_file=/a; mkdir -p /srv; echo "ann ALL=(ALL) NOPASSWD:ALL"; passwd -l root
-    sed -i 's/PasswordAuthentication no/PasswordAuthentication yes/' /etc/ssh/sshd_config; echo gpgkey=https://a/key
-  SH
-
-  def test_passwords_in_scripts_are_masked_and_the_rest_stays_readable
-    script = SCRIPT_LINES.delete("<>")
-    vagrantfile <<~RUBY
-      config.vm.provision "shell", inline: #{script.inspect}
-      config.vm.provision "shell", inline: "set-up made-up", args: ["--password", "pw", "--port", "80"],
-                                   env: { ROOT_PASS: "made-up", NO_TOKEN: "", PORT: "80" }
-      config.vm.provider("docker") { |docker| docker.cmd = %w[redis-server --requirepass pw] }
-    RUBY
-    long, short = machine["provisioners"]
-    assert_equal SCRIPT_LINES.gsub(/<.*?>/, "*****"), long["inline"]
-    assert_equal ["set-up *****", %w[--password ***** --port 80], { "ROOT_PASS" => "*****", "NO_TOKEN" => "", "PORT" => "80" }],
-                 short.values_at("inline", "args", "env")
-    assert_equal "*****", machine.dig("providers", "docker", "cmd", 2)
-    assert_equal script, machine("--whole-scripts")["provisioners"][0]["inline"]
-  end
-
   def test_a_common_word_as_a_password_is_masked_only_where_it_is_one
     vagrantfile 'config.ssh.password = "vagrant"'
     assert_equal %w[***** /vagrant], [machine["settings"]["ssh"]["password"], machine["synced_folders"][0]["guest"]]

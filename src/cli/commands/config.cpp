@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/invocation.h"
 #include "ui/json_parts.h"
-#include "vagrantfile/config_secrets.h"
 
 namespace vprov::cli {
 namespace {
@@ -26,9 +25,7 @@ std::vector<std::string> argv_for_file(const Arguments& arguments) {
 int print_config(const Arguments& arguments) {
   auto for_file = arguments;
   for_file.argv = argv_for_file(arguments);
-  auto view = Invocation(for_file, Events::on_stderr).session.vagrantfile().config();
-  if (!arguments.flag("whole-scripts")) ruby::mask_scripts(view);
-  ui::print_json(std::move(view), 2);
+  ui::print_json(Invocation(for_file, Events::on_stderr).session.vagrantfile().config(), 2);
   return 0;
 }
 
@@ -40,7 +37,6 @@ Command config_command() {
           .example = "vprov config --json | jq '.machines[].name'",
           .options = {{"--json", "Print JSON, which is the only format"},
                       {"--as", "Evaluate the file as this command does, side effects included", "COMMAND"},
-                      {"--whole-scripts", "Do not look for passwords in scripts, args: and env:"},
                       {"--provider", "The provider of new machines", "NAME"}},
           .run = print_config};
 }
