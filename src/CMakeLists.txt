@@ -6,7 +6,7 @@ find_package(LibArchive REQUIRED)
 vprov_folder(vprov_sdk_objects OBJECT sdk ${public_libraries} ${CMAKE_DL_LIBS} LibArchive::LibArchive)
 vprov_embed(vprov_sdk_objects
   sdk/container/await_systemd.sh sdk/container/boot.sh sdk/container/install_server.sh
-  sdk/faults/run_helper.sh sdk/ssh/sudo_with_variables.sh
+  sdk/guest/run_helper.sh sdk/ssh/sudo_with_variables.sh
   sdk/guest/hand_over.sh sdk/guest/hibernation.sh sdk/folders/copy/guest_folder.sh sdk/folders/copy/pack.sh
   sdk/guest/hosts.sh sdk/guest/login_shell.sh sdk/guest/restore_path.sh sdk/ssh/in_terminal.sh
   sdk/guest/forget_identity.sh sdk/guest/renew_identity.sh
@@ -25,11 +25,12 @@ set_target_properties(vprov_sdk PROPERTIES
 install(TARGETS vprov_sdk EXPORT vprovTargets DESTINATION lib/vprov COMPONENT vprov)
 
 # The SDK starts it, and finds it beside the library.
-add_executable(vprov-udp-relay udp_relay/udp_relay.cpp)
+add_executable(vprov-udp-relay udp_relay/main.cpp udp_relay/tunnel.cpp)
 target_link_libraries(vprov-udp-relay PRIVATE vprov_sdk)
 set_target_properties(vprov-udp-relay PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib INSTALL_RPATH "$ORIGIN")
 install(TARGETS vprov-udp-relay DESTINATION lib/vprov COMPONENT vprov)
+add_subdirectory(udp_relay/outlet)
 
 # The Ruby interpreter.
 include(${PROJECT_SOURCE_DIR}/cmake/Mruby.cmake)

@@ -93,6 +93,9 @@ vprov_script_tests(docker LAB)
 vprov_script_tests(libvirt LAB --libvirt)
 vprov_script_tests(ci LAB)
 vprov_script_tests(ci/libvirt LAB --libvirt)
+foreach(part guest host)
+  vprov_script_test(ci/remote/libvirt_${part} ci/remote/libvirt_${part} LAB --libvirt --remote)
+endforeach()
 vprov_script_tests(ci/kubernetes LAB --kubernetes)
 
 # The same tests on other engines.

@@ -30,7 +30,8 @@ class ArchitectureTest < Minitest::Test
 
   # The log masks each message, a build tool and the helpers know no secret, and `terminal` is that of `vprov ssh`.
   def test_only_one_file_writes_to_standard_output_and_error
-    assert_empty sources_with(WRITES) - %w[output log compile_mrblib pack_attributes run_virtiofsd share_folder terminal]
+    assert_empty sources_with(WRITES) -
+                 %w[output log compile_mrblib pack_attributes run_virtiofsd share_folder terminal udp_outlet]
   end
 
   # Each of these masks before it encodes, or prints what must stay whole.

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "config/config.h"
+#include "config/daemon/host_facts.h"
 #include "config/net/network_xml.h"
 #include "config/reader.h"
 #include "doubles.h"
@@ -9,6 +10,7 @@
 #include "input.h"
 #include "switch/bytes.h"
 #include "switch/switch.h"
+#include "udp_relay/frames.h"
 
 namespace vprov::fuzz {
 
@@ -33,6 +35,36 @@ extern "C" int fuzz_libvirt_config(const char* data, std::size_t size) {
   }
   Findings findings;
   libvirt::read_config(spec, "/project", findings);
+  return 0;
+}
+
+// A daemon's name is a URI too, and leads to the same daemon.
+extern "C" int fuzz_libvirt_uri(const char* data, std::size_t size) {
+  const std::string text(data, size);
+  require(libvirt::uri_unescaped(libvirt::uri_escaped(text)) == text);
+  std::optional<libvirt::Daemon> daemon;
+  Findings().attempt([&] { daemon = libvirt::Daemon::at(text); });
+  if (!daemon) return 0;
+  require(!daemon->host.starts_with('-') && !daemon->user.starts_with('-'));
+  require(libvirt::Daemon::at(daemon->name()).name() == daemon->name());
+  return 0;
+}
+
+extern "C" int fuzz_libvirt_host(const char* data, std::size_t size) {
+  libvirt::HostFacts::parse({data, size});
+  return 0;
+}
+
+// It makes no difference where the stream is cut.
+extern "C" int fuzz_udp_frames(const char* data, std::size_t size) {
+  const std::string_view bytes(data, size);
+  std::string whole;
+  std::string by_byte;
+  udp::FrameReader().read(bytes, [&](const udp::Frame& frame) { whole += frame.bytes(); });
+  udp::FrameReader reader;
+  for (const char& byte : bytes)
+    reader.read({&byte, 1}, [&](const udp::Frame& frame) { by_byte += frame.bytes(); });
+  require(whole == by_byte && bytes.starts_with(whole));
   return 0;
 }
 

@@ -60,6 +60,7 @@ module Vprov
         { host: login.host, port: login.port, username: login.user, private_key_path: login.keys.dup,
           password: ssh.password, keys_only: ssh.keys_only,
           forward_agent: ssh.forward_agent, verify_host_key: ssh.verify_host_key }
+          .merge({ proxy_command: ssh.proxy_command || login.proxy_command }.compact)
       end
 
       # The step's outputs so far, as $VPROV_OUT holds them for its commands.

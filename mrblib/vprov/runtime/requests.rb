@@ -5,7 +5,8 @@ module Vprov
     module Requests
       RunningMachine = Struct.new(:name, :provider, :address, :ssh, keyword_init: true)
       # `options` holds pairs of a keyword of ssh_config(5) and its value, quoted as ssh reads it.
-      SshLogin = Struct.new(:host, :port, :user, :keys, :options, keyword_init: true)
+      # `proxy_command` is the way through a remote engine's host.
+      SshLogin = Struct.new(:host, :port, :user, :keys, :options, :proxy_command, keyword_init: true)
 
       # In the guest, with the step's variables.
       def run_command(command, root:, &output) = ask(:run_command, command: command, root: root, &output)

@@ -47,7 +47,7 @@ void report_unread_settings(const Settings& block, Reader& libvirt) {
 
 void read_suspend_mode(Reader& libvirt, Config& config) {
   if (libvirt.choice("suspend_mode", {"pause", "managedsave"}, "pause") == "pause") return;
-  config.save_on_suspend = config.shared_folders.empty();
+  config.save_on_suspend = config.shared_folders.empty() || config.daemon.is_remote();
   if (config.save_on_suspend) return;
   libvirt.notice("suspend_mode",
                  "`suspend` will only pause: QEMU cannot save a machine that has a virtiofs folder",
@@ -66,6 +66,7 @@ Config read_config(const MachineSpec& spec, const fs::path& root, Findings& find
       spec.scratch ? scratch_settings(spec.settings_for("libvirt")) : spec.settings_for("libvirt");
   Reader libvirt(block, findings);
   Config config;
+  config.root = root;
   config.daemon = daemon.value_or(read_daemon(libvirt));
   if (libvirt.take("default_prefix") != nullptr) config.name_prefix = libvirt.text("default_prefix");
   config.autostart = libvirt.flag("autostart");

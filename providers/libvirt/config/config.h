@@ -114,6 +114,7 @@ struct CloudInitPart {
 // A machine's settings, checked and with their defaults.
 struct Config {
   Daemon daemon;
+  fs::path root;  // The project's folder.
   std::optional<std::string> name_prefix;
   bool autostart = false;
   bool save_on_suspend = false;

@@ -27,7 +27,7 @@ void read_display(Reader& libvirt, Config& config) {
 }
 
 // The host's end of a serial port or channel may be at a path that has the user's data.
-void protect_host_path(const std::string& type, Xml& source, const Location& where, Config& config) {
+void protect_host_path(const std::string& type, Xml& source, Reader& options, Config& config) {
   const auto value_of = [&](const char* key) {
     for (const auto& [name, value] : source.attributes) {
       if (name == key) return value;
@@ -36,8 +36,11 @@ void protect_host_path(const std::string& type, Xml& source, const Location& whe
   };
   const auto path = value_of("path");
   if (path.empty()) return;
+  if (config.daemon.is_remote()) {
+    options.notice("", fmt::format("{} is a path on {}, where QEMU runs", path, config.daemon.host));
+  }
   if (type == "file" && value_of("append").empty()) source.attributes.push_back({"append", "on"});
-  if (type == "unix" && value_of("mode") == "bind") config.sockets.push_back({path, where});
+  if (type == "unix" && value_of("mode") == "bind") config.sockets.push_back({path, options.where()});
 }
 
 void read_serial_ports(Reader& libvirt, Config& config) {
@@ -53,7 +56,7 @@ void read_serial_ports(Reader& libvirt, Config& config) {
       }
     }
     const auto type = options.text("type", "pty");
-    protect_host_path(type, source, options.where(), config);
+    protect_host_path(type, source, options, config);
     devices.push_back(element("serial", {{"type", type}}, {only_if(!source.attributes.empty(), source)}));
   });
   if (devices.size() == before) devices.push_back(element("serial", {{"type", "pty"}}));
@@ -62,7 +65,7 @@ void read_serial_ports(Reader& libvirt, Config& config) {
     const auto type = options.required("type");
     auto source = optional_element(
         "source", {{"mode", options.text("source_mode")}, {"path", options.text("source_path")}});
-    protect_host_path(type, source, options.where(), config);
+    protect_host_path(type, source, options, config);
     const auto channel = element("channel", {{"type", type}},
                                  {source, element("target", {{"type", options.text("target_type", "virtio")},
                                                              {"name", options.text("target_name")},

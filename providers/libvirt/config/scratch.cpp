@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "config/daemon/selection.h"
 #include "config/reader.h"
 
 namespace vprov::libvirt {
@@ -21,10 +22,10 @@ bool is_felt(const std::string& name) {
 // Those that a step can feel go into the key in another form.
 bool is_needed(const std::string& name) {
   static const Names names = split(
-      "connect_via_ssh cpus emulator_path host id_ssh_key_file initrd kernel loader machine_virtual_size "
-      "memory port proxy_command qemu_use_session socket storage_pool_name storage_pool_path uri username",
+      "cpus emulator_path initrd kernel loader machine_virtual_size memory storage_pool_name "
+      "storage_pool_path",
       ' ');
-  return is_among(name, names);
+  return is_among(name, names) || is_about_daemon(name);
 }
 
 std::string content_of(const fs::path& file) {

@@ -8,8 +8,12 @@
 
 namespace vprov::libvirt {
 
-BootWatch::BootWatch(virDomain* domain, std::string mac, bool uses_kvm)
-    : domain_(domain), mac_(std::move(mac)), uses_kvm_(uses_kvm), console_(domain) {}
+BootWatch::BootWatch(const Domain& domain, std::string mac, bool uses_kvm)
+    : domain_(domain.handle()),
+      daemon_(domain.daemon()),
+      mac_(std::move(mac)),
+      uses_kvm_(uses_kvm),
+      console_(domain) {}
 
 std::string BootWatch::with_console(const std::string& what) const {
   const auto lines = printable_tail(console_.output());
@@ -31,9 +35,10 @@ void BootWatch::check() {
   const bool by_kvm = uses_kvm_ && (state == VIR_DOMAIN_PAUSED ? reason != VIR_DOMAIN_PAUSED_USER
                                                                : console_.output().empty());
   throw Error(with_console("the machine stopped running before it answered SSH"),
-              by_kvm ? kvm_hint
-                     : fmt::format("QEMU's log may say why: /var/log/libvirt/qemu/{}.log",
-                                   virDomainGetName(domain_)));
+              by_kvm
+                  ? kvm_hint
+                  : fmt::format("QEMU's log may say why: /var/log/libvirt/qemu/{}.log{}",
+                                virDomainGetName(domain_), daemon_.is_remote() ? " on " + daemon_.host : ""));
 }
 
 bool BootWatch::has_used_network() const {
@@ -67,10 +72,9 @@ void BootWatch::throw_timeout(Seconds timeout, const std::string& ssh_said) {
       with_console(what),
       uses_kvm_ && console_.output().empty() && !has_used_network()
           ? kvm_hint
-          : fmt::format(
-                "If it is only slow, raise config.vm.boot_timeout. It is still running: look at it "
-                "with `virsh -c qemu:///system console {}`, and at the host's firewall with `vprov doctor`.",
-                virDomainGetName(domain_)));
+          : fmt::format("If it is only slow, raise config.vm.boot_timeout. It is still running: look at it "
+                        "with `virsh -c {} console {}`, and at the host's firewall with `vprov doctor`.",
+                        shell_quote(daemon_.uri), virDomainGetName(domain_)));
 }
 
 }  // namespace vprov::libvirt

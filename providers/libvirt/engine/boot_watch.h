@@ -15,7 +15,7 @@ class BootWatch {
   struct Stalled : std::exception {};
 
   // `mac` is that of the management card.
-  BootWatch(virDomain* domain, std::string mac, bool uses_kvm);
+  BootWatch(const Domain& domain, std::string mac, bool uses_kvm);
 
   // For a card whose frames libvirt does not count: this file appears with the first.
   void hear_network_by(fs::path mark) { heard_mark_ = std::move(mark); }
@@ -35,6 +35,7 @@ class BootWatch {
   std::string with_console(const std::string& what) const;
 
   virDomain* domain_;
+  Daemon daemon_;
   std::string mac_;
   fs::path heard_mark_;
   bool uses_kvm_;

@@ -4,9 +4,12 @@
 
 #include <cerrno>
 
+#include "base/environment.h"
 #include "base/log.h"
+#include "engine/host/facts.h"
 #include "engine/host/remedies.h"
 #include "engine/host/session.h"
+#include "engine/remote/login.h"
 
 namespace vprov::libvirt {
 
@@ -15,6 +18,11 @@ Connection::Connection(Daemon daemon) : daemon_(std::move(daemon)) {
   // Otherwise libvirt prints each error itself.
   virSetErrorFunc(nullptr, [](void*, virError*) {});
   debug("connecting to {}", uri);
+  if (daemon_.is_remote()) {
+    open_remote();
+    return;
+  }
+  boot_id_ = look_at_host(*this).boot_id;
   handle_.reset(virConnectOpen((daemon_.is_session() ? uri_for_starting(daemon_) : uri).c_str()));
   if (handle_) return;
   if (daemon_.is_session()) throw_libvirt_error("reach libvirtd at " + uri, session_start_hint());
@@ -28,7 +36,24 @@ Connection::Connection(Daemon daemon) : daemon_(std::move(daemon)) {
           session_offer());
 }
 
+void Connection::open_remote() {
+  remote_host_ = remote_host_of(daemon_);
+  const auto facts = look_at_host(*this);
+  boot_id_ = facts.boot_id;
+  daemon_.processor = facts.processor;
+  const TemporaryFolder folder(data_home());  // Programs may be barred from /tmp.
+  handle_.reset(virConnectOpen(uri_over_login(daemon_, *remote_host_, folder.path()).c_str()));
+  if (handle_) return;
+  throw_libvirt_error(
+      "reach libvirtd at " + daemon_.name(),
+      fmt::format("`virsh -c qemu:///system list` must work for {}: the daemon must run there, and "
+                  "that user be in the group 'libvirt'.",
+                  remote_host_->name()));
+}
+
 void throw_libvirt_error(const std::string& action, std::string hint) {
+  if (const virError* error = virGetLastError(); error != nullptr && error->domain == VIR_FROM_RPC)
+    require_logins();
   // One of the modular daemons passes some calls on to the others.
   if (hint.empty() && std::string_view(virGetLastErrorMessage()).starts_with("Failed to connect socket")) {
     hint = fmt::format("Start the rest of libvirt with `{}`.", start_daemons_command());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "config/daemon/daemon.h"
+#include "sdk/ssh/remote_host.h"
 
 // Owners for what libvirt's C API returns, and its errors as exceptions.
 namespace vprov::libvirt {
@@ -31,9 +32,17 @@ class Connection {
 
   operator virConnect*() const { return handle_.get(); }
   const Daemon& daemon() const { return daemon_; }
+  // Null unless the daemon is remote.
+  ssh::RemoteHost* remote_host() const { return remote_host_.get(); }
+  // Differs after each boot of the daemon's host.
+  const std::string& boot_id() const { return boot_id_; }
 
  private:
+  void open_remote();
+
   Daemon daemon_;
+  std::shared_ptr<ssh::RemoteHost> remote_host_;
+  std::string boot_id_;
   std::unique_ptr<virConnect, Releaser<virConnectClose>> handle_;
 };
 

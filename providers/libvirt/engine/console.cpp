@@ -10,14 +10,14 @@
 
 namespace vprov::libvirt {
 
-Console::Console(virDomain* domain)
-    : stream_(virStreamNew(virDomainGetConnect(domain), VIR_STREAM_NONBLOCK)) {
-  if (stream_ && virDomainOpenConsole(domain, nullptr, stream_.get(), 0) == 0) return;
+Console::Console(const Domain& domain)
+    : stream_(virStreamNew(virDomainGetConnect(domain.handle()), VIR_STREAM_NONBLOCK)) {
+  if (stream_ && virDomainOpenConsole(domain.handle(), nullptr, stream_.get(), 0) == 0) return;
   // A daemon in a container often has no folder for its console locks. There, vprov is root.
   const bool cannot_lock = virGetLastErrorCode() == VIR_ERR_SYSTEM_ERROR;
   stream_.reset();
-  if (!cannot_lock) return;
-  const auto xml = parse_xml(take_text(virDomainGetXMLDesc(domain, 0), "read a domain"));
+  if (!cannot_lock || domain.daemon().is_remote()) return;
+  const auto xml = parse_xml(take_text(virDomainGetXMLDesc(domain.handle(), 0), "read a domain"));
   const auto path = xml.select_node("/domain/devices/console/@tty").attribute();
   terminal_ = Fd(::open(path.value(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }

@@ -3,14 +3,14 @@
 #include <string>
 
 #include "base/files.h"
-#include "engine/connection.h"
+#include "engine/domain.h"
 
 namespace vprov::libvirt {
 
 // Listens to a running machine's serial console. libvirt's own log of it would be for root alone.
 class Console {
  public:
-  explicit Console(virDomain* domain);
+  explicit Console(const Domain& domain);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console();

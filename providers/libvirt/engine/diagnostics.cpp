@@ -8,10 +8,12 @@
 #include "base/text.h"
 #include "engine/domain.h"
 #include "engine/folders/virtiofsd.h"
+#include "engine/host/facts.h"
 #include "engine/host/kvm.h"
 #include "engine/host/remedies.h"
 #include "engine/net/networks.h"
 #include "engine/net/session/switch_folder.h"
+#include "engine/remote/login.h"
 #include "sdk/diagnostics.h"
 
 namespace vprov::libvirt {
@@ -48,7 +50,8 @@ Connection reach_daemon(const Daemon& daemon) {
   try {
     return Connection(daemon);
   } catch (const Error&) {
-    if (!locate_program("libvirtd").empty() || !locate_program("virtqemud").empty()) throw;
+    if (daemon.is_remote() || !locate_program("libvirtd").empty() || !locate_program("virtqemud").empty())
+      throw;
     throw Error("libvirt's daemon is not installed",
                 install_hint({"libvirt-daemon-system", qemu_package("")}));
   }
@@ -69,7 +72,7 @@ std::string describe_daemon(const Connection& connection, const std::set<std::st
 }
 
 std::string describe_kvm(const Connection& connection) {
-  if (!fs::exists("/dev/kvm")) {
+  if (!look_at_host(connection).has_kvm) {
     throw Error("/dev/kvm does not exist",
                 "Turn virtualisation on in the firmware, and run `sudo modprobe kvm_intel` (or kvm_amd). "
                 "Or emulate, with libvirt.driver = \"qemu\".");
@@ -81,7 +84,7 @@ std::string describe_kvm(const Connection& connection) {
 
 // Only a box can tell whether it is needed, so the lack of it is no problem yet.
 std::string describe_uefi(const Connection& connection) {
-  Config host;
+  Config host{.daemon = connection.daemon()};
   host.machine_type = host.is_arm() ? "virt" : "q35";
   try {
     require_uefi(connection, host);
@@ -97,13 +100,14 @@ std::string describe_virtiofsd() {
 }
 
 std::string describe_pool(const Connection& connection, const std::string& name, bool may_create) {
+  const auto virsh = "virsh -c " + shell_quote(connection.daemon().uri);
   const PoolHandle pool(if_present(virStoragePoolLookupByName(connection, name.c_str()), "look for a pool"));
   if (!pool && may_create) return fmt::format("'{}' will be created", name);
   if (!pool) {
     throw Error(fmt::format("libvirt has no storage pool '{}'", name),
-                fmt::format("Create it: virsh -c qemu:///system pool-define-as {} dir --target {} && "
-                            "virsh -c qemu:///system pool-build {}",
-                            shell_quote(name), shell_quote("/var/lib/libvirt/" + name), shell_quote(name)));
+                fmt::format("Create it: {0} pool-define-as {1} dir --target {2} && "
+                            "{0} pool-build {1}",
+                            virsh, shell_quote(name), shell_quote("/var/lib/libvirt/" + name)));
   }
   virStoragePoolInfo info{};
   checked(virStoragePoolGetInfo(pool.get(), &info), "measure a storage pool");
@@ -113,8 +117,8 @@ std::string describe_pool(const Connection& connection, const std::string& name,
   }
   throw Error(fmt::format("'{}' has only {} MiB free", name, info.available >> 20),
               fmt::format("Free some space, as with `vprov box prune`, and run: "
-                          "virsh -c qemu:///system pool-refresh {}",
-                          shell_quote(name)));
+                          "{} pool-refresh {}",
+                          virsh, shell_quote(name)));
 }
 
 std::string describe_subnets(const Connection& connection, const Owner& owner,
@@ -122,6 +126,22 @@ std::string describe_subnets(const Connection& connection, const Owner& owner,
   // The networks that it designs must carry some project's mark.
   check_networks(connection, owner.id.empty() ? "new" : owner.id, machines);
   return "no clash";
+}
+
+void check_remote_host(const Connection& connection, std::vector<Diagnostic>& diagnostics) {
+  const auto& host = *connection.remote_host();
+  diagnostics.push_back(run_check("forwarding", [&]() -> std::string {
+    if (!connection.daemon().proxy_command.empty()) return "left to proxy_command";
+    require_forwarding(host, "localhost:22", {});
+    return "allowed by " + host.name();
+  }));
+  const auto programs = look_at_host(connection).programs;
+  for (const auto& [program, package] :
+       {std::pair{"dnsmasq", "dnsmasq-base"}, {"flock", "util-linux"}, {"virsh", "libvirt-clients"}}) {
+    const bool is_there = programs.contains(program);
+    diagnostics.push_back({program, (is_there ? "on " : "not installed on ") + connection.daemon().host,
+                           is_there ? "" : host_install_hint(connection, {package})});
+  }
 }
 
 }  // namespace
@@ -133,6 +153,7 @@ std::vector<Diagnostic> diagnose_host(const Owner& owner, const std::vector<cons
     needs.add({.name = "default", .provider = "libvirt", .folders = {{owner.root, "/vagrant"}}}, owner.root);
   }
 
+  const bool is_system = needs.daemon.kind == Daemon::Kind::system;
   std::optional<Connection> daemon;
   std::vector diagnostics{run_check("engine", [&] {
     daemon = reach_daemon(needs.daemon);
@@ -146,12 +167,14 @@ std::vector<Diagnostic> diagnose_host(const Owner& owner, const std::vector<cons
     }
     diagnostics.push_back(
         run_check("subnets", [&] { return describe_subnets(*daemon, owner, needs.machines); }));
-    if (!needs.daemon.is_session())
+    if (needs.daemon.is_remote()) check_remote_host(*daemon, diagnostics);
+    if (is_system)
       diagnostics.push_back(run_check("firewall", [&] { return describe_firewall(version_of(*daemon)); }));
     diagnostics.push_back({"UEFI", describe_uefi(*daemon)});
   }
-  if (needs.virtiofs) diagnostics.push_back(run_check("virtiofsd", describe_virtiofsd));
-  if (!needs.daemon.is_session()) diagnostics.push_back(check_program("dnsmasq", "dnsmasq-base"));
+  if (needs.virtiofs && !needs.daemon.is_remote())
+    diagnostics.push_back(run_check("virtiofsd", describe_virtiofsd));
+  if (is_system) diagnostics.push_back(check_program("dnsmasq", "dnsmasq-base"));
   diagnostics.push_back(check_program("ssh", "openssh-client"));
   if (needs.rsync) diagnostics.push_back(check_program("rsync", "rsync"));
   if (needs.larger_disk) diagnostics.push_back(check_program("sfdisk", "fdisk"));

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
-#include "base/text.h"
 #include "config/names.h"
 #include "config/xml.h"
+#include "engine/host/facts.h"
 #include "engine/host/kvm.h"
 #include "engine/host/remedies.h"
-#include "sdk/diagnostics.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -33,7 +32,7 @@ std::optional<Domain> Domain::find(const Connection& connection, const std::stri
   DomainHandle handle(
       if_present(virDomainLookupByUUIDString(connection, uuid.c_str()), "look for " + machine));
   if (!handle) return std::nullopt;
-  return Domain(std::move(handle));
+  return Domain(connection, std::move(handle));
 }
 
 bool Domain::is_name_taken(const Connection& connection, const std::string& name) {
@@ -44,7 +43,7 @@ bool Domain::is_name_taken(const Connection& connection, const std::string& name
 Domain Domain::define(const Connection& connection, const std::string& xml) {
   DomainHandle handle(virDomainDefineXML(connection, xml.c_str()));
   if (!handle) throw_libvirt_error("define the machine", hint_for_last_error());
-  return Domain(std::move(handle));
+  return Domain(connection, std::move(handle));
 }
 
 std::string Domain::name() const {
@@ -53,8 +52,7 @@ std::string Domain::name() const {
 
 std::string Domain::run_id() const {
   // libvirt counts from 1 again after a reboot of the host.
-  static const std::string host_boot(trim(read_file("/proc/sys/kernel/random/boot_id")));
-  return fmt::format("{} {}", host_boot, virDomainGetID(handle()));
+  return fmt::format("{} {}", connection_->boot_id(), virDomainGetID(handle()));
 }
 
 int Domain::state() const {
@@ -182,7 +180,7 @@ void require_driver(const Connection& connection, const std::string& driver, con
     throw Error(where, fmt::format("libvirt cannot use the driver '{}' on this host", driver), kvm_hint);
   }
   throw Error("libvirt has found no QEMU" + (architecture.empty() ? "" : " for " + architecture),
-              install_hint({qemu_package(architecture)}));
+              host_install_hint(connection, {qemu_package(architecture)}));
 }
 
 void require_uefi(const Connection& connection, const Config& config) {
@@ -193,7 +191,7 @@ void require_uefi(const Connection& connection, const Config& config) {
                           "ask what firmware libvirt has"));
   if (!abilities.select_nodes("/domainCapabilities/os/enum[@name='firmware']/value[.='efi']").empty()) return;
   throw Error("the machine boots only by UEFI, and libvirt has found no such firmware",
-              install_hint({config.is_arm() ? "qemu-efi-aarch64" : "ovmf"}));
+              host_install_hint(connection, {config.is_arm() ? "qemu-efi-aarch64" : "ovmf"}));
 }
 
 }  // namespace vprov::libvirt

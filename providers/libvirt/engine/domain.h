@@ -20,6 +20,7 @@ class Domain {
   static Domain define(const Connection& connection, const std::string& xml);
 
   virDomain* handle() const { return handle_.get(); }
+  const Daemon& daemon() const { return connection_->daemon(); }
   std::string name() const;
   // Differs each time that QEMU is started for it. As it was when the domain was found.
   std::string run_id() const;
@@ -47,9 +48,11 @@ class Domain {
   void undefine(const std::string& users_nvram) const;
 
  private:
-  explicit Domain(DomainHandle handle) : handle_(std::move(handle)) {}
+  Domain(const Connection& connection, DomainHandle handle)
+      : connection_(&connection), handle_(std::move(handle)) {}
   int state() const;
 
+  const Connection* connection_;
   DomainHandle handle_;
 };
 

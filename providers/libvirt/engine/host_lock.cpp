@@ -1,26 +1,82 @@
 #include "engine/host_lock.h"
 
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <cerrno>
 
 #include "base/digest.h"
-#include "base/error.h"
 #include "base/stop.h"
+#include "engine/remote/host_jobs.h"
 
 namespace vprov::libvirt {
+namespace {
 
-HostLock::HostLock(const Connection& /*connection*/, const std::string& subject, Task& task)
+ino_t inode_at(const std::string& path) {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+}
+
+// What remote/hold_lock.sh does. The namespace in its name gives it the reach of the socket.
+class FolderLock {
+ public:
+  FolderLock(const std::string& name, const std::function<void()>& wait)
+      : path_(fmt::format("/tmp/{}-{}", name, inode_at("/proc/self/ns/net"))) {
+    while (!try_take()) wait();
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() { ::rmdir(path_.c_str()); }
+
+ private:
+  bool try_take() {
+    if (inode_at(path_) == 0) {
+      // Others must be able to open it from the start, whatever the umask.
+      const TemporaryFolder draft("/tmp");
+      fs::permissions(draft.path(), fs::perms(0755));
+      if (::renameat2(AT_FDCWD, draft.path().c_str(), AT_FDCWD, path_.c_str(), RENAME_NOREPLACE) != 0 &&
+          errno != EEXIST) {
+        throw_errno("cannot create " + path_);
+      }
+    }
+    folder_ = Fd(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!folder_ && errno != ENOENT) throw_errno("cannot lock " + path_);
+    return ::flock(folder_.get(), LOCK_EX | LOCK_NB) == 0 &&
+           inode_at(fmt::format("/proc/self/fd/{}", folder_.get())) == inode_at(path_);
+  }
+
+  std::string path_;
+  Fd folder_;
+};
+
+}  // namespace
+
+HostLock::HostLock(const Connection& connection, const std::string& subject, Task& task)
     : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  ("vprov-libvirt-" + hex_digest(subject)).copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  constexpr int attempts_in_silence = 150;
-  for (int attempt = 1; ::bind(socket_.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0;
-       ++attempt) {
-    if (errno != EADDRINUSE) throw_errno("cannot lock " + subject);
-    if (attempt == attempts_in_silence) task.say("waiting for " + subject);
+  int attempts = 0;
+  const auto wait = [&] {
+    constexpr int attempts_in_silence = 150;
+    if (++attempts == attempts_in_silence) task.say("waiting for " + subject);
     pause_for(Seconds(0.02), task.stop());
+  };
+  const auto& daemon = connection.daemon();
+  const auto name = "vprov-libvirt-" + hex_digest(subject);
+  sockaddr_un address{.sun_family = AF_UNIX};
+  (daemon.is_remote() ? "vprov-libvirt-" + hex_digest(daemon.name() + subject) : name)
+      .copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  while (::bind(socket_.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
+    if (errno != EADDRINUSE) throw_errno("cannot lock " + subject);
+    wait();
+  }
+  if (daemon.is_remote()) {
+    folder_ = std::make_shared<RemoteLock>(connection, name, wait);
+  } else if (!daemon.is_session()) {
+    folder_ = std::make_shared<FolderLock>(name, wait);
   }
 }
 

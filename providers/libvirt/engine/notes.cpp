@@ -1,6 +1,8 @@
 #include "engine/notes.h"
 
+#include "config/daemon/selection.h"
 #include "engine/net/session/router_ports.h"
+#include "engine/remote/login.h"
 
 namespace vprov::libvirt {
 
@@ -21,9 +23,15 @@ void Notes::store_in(Instance& machine) const {
       {"disks", disks}, {"eth_names", eth_names}};
 }
 
+Daemon daemon_of(const Instance& machine) {
+  return daemon_with(machine, Notes::of(machine).uri);
+}
+
 ssh::Target direct_ssh_target(const Instance& machine, const fs::path& root) {
   const auto port = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
-  return {machine, {Notes::of(machine).attachments.at(0).address, port}, root};
+  SshAccess access{Notes::of(machine).attachments.at(0).address, port};
+  if (const auto daemon = daemon_of(machine); daemon.is_remote()) access.route = route_through(daemon);
+  return {machine, access, root};
 }
 
 ssh::Target ssh_target(const Instance& machine, const fs::path& root) {

@@ -24,6 +24,9 @@ struct Notes {
   void store_in(Instance& machine) const;
 };
 
+// The daemon that has the machine, or will. Throws if another is selected.
+Daemon daemon_of(const Instance& machine);
+
 // Its management address.
 ssh::Target direct_ssh_target(const Instance& machine, const fs::path& root);
 // How the guest is reached, by vprov and by others.

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/text.h"
+#include "config/daemon/selection.h"
 #include "config/names.h"
 #include "engine/diagnostics.h"
 #include "engine/machine/machine.h"
@@ -14,6 +15,7 @@
 #include "engine/snapshots/box_maker.h"
 #include "engine/snapshots/memory.h"
 #include "engine/snapshots/snapshots.h"
+#include "engine/storage/box_loans.h"
 #include "engine/storage/box_volumes.h"
 #include "engine/storage/stage_images.h"
 #include "sdk/ssh/forwards.h"
@@ -33,8 +35,9 @@ Json without_lines(const Settings& settings) {
 
 // All that takes effect when a machine boots.
 Json boot_settings_of(const MachineSpec& spec) {
-  Json all{spec.vm.text("hostname"), without_lines(spec.settings_for("libvirt")),
-           without_lines(spec.settings_for("virtualbox"))};
+  auto block = spec.settings_for("libvirt");
+  std::erase_if(block.values, [](const Setting& setting) { return is_about_daemon(setting.name); });
+  Json all{spec.vm.text("hostname"), without_lines(block), without_lines(spec.settings_for("virtualbox"))};
   all.push_back(without_lines({.calls = spec.vm.calls}));
   for (const auto& network : spec.networks) all.push_back({network.type, without_lines(network.options)});
   for (const auto& disk : spec.disks) all.push_back({disk.type, without_lines(disk.options)});
@@ -94,7 +97,8 @@ class LibvirtProvider final : public Provider {
 
   void set_up_networks(const std::vector<Instance*>& machines, Task& task) override {
     if (machines.empty()) return;
-    const auto uri = common_uri(machines);
+    const auto common = common_daemon(machines);
+    const auto& uri = common.uri;
     std::vector<MachineCards> cards;
     cards.reserve(machines.size());
     for (const auto* machine : machines) {
@@ -106,7 +110,7 @@ class LibvirtProvider final : public Provider {
                             .address = machine->address}};
       }
     }
-    const auto& daemon = connection(uri);
+    const auto& daemon = connection(common);
     if (!fs::exists(uri_file()) || read_file(uri_file()) != uri) write_atomically(uri_file(), uri);
     Networks(daemon, owner_.id, task).set_up(cards);
     for (std::size_t index = 0; auto* machine : machines) {
@@ -122,12 +126,13 @@ class LibvirtProvider final : public Provider {
 
   void tear_down_networks(const std::vector<const Instance*>& machines, Task& task) override {
     if (!fs::exists(uri_file())) return;
-    const auto& daemon = connection(read_file(uri_file()));
+    const auto& daemon = connection(Daemon::at(read_file(uri_file())));
     std::set<std::string> names;
     for (const auto* machine : machines) names.insert(machine->spec.name);
     Networks(daemon, owner_.id, task).tear_down(names);
     remove_unused_shared_disks(daemon, owner_.id);
     remove_forgotten_box_volumes(daemon, task);
+    if (machines.empty()) fs::remove(uri_file());
   }
 
   void create(Instance& machine, Task& task) override {
@@ -154,7 +159,7 @@ class LibvirtProvider final : public Provider {
 
   void destroy(const Instance& machine, Task& task) override {
     if (Notes::of(machine).uri.empty()) return;
-    remove_box_maker(connection(uri_of(machine)), owner_, machine, task);
+    remove_box_maker(connection(daemon_of(machine)), owner_, machine, task);
     open(machine, task).destroy();
   }
 
@@ -177,9 +182,10 @@ class LibvirtProvider final : public Provider {
   }
 
   void forget_box(const std::string& box_id, Task& task) override {
-    const auto& daemon = connection(config_of({}).daemon.uri);
-    forget_box_volumes(daemon, box_id, task);
-    remove_forgotten_box_volumes(daemon, task);
+    end_box_loans(box_id, [&](const Daemon& daemon) {
+      forget_box_volumes(connection(daemon), box_id, task);
+      remove_forgotten_box_volumes(connection(daemon), task);
+    });
   }
 
   NetworkFaults* network_faults() override { return &faults_; }
@@ -192,39 +198,34 @@ class LibvirtProvider final : public Provider {
   // For tear_down_networks(), which may come when no machine is left to say.
   fs::path uri_file() const { return owner_.folder / "libvirt-uri"; }
 
-  // A machine stays with the daemon that has it, whatever the file or the environment says by now.
-  std::string uri_of(const Instance& machine) const {
-    const auto uri = Notes::of(machine).uri;
-    return uri.empty() ? config_of(machine.spec).daemon.uri : uri;
+  // New machines join those that the project has.
+  static Daemon common_daemon(const std::vector<Instance*>& machines) {
+    const auto is_placed = [](const Instance* machine) { return !Notes::of(*machine).uri.empty(); };
+    const auto placed = std::ranges::find_if(machines, is_placed);
+    const auto& first = **(placed == machines.end() ? machines.begin() : placed);
+    auto common = daemon_of(first);
+    for (const auto* machine : machines) {
+      if (is_placed(machine) || daemon_with(*machine, {}).name() == daemon_with(first, {}).name()) continue;
+      throw Error(machine->spec.settings_for("libvirt").where,
+                  fmt::format("the machine '{}' selects {}, but '{}' belongs to {}", machine->spec.name,
+                              daemon_of(*machine).name(), first.spec.name, common.name()),
+                  "Give all of a project's machines the same daemon.");
+    }
+    return common;
   }
 
-  std::string common_uri(const std::vector<Instance*>& machines) {
-    for (const auto* machine : machines) {
-      if (find_domain(*machine)) return uri_of(*machine);
-    }
-    auto uri = config_of(machines.front()->spec).daemon.uri;
-    for (const auto* machine : machines) {
-      if (const auto own = config_of(machine->spec).daemon.uri;
-          own.find('?') != std::string::npos && own != uri) {
-        throw Error(machine->spec.settings_for("libvirt").where,
-                    "these machines name different libvirt daemons",
-                    "Give all of a project's machines the same uri.");
-      }
-    }
-    return uri;
-  }
-
-  const Connection& connection(const std::string& uri) {
+  // One for each daemon, so that a stored URI gains from today's way of logging in.
+  const Connection& connection(const Daemon& daemon) {
     const std::lock_guard lock(mutex_);
-    return connections_.try_emplace(uri, Daemon::at(uri)).first->second;
+    return connections_.try_emplace(daemon.name(), daemon).first->second;
   }
 
   std::optional<Domain> find_domain(const Instance& machine) {
-    return Domain::find(connection(uri_of(machine)), owner_.id, machine.spec.name);
+    return Domain::find(connection(daemon_of(machine)), owner_.id, machine.spec.name);
   }
 
   Machine open(const Instance& machine, Task& task) {
-    return {connection(uri_of(machine)), owner_, machine, task};
+    return {connection(daemon_of(machine)), owner_, machine, task};
   }
 
   // Keeps what `action` has learnt about the machine, even if it then fails.
@@ -243,10 +244,12 @@ class LibvirtProvider final : public Provider {
   GuestFaults faults_{owner_};
   std::mutex mutex_;
   std::map<std::string, Connection> connections_;
-  CachedVolumes cached_{owner_, *this,
-                        [this](const std::string& uri) -> const Connection& { return connection(uri); }};
-  VolumeSnapshots snapshots_{
-      owner_, [this](const Instance& machine) -> const Connection& { return connection(uri_of(machine)); }};
+  CachedVolumes cached_{owner_, *this, [this](const std::string& uri) -> const Connection& {
+                          return connection(Daemon::at(uri));
+                        }};
+  VolumeSnapshots snapshots_{owner_, [this](const Instance& machine) -> const Connection& {
+                               return connection(daemon_of(machine));
+                             }};
 };
 
 }  // namespace

@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 #include <linux/pkt_cls.h>
-#include <sys/utsname.h>
 
 #include <span>
 
 #include "base/secrets.h"
 #include "base/text.h"
-#include "embedded/sdk/faults/run_helper.sh.h"
 #include "sdk/faults/helper_protocol.h"
 #include "sdk/faults/packet_filter.h"
+#include "sdk/guest/helpers.h"
 #include "sdk/modules.h"
 
 namespace vprov::faults {
@@ -84,11 +83,8 @@ void check_helper_result(const Captured& result) {
 
 void apply_in_guest(Guest& guest, const NetworkIdentity& machine, const std::vector<FaultyLink>& links,
                     Task& task) {
-  utsname host{};
-  ::uname(&host);
-  const auto input = fmt::format("{} {}\n{}", static_cast<const char*>(host.machine),
-                                 join(helper_arguments(machine, links), " "), read_file(helper_file()));
-  check_helper_result(guest.capture(std::string(embedded::run_helper_sh), As::root, input, task.stop()));
+  const auto input = join(helper_arguments(machine, links), " ") + "\n" + read_file(helper_file());
+  check_helper_result(guest.capture(helper_runner({}), As::root, input, task.stop()));
 }
 
 }  // namespace vprov::faults

@@ -8,8 +8,10 @@
 
 #include "base/text.h"
 #include "embedded/sdk/ssh/forward.sh.h"
+#include "sdk/guest/helpers.h"
 #include "sdk/modules.h"
 #include "sdk/net/host_ports.h"
+#include "sdk/ssh/login.h"
 
 namespace vprov::ssh {
 namespace {
@@ -36,6 +38,19 @@ void wait_until_listening(const fs::path& folder, Task& task) {
     }
     pause_for(Seconds(0.02), task.stop());
   }
+}
+
+// Datagrams cannot take the route, so they travel in a login to the guest.
+void add_tunnel(const Target& target, std::vector<std::string>& relay) {
+  std::vector<std::string> ports;
+  for (std::size_t at = 3; at < relay.size(); at += 4) ports.insert(ports.end(), {relay[at], relay[at + 1]});
+  const auto outlet = library_folder() / "vprov-udp-outlet";
+  auto ssh = client(target).argv;
+  ssh.insert(ssh.begin() + 1, {"-oServerAliveInterval=5", "-oServerAliveCountMax=6"});
+  ssh.insert(ssh.end(),
+             {destination(target),
+              remote_command({"sh", "-c", helper_runner(join(ports, " "), fs::file_size(outlet))})});
+  relay.insert(relay.begin() + 1, {"--tunnel", "exec " + shell_join(ssh), outlet});
 }
 
 }  // namespace
@@ -66,6 +81,7 @@ void Forwards::start(const Target& target, Task& task) {
     }
   }
   argv.push_back(destination(target));
+  if (target.access.route && relay.size() > 1) add_tunnel(target, relay);
   start(std::move(program), target.machine.folder, task, relay.size() > 1 ? shell_join(relay) : ":");
 }
 
@@ -86,7 +102,10 @@ void Forwards::start(Program program, const fs::path& folder, Task& task, const 
   held_.clear();
   try {
     if (const auto result = capture(program, {}, task.stop()); result.status != 0) {
-      throw Error(fmt::format("cannot forward ports: {}", trim(result.err)));
+      const bool is_foreign = result.err.find("exec format error") != std::string::npos;
+      throw Error(
+          fmt::format("cannot forward ports: {}", trim(result.err)),
+          is_foreign ? "On a remote engine, UDP needs a machine of this computer's architecture." : "");
     }
     wait_until_listening(folder, task);
   } catch (...) {

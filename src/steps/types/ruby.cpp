@@ -166,6 +166,7 @@ class RubyAttempt {
         const auto [host, port, user, keys, options] =
             ssh::login_info({machine, *access, attempt_.cluster.store().root()});
         entry["ssh"] = {{"host", host}, {"port", port}, {"user", user}, {"keys", keys}, {"options", options}};
+        if (access->route) entry["ssh"]["proxy_command"] = access->route->proxy_command;
       }
       list.push_back(std::move(entry));
     }

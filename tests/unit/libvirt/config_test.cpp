@@ -66,14 +66,6 @@ TEST(Config, KeepsMarkupOutOfXmlNames) {
                           HasSubstr("Vagrantfile:2: 'a b'"), HasSubstr("Vagrantfile:3: 'a>'")));
 }
 
-TEST(Config, RefusesDaemonsThatCannotServeInFull) {
-  EXPECT_THAT(File().set("libvirt", "uri", R"("qemu+ssh://far/system")").errors(),
-              ElementsAre(HasSubstr("remote")));
-  EXPECT_THAT(
-      File().set("libvirt", "qemu_use_session", "false").set("libvirt", "host", R"("localhost")").errors(),
-      IsEmpty());
-}
-
 TEST(Config, ReadsDiskSizes) {
   const auto config = File()
                           .call("libvirt", "storage", R"(["file"])")

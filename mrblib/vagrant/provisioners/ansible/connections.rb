@@ -39,9 +39,9 @@ module Vagrant
           @machines.filter_map do |name, machine|
             next [name, over_exec(machine).except(word("host"))] unless machine.ssh_login
 
-            next unless @targets.size > 1 && @config.force_remote_user
-
-            [name, over_ssh(machine).slice("ansible_ssh_private_key_file")]
+            known = over_ssh(machine).slice("ansible_ssh_private_key_file", "ansible_ssh_common_args")
+            known.delete("ansible_ssh_private_key_file") unless @targets.size > 1 && @config.force_remote_user
+            [name, known] unless known.empty?
           end.to_h
         end
 
@@ -69,8 +69,11 @@ module Vagrant
           info = machine.ssh_info
           { word("host") => info[:host], word("port") => info[:port],
             word("user") => (info[:username] if @config.force_remote_user),
-            "ansible_ssh_private_key_file" => info[:private_key_path].last }.compact
+            "ansible_ssh_private_key_file" => info[:private_key_path].last,
+            "ansible_ssh_common_args" => (way_to(machine) if machine.ssh_login.proxy_command) }.compact
         end
+
+        def way_to(machine) = "-o #{quote("ProxyCommand=#{machine.ssh_info[:proxy_command]}")}"
 
         def over_exec(machine)
           { word("host") => machine.address, word("user") => user(machine),
@@ -94,7 +97,9 @@ module Vagrant
         end
 
         def shared_options
-          options = @targets.filter_map(&:ssh_login).first&.options.to_a
+          login = @targets.filter_map(&:ssh_login).first
+          # The way to a remote engine's machine is its own.
+          options = login&.options.to_a.reject { |keyword, _| keyword == "ProxyCommand" && login.proxy_command }
           options.filter_map { |keyword, value| "#{keyword}=#{value}" if SHARED_OPTIONS.include?(keyword) }
         end
 

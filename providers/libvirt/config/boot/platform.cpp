@@ -12,7 +12,8 @@ namespace {
 // Enough for dnf, which is killed in libvirt's usual 512 MiB.
 constexpr int roomy_mib = 2048;
 
-const std::string& host_processor() {
+const std::string& host_processor(const Config& config) {
+  if (!config.daemon.processor.empty()) return config.daemon.processor;
   static const std::string name = [] {
     utsname host{};
     ::uname(&host);
@@ -22,11 +23,11 @@ const std::string& host_processor() {
 }
 
 const std::string& processor_of(const Config& config) {
-  return config.architecture.empty() ? host_processor() : config.architecture;
+  return config.architecture.empty() ? host_processor(config) : config.architecture;
 }
 
-bool runs_natively(const std::string& processor) {
-  return processor == host_processor() || (processor == "i686" && host_processor() == "x86_64");
+bool runs_natively(const std::string& processor, const Config& config) {
+  return processor == host_processor(config) || (processor == "i686" && host_processor(config) == "x86_64");
 }
 
 std::string processor_for(const std::string& box_architecture) {
@@ -47,7 +48,7 @@ void follow_box(const BoxImage& box, Config& config) {
     config.memory_mib = roomy_mib;
   }
   if (box.cpus > 0) config.cpus = box.cpus;
-  if (const auto processor = processor_for(box.architecture); !runs_natively(processor)) {
+  if (const auto processor = processor_for(box.architecture); !runs_natively(processor, config)) {
     config.architecture = processor;
   }
   config.uefi = box.uefi_only;
@@ -67,7 +68,7 @@ void read_platform(Reader& libvirt, const std::optional<BoxImage>& box, Config& 
   if (box) follow_box(*box, config);
   config.architecture = libvirt.text("machine_arch", config.architecture);
   config.driver = libvirt.choice("driver", {"kvm", "qemu"}, config.driver);
-  if (!runs_natively(processor_of(config))) {
+  if (!runs_natively(processor_of(config), config)) {
     if (config.driver == "kvm" && libvirt.take("driver") != nullptr) {
       libvirt.notice("driver",
                      fmt::format("KVM cannot run {} on this host, so it is emulated", config.architecture));

@@ -58,6 +58,11 @@ std::string uri_escaped(const std::string& text) {
   return replace_all(file_name_for(text), "%2F", "/");
 }
 
+std::string uri_host(const std::string& host) {
+  const auto escaped = replace_all(uri_escaped(host), "%3A", ":");
+  return host.find(':') == std::string::npos ? escaped : "[" + escaped + "]";
+}
+
 std::string uri_unescaped(std::string_view text) {
   std::string plain;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -110,8 +115,7 @@ Daemon Daemon::at(const std::string& uri, const Location& where) {
     throw refusal("its port is not a number from 1 to 65535", examples);
   }
   daemon.kind = Kind::remote;
-  throw refusal("a remote daemon's machines can neither share this host's folders nor be reached from it",
-                examples);
+  return daemon;
 }
 
 std::string Daemon::parameter(const std::string& name) const {
@@ -121,8 +125,7 @@ std::string Daemon::parameter(const std::string& name) const {
 
 std::string Daemon::name() const {
   const auto socket = parameter("socket");
-  return fmt::format("qemu{}://{}{}/{}{}", is_remote() ? "+ssh" : "",
-                     host.find(':') == std::string::npos ? host : "[" + host + "]",
+  return fmt::format("qemu{}://{}{}/{}{}", is_remote() ? "+ssh" : "", uri_host(host),
                      is_among(port, {"", "22"}) ? "" : ":" + port, is_session() ? "session" : "system",
                      is_usual_socket(socket) ? "" : "?socket=" + uri_escaped(socket));
 }

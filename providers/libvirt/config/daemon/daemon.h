@@ -37,5 +37,6 @@ struct Daemon {
 // `text` as a part of a URI, and the reverse.
 std::string uri_escaped(const std::string& text);
 std::string uri_unescaped(std::string_view text);
+std::string uri_host(const std::string& host);
 
 }  // namespace vprov::libvirt

@@ -41,8 +41,8 @@ struct DaemonSettings {
     const auto& login = daemon.user.empty() ? user : daemon.user;
     const auto number = daemon.port.empty() && port != 0 ? std::to_string(port) : daemon.port;
     return fmt::format("qemu+ssh://{}{}{}/system{}{}", login.empty() ? "" : uri_escaped(login) + "@",
-                       daemon.host.find(':') == std::string::npos ? daemon.host : "[" + daemon.host + "]",
-                       number.empty() ? "" : ":" + number, query.empty() ? "" : "?", join(query, "&"));
+                       uri_host(daemon.host), number.empty() ? "" : ":" + number, query.empty() ? "" : "?",
+                       join(query, "&"));
   }
 
   std::string host;
@@ -72,8 +72,8 @@ Daemon select_daemon(Reader& libvirt, const DaemonSettings& settings) {
 
 // The others are about libvirt's own SSH clients, or TLS.
 void report_unused_parameters(const Daemon& daemon, Reader& libvirt) {
-  static const Names used = split(
-      "command keyfile known_hosts known_hosts_verify mode name netcat no_tty no_verify proxy socket", ' ');
+  static const Names used =
+      split("command keyfile known_hosts known_hosts_verify mode netcat no_tty no_verify proxy socket", ' ');
   for (const auto& [name, value] : daemon.parameters) {
     if (is_among(name, used)) continue;
     libvirt.notice("uri", fmt::format("the parameter '{}' of libvirt's URI has no effect", name),

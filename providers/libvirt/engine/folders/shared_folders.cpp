@@ -36,6 +36,7 @@ void SharedFolders::save() const {
 }
 
 std::string SharedFolders::obstacle() const {
+  if (config_.daemon.is_remote()) return "libvirt runs on " + config_.daemon.host;
   if (!guest_obstacle_.empty()) return guest_obstacle_;
   return find_virtiofsd().empty() ? "this host has no virtiofsd" : start_failure_;
 }
@@ -119,9 +120,10 @@ void SharedFolders::copy(Guest& guest, GuestSetup setup) const {
   }
   if (const auto cause = obstacle();
       !copies.empty() && !has_copied_folders(machine_) && is_first_mention(cause)) {
-    task_.warn(fmt::format(
+    const auto text = fmt::format(
         "{}, so synced folders are kept in step by copying, both ways, around each step and command",
-        cause.empty() ? "the machine was started without virtiofs" : cause));
+        cause.empty() ? "the machine was started without virtiofs" : cause);
+    config_.daemon.is_remote() ? task_.say(text) : task_.warn(text);
   }
   set_copied_folders(guest, machine_, copies, task_);
 }

@@ -1,6 +1,8 @@
 // From a stopped domain to a guest that answers.
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "config/names.h"
 #include "engine/boot_watch.h"
 #include "engine/folders/hot_plug.h"
@@ -10,6 +12,7 @@
 #include "engine/net/session/cards.h"
 #include "engine/net/session/router_ports.h"
 #include "engine/net/session/switch_folder.h"
+#include "engine/remote/login.h"
 #include "engine/snapshots/memory.h"
 #include "sdk/folders/copied_folders.h"
 
@@ -46,8 +49,23 @@ Domain Machine::define_and_power_on(Devices devices) {
   return define_and_power_on(devices);
 }
 
+// Asked once for each command. Otherwise a refusal would pass for a slow boot.
+void Machine::require_way_to_guest() const {
+  static std::mutex mutex;
+  static bool is_open = false;
+  const auto* host = connection_.remote_host();
+  const bool has_own_way =
+      !config_.daemon.proxy_command.empty() || instance_.spec.ssh.find("proxy_command") != nullptr;
+  if (host == nullptr || has_own_way) return;
+  const std::lock_guard lock(mutex);
+  if (is_open) return;
+  const auto guest = ssh_target(instance_, owner_.root).access;
+  require_forwarding(*host, fmt::format("[{}]:{}", guest.host, guest.port), task_.stop());
+  is_open = true;
+}
+
 void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
-  BootWatch watch(domain.handle(), notes_.attachments.at(0).mac, config_.driver == "kvm");
+  BootWatch watch(domain, notes_.attachments.at(0).mac, config_.driver == "kvm");
   if (on_stall == OnStall::give_up) watch.give_up_on_stall();
   const auto heard_mark = connection_.daemon().is_session() ? heard_mark_of(domain) : "";
   watch.hear_network_by(heard_mark);
@@ -57,6 +75,7 @@ void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
   std::string failure;
   const auto check = [&] {
     watch.check();
+    require_way_to_guest();
     if (config_.driver == "kvm" && watch.is_slow_to_start()) require_working_kvm(domain);
   };
   auto left = timeout;

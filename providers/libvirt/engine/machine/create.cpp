@@ -5,6 +5,7 @@
 #include "config/names.h"
 #include "engine/guest/cloud_init.h"
 #include "engine/guest/device_names.h"
+#include "engine/host/facts.h"
 #include "engine/host/session.h"
 #include "engine/machine/machine.h"
 #include "engine/net/host_devices.h"
@@ -16,9 +17,10 @@ namespace vprov::libvirt {
 
 void Machine::require_no_file_at_sockets() const {
   for (const auto& [path, where] : config_.sockets) {
-    std::error_code hidden;
-    const auto status = fs::symlink_status(path, hidden);
-    if (!fs::exists(status) || fs::is_socket(status)) continue;
+    using enum fs::file_type;
+    if (const auto type = file_type_on_host(connection_, path);
+        type == not_found || type == unknown || type == socket)
+      continue;
     throw Error(where, fmt::format("{} exists, and QEMU would replace it with a socket", path),
                 "Choose another path.");
   }
@@ -76,7 +78,8 @@ Domain Machine::define_with(Devices devices) {
                     .virtualbox_slots = is_from_virtualbox() || config_.virtualbox_names,
                     .emulated_devices = devices == Devices::emulated};
   for (std::size_t index = 0; const auto& card : config_.cards) {
-    if (card.link == Card::Link::host_device) parts.host_devices[index] = find_host_device(card, task_);
+    if (card.link == Card::Link::host_device)
+      parts.host_devices[index] = find_host_device(look_at_host(connection_), card, task_);
     ++index;
   }
   if (connection_.daemon().is_session()) parts.socket_folder = switch_folder(owner_.id);

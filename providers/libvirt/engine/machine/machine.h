@@ -51,6 +51,7 @@ class Machine {
   Domain define_and_power_on(Devices devices);
   void power_on(const Domain& domain) const;
   void require_working_kvm(const Domain& domain) const;
+  void require_way_to_guest() const;
   void wait_for_login(const Domain& domain, OnStall on_stall = OnStall::wait) const;
   bool load_memory(const Domain& domain);
   void resume_from_memory() const;

@@ -5,34 +5,34 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "sdk/net/host_subnets.h"
 
 namespace vprov::libvirt {
 namespace {
 
-fs::path device_folder(const std::string& name = {}) {
-  return "/sys/class/net/" + name;
+const NetworkDevice* device_named(const HostFacts& host, const std::string& name) {
+  const auto found = std::ranges::find(host.devices, name, &NetworkDevice::name);
+  return found == host.devices.end() ? nullptr : &*found;
 }
 
 // A VPN's tunnel may have the best route, but carries no Ethernet frames.
-std::string default_ethernet_device() {
-  for (const auto& name : default_route_devices()) {
-    if (trim(read_file(device_folder(name) / "type")) == "1") return name;
+std::string default_ethernet_device(const HostFacts& host) {
+  for (const auto& name : host.default_route_devices) {
+    if (const auto* device = device_named(host, name); device != nullptr && device->is_ethernet) return name;
   }
   return {};
 }
 
-std::string choose_device(const Card& card, Task& task) {
+std::string choose_device(const HostFacts& host, const Card& card, Task& task) {
   std::vector<std::string> present;
-  for (const auto& entry : fs::directory_iterator(device_folder())) {
-    if (entry.is_directory() && entry.path().filename() != "lo") present.push_back(entry.path().filename());
+  for (const auto& device : host.devices) {
+    if (device.name != "lo") present.push_back(device.name);
   }
   const auto named = std::ranges::find_first_of(card.devices, present);
   if (named != card.devices.end()) return *named;
   const auto lack = card.devices.empty()
                         ? "the host has no default route over Ethernet"
                         : fmt::format("the host has no network device '{}'", join(card.devices, "' or '"));
-  auto name = card.any_device ? default_ethernet_device() : "";
+  auto name = card.any_device ? default_ethernet_device(host) : "";
   if (name.empty()) {
     throw Error(
         card.where, lack,
@@ -45,14 +45,15 @@ std::string choose_device(const Card& card, Task& task) {
 
 }  // namespace
 
-DomainParts::HostDevice find_host_device(const Card& card, Task& task) {
-  const auto name = choose_device(card, task);
-  if (fs::exists(device_folder(name) / "wireless")) {
+DomainParts::HostDevice find_host_device(const HostFacts& host, const Card& card, Task& task) {
+  const auto name = choose_device(host, card, task);
+  const auto& device = *device_named(host, name);
+  if (device.is_wireless) {
     task.warn(Problem{fmt::format("{} is wireless, and access points drop a guest's frames", name),
                       card.where, "Name a wired device with dev:, or use a private network."}
                   .str());
   }
-  return {name, fs::exists(device_folder(name) / "bridge")};
+  return {name, device.is_bridge};
 }
 
 }  // namespace vprov::libvirt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/daemon/host_facts.h"
 #include "config/domain_xml.h"
 #include "sdk/task.h"
 
@@ -7,6 +8,6 @@
 namespace vprov::libvirt {
 
 // The first of a public card's devices that the host has, or else that of the default route.
-DomainParts::HostDevice find_host_device(const Card& card, Task& task);
+DomainParts::HostDevice find_host_device(const HostFacts& host, const Card& card, Task& task);
 
 }  // namespace vprov::libvirt

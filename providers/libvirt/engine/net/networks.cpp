@@ -8,6 +8,7 @@
 #include "config/net/session/plan.h"
 #include "config/reader.h"
 #include "engine/domain.h"
+#include "engine/host/facts.h"
 #include "engine/net/session/switch_folder.h"
 
 namespace vprov::libvirt {
@@ -28,8 +29,9 @@ const KnownNetwork* network_named(const std::vector<KnownNetwork>& networks, con
   return found == networks.end() ? nullptr : &*found;
 }
 
-std::vector<HostSubnet> host_subnets_outside(const std::vector<KnownNetwork>& existing) {
-  auto host = host_subnets();
+std::vector<HostSubnet> host_subnets_outside(const Connection& connection,
+                                             const std::vector<KnownNetwork>& existing) {
+  auto host = look_at_host(connection).subnets;
   std::erase_if(host, [&](const HostSubnet& subnet) {
     return subnet.source != HostSubnet::Source::address ||
            std::ranges::any_of(existing, [&](const KnownNetwork& network) {
@@ -86,7 +88,7 @@ void check_networks(const Connection& connection, const std::string& project,
                     std::vector<MachineCards>& machines) {
   if (connection.daemon().is_session()) return void(plan_session_networks(project, machines));
   const auto existing = list_networks(connection, project);
-  plan_networks(project, machines, existing, host_subnets_outside(existing));
+  plan_networks(project, machines, existing, host_subnets_outside(connection, existing));
 }
 
 Networks::Networks(const Connection& connection, std::string project, Task& task)
@@ -136,7 +138,7 @@ void Networks::set_up(std::vector<MachineCards>& machines) const {
   }
   const auto held = lock();
   const auto existing = list_networks(connection_, project_);
-  const auto plan = plan_networks(project_, machines, existing, host_subnets_outside(existing));
+  const auto plan = plan_networks(project_, machines, existing, host_subnets_outside(connection_, existing));
   for (const auto& notice : plan.notices) task_.warn(notice.str());
 
   const auto is_claimed = [&](const KnownNetwork& network) {

@@ -18,7 +18,8 @@ Instance box_maker_of(const Instance& machine) {
                           .ssh = machine.spec.ssh,
                           .providers = machine.spec.providers},
                  .box = machine.box,
-                 .folder = machine.folder / "box-maker"};
+                 .folder = machine.folder / "box-maker",
+                 .today = machine.today};
   std::erase_if(maker.spec.vm.calls, [](const Call& call) { return call.name == "cloud_init"; });
   for (auto& [provider, block] : maker.spec.providers) {
     std::erase_if(block.calls,

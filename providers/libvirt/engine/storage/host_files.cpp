@@ -5,7 +5,9 @@
 #include <fstream>
 
 #include "base/digest.h"
+#include "base/paths.h"
 #include "config/names.h"
+#include "engine/host/facts.h"
 #include "engine/storage/storage.h"
 
 namespace vprov::libvirt {
@@ -24,15 +26,35 @@ bool is_open_to_all(const fs::path& file) {
 
 }  // namespace
 
+bool is_on_workstation(const Connection& connection, const std::string& path, const fs::path& root,
+                       const char* noun, const Location& where) {
+  const auto& daemon = connection.daemon();
+  std::error_code hidden;  // libvirt may be able to read it where the user cannot even look.
+  const bool is_here = fs::exists(path, hidden);
+  if (!daemon.is_remote() && (is_here || hidden)) return true;
+  if (daemon.is_remote()) {
+    if (is_here && lies_in(path, root.string())) return true;
+    const auto there = file_type_on_host(connection, path);
+    if (there != fs::file_type::not_found) return is_here && there == fs::file_type::unknown;
+    if (is_here) return true;
+  }
+  throw Error(where,
+              fmt::format("there is no {} at {}{}", noun, path,
+                          daemon.is_remote() ? ", here or on " + daemon.host : ""),
+              "Create it, or correct the path.");
+}
+
 DomainParts::File within_qemus_reach(const std::string& path, const Pool& pool, const std::string& project,
                                      Task& task, bool is_firmware) {
+  if (pool.connection().daemon().is_session()) return {path, "raw"};  // Its QEMU runs as the user.
   // libvirt may be able to read it where the user cannot.
   std::error_code hidden;
   if (!fs::is_regular_file(path, hidden)) return {path, "raw"};
   std::ifstream source(path, std::ios::binary);
   if (!source) return {path, "raw"};
   const auto file = fs::canonical(path);
-  if (is_open_to_all(file)) return {is_open_to_all(path) ? path : file.string(), "raw", true};
+  if (!pool.connection().daemon().is_remote() && is_open_to_all(file))
+    return {is_open_to_all(path) ? path : file.string(), "raw", true};
 
   const auto size = fs::file_size(file);
   const auto version = hex_digest(

@@ -7,6 +7,7 @@
 
 #include "base/environment.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "config/xml.h"
 #include "engine/host_lock.h"
 
@@ -32,8 +33,9 @@ void checked_unless_active(int status, const std::string& action) {
 }
 
 PoolHandle define_pool(const Connection& connection, const std::string& name, const std::string& folder) {
-  const auto* hint =
-      "Name one that `virsh -c qemu:///system pool-list` shows, with libvirt.storage_pool_name.";
+  const auto hint =
+      fmt::format("Name one that `virsh -c {} pool-list` shows, with libvirt.storage_pool_name.",
+                  shell_quote(connection.daemon().uri));
   if (name != "default" && folder.empty()) {
     throw Error(fmt::format("libvirt has no storage pool '{}'", name), hint);
   }
@@ -131,10 +133,13 @@ void start_pool_if_present(const Connection& connection, const std::string& name
 
 Pool Pool::open(const Connection& connection, const std::string& name, const std::string& folder,
                 Task& task) {
-  const HostLock lock(connection, "libvirt's storage pools", task);
   auto pool = look_up_pool(connection, name);
-  if (!pool) pool = define_pool(connection, name, folder);
-  start_pool_if_present(connection, name);
+  if (!pool || virStoragePoolIsActive(pool.get()) != 1) {
+    const HostLock lock(connection, "libvirt's storage pools", task);
+    pool = look_up_pool(connection, name);
+    if (!pool) pool = define_pool(connection, name, folder);
+    start_pool_if_present(connection, name);
+  }
   if (!folder.empty() && !PoolHandle(virStoragePoolLookupByTargetPath(connection, folder.c_str()))) {
     task.warn(fmt::format("storage_pool_path has no effect: the pool '{}' already exists elsewhere", name));
   }

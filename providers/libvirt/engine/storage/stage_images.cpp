@@ -71,8 +71,9 @@ Json CachedVolumes::felt_settings(const MachineSpec& scratch) const {
 std::optional<ImageBase> CachedVolumes::find_base(const Instance& machine) {
   if (!machine.box) return std::nullopt;
   const auto config = read_config(machine.spec, owner_.root);
-  return ImageBase{
-      digest_of(*machine.box), machine.box->architecture, {.place = config.daemon.uri + " " + config.pool}};
+  return ImageBase{digest_of(*machine.box),
+                   machine.box->architecture,
+                   {.place = daemon_of(machine).uri + " " + config.pool}};
 }
 
 ImageBase CachedVolumes::obtain_base(const Instance& machine, Task& /*task*/) {

@@ -61,12 +61,6 @@ DomainParts::File existing_disk(const Volume& volume, const ExtraDisk& disk) {
   return {volume.path(), format};
 }
 
-void require_file(const std::string& path, const char* noun, const Location& where) {
-  // libvirt may be able to read it where the user cannot even look.
-  if (std::error_code unknown; fs::exists(path, unknown) || unknown) return;
-  throw Error(where, fmt::format("there is no {} at {}", noun, path), "Create it, or correct the path.");
-}
-
 }  // namespace
 
 Storage::Storage(const Connection& connection, std::string project, const Instance& machine,
@@ -123,11 +117,8 @@ void Storage::prepare(DomainParts& parts) const {
   }
   for (const auto& disk : config_.disks) {
     parts.disks.push_back(disk.path.empty()            ? own_disk(disk)
-                          : disk.path.starts_with('/') ? host_file(disk)
+                          : disk.path.starts_with('/') ? host_file(disk, pool)
                                                        : named_disk(disk));
-    if (auto& file = parts.disks.back(); disk.cdrom && file.format == "raw" && !config_.daemon.is_session()) {
-      file = within_qemus_reach(file.path, pool, project_, task_);
-    }
     if (config_.needs_scsi_name(disk) && machine_.box)
       parts.spacer = blank_volume(pool, "spacer.raw", 1 << 20);
   }
@@ -150,8 +141,7 @@ bool Storage::lacks_uefi_variables() const {
 
 std::string Storage::boot_file(const BootFile& file, const Pool& pool) const {
   if (file.path.empty()) return {};
-  require_file(file.path, "file", file.where);
-  if (config_.daemon.is_session()) return file.path;  // Its QEMU runs as the user.
+  if (!is_on_workstation(connection_, file.path, config_.root, "file", file.where)) return file.path;
   return within_qemus_reach(file.path, pool, project_, task_, &file == &config_.loader).path;
 }
 
@@ -192,8 +182,15 @@ DomainParts::File Storage::named_disk(const ExtraDisk& disk) const {
   return create_disk(pool, disk.allow_existing ? disk.path : ours, disk);
 }
 
-DomainParts::File Storage::host_file(const ExtraDisk& disk) const {
-  require_file(disk.path, "disk", disk.where);
+DomainParts::File Storage::host_file(const ExtraDisk& disk, const Pool& pool) const {
+  if (is_on_workstation(connection_, disk.path, config_.root, "disk", disk.where)) {
+    if (disk.cdrom && disk.format == "raw") return within_qemus_reach(disk.path, pool, project_, task_);
+    if (const auto& daemon = connection_.daemon(); daemon.is_remote()) {
+      throw Error(disk.where,
+                  fmt::format("the disk {} is on this computer, and QEMU runs on {}", disk.path, daemon.host),
+                  "Only raw CD images are copied. Move it to that host, and give its path there.");
+    }
+  }
   if (!disk.format.empty()) return {disk.path, disk.format};
   const auto extension = fs::path(disk.path).extension().string();
   if (is_among(extension, {".qcow2", ".vmdk", ".vdi", ".raw"})) return {disk.path, extension.substr(1)};

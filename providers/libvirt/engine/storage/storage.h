@@ -33,7 +33,7 @@ class Storage {
   Pool open_pool(const std::string& name) const;
   DomainParts::File own_disk(const ExtraDisk& disk) const;
   DomainParts::File named_disk(const ExtraDisk& disk) const;
-  DomainParts::File host_file(const ExtraDisk& disk) const;
+  DomainParts::File host_file(const ExtraDisk& disk, const Pool& pool) const;
   std::string boot_file(const BootFile& file, const Pool& pool) const;
   std::string blank_volume(const Pool& pool, const std::string& ending, std::uint64_t size) const;
   bool needs_uefi_variables() const { return config_.uefi && config_.nvram.empty(); }

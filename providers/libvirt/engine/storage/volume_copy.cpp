@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "engine/remote/host_jobs.h"
+
 namespace vprov::libvirt {
 namespace {
 
@@ -82,6 +84,7 @@ void copy_volume(const Pool& pool, const std::string& source, const std::string&
   const auto original = require_volume(pool, source);
   CopyProgress progress{task, original.info().allocation};
   pool.require_space(progress.total, "a copy of a disk");
+  if (pool.connection().daemon().is_remote()) return copy_on_host(pool, original, pool.create({name}), task);
   const CopyEnd to(pool, pool.create({name}), CopyEnd::Way::to);
   CopyEnd(pool, original, CopyEnd::Way::from)
       .receive(

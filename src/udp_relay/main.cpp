@@ -1,5 +1,7 @@
-// vprov-udp-relay HOST_ADDRESS HOST_PORT GUEST_ADDRESS GUEST_PORT...: carries datagrams from each port of the
-// host to that of a guest, and the answers back. It returns once it listens, and goes on in the background.
+// vprov-udp-relay [--tunnel COMMAND FILE] HOST_ADDRESS HOST_PORT GUEST_ADDRESS GUEST_PORT...: carries
+// datagrams from each port of the host to that of a guest, and the answers back. It returns once it listens,
+// and goes on in the background. With a tunnel, they go by way of the vprov-udp-outlet that the shell code
+// COMMAND starts with the same guest addresses and ports. Its input begins with FILE.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <netdb.h>
@@ -18,12 +20,10 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/output.h"
+#include "udp_relay/tunnel.h"
 
-namespace vprov {
+namespace vprov::udp {
 namespace {
-
-// Each takes a descriptor. Beyond this, the one that has been quiet for longest is forgotten.
-constexpr std::size_t most_clients = 900;
 
 using Endpoint = std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)>;
 
@@ -37,7 +37,7 @@ Endpoint endpoint(const char* address, const char* port) {
 }
 
 Fd socket_for(const Endpoint& endpoint) {
-  return Fd(::socket(endpoint->ai_family, SOCK_DGRAM | SOCK_NONBLOCK, 0));
+  return Fd(::socket(endpoint->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 }
 
 struct Port {
@@ -79,34 +79,50 @@ struct Sender {
 // The guest tells clients apart by the socket that each gets.
 struct Client {
   Sender sender;
-  Fd to_guest;
+  Fd to_guest;  // With a tunnel, the outlet has it.
+  std::uint32_t id = 0;
 };
 
 // A datagram that cannot be passed on is dropped, as on any network.
 class Relay {
  public:
-  explicit Relay(std::vector<Port> ports) : ports_(std::move(ports)) {}
+  Relay(std::vector<Port> ports, std::optional<Tunnel> tunnel)
+      : ports_(std::move(ports)), tunnel_(std::move(tunnel)) {}
 
   void pass_waiting_datagrams() {
     std::vector<pollfd> watched;
-    watched.reserve(clients_.size() + ports_.size());
+    watched.reserve(clients_.size() + ports_.size() + 1);
     for (const auto& client : clients_) watched.push_back({client.to_guest.get(), POLLIN, 0});
     for (const auto& port : ports_) watched.push_back({port.listener.get(), POLLIN, 0});
-    if (::poll(watched.data(), watched.size(), -1) < 0 && errno != EINTR) throw_errno("cannot wait for UDP");
+    if (tunnel_) watched.push_back(tunnel_->to_watch());
+    const bool is_down = tunnel_ && watched.back().fd < 0;
+    if (::poll(watched.data(), watched.size(), is_down ? static_cast<int>(Tunnel::pause.count()) : -1) < 0 &&
+        errno != EINTR)
+      throw_errno("cannot wait for UDP");
     auto next = watched.begin();
     for (auto& client : clients_) {
-      if ((next++)->revents != 0) answer(client);
+      if ((next++)->revents != 0) pass_answer(client);
     }
     for (const auto& port : ports_) {
       if ((next++)->revents != 0) forward(port);
     }
+    if (is_down || (tunnel_ && next->revents != 0))
+      tunnel_->serve([&](const Frame& frame) { pass_answer(frame); });
   }
 
  private:
-  void answer(Client& client) {
+  void pass_answer(Client& client) {
     const auto size = ::recv(client.to_guest.get(), buffer_.data(), buffer_.size(), 0);
-    if (size < 0) return;
-    iovec data{buffer_.data(), static_cast<std::size_t>(size)};
+    if (size >= 0) answer(client, size);
+  }
+
+  void pass_answer(const Frame& frame) {
+    const auto client = std::ranges::find(clients_, frame.client, &Client::id);
+    if (client != clients_.end()) answer(*client, frame.datagram.copy(buffer_.data(), buffer_.size()));
+  }
+
+  void answer(Client& client, std::size_t size) {
+    iovec data{buffer_.data(), size};
     const auto message = client.sender.message(data);
     ::sendmsg(client.sender.port->listener.get(), &message, 0);
   }
@@ -120,7 +136,11 @@ class Relay {
     sender.address_size = message.msg_namelen;
     sender.reached_size = message.msg_controllen;
     const auto& client = client_for(sender);
-    if (::connect(client.to_guest.get(), port.guest->ai_addr, port.guest->ai_addrlen) == 0) {
+    if (tunnel_) {
+      tunnel_->send({client.id,
+                     static_cast<std::uint16_t>(&port - ports_.data()),
+                     {buffer_.data(), static_cast<std::size_t>(size)}});
+    } else if (::connect(client.to_guest.get(), port.guest->ai_addr, port.guest->ai_addrlen) == 0) {
       ::send(client.to_guest.get(), buffer_.data(), size, 0);
     }
   }
@@ -135,35 +155,43 @@ class Relay {
       clients_.splice(clients_.begin(), clients_, known);
     } else {
       if (clients_.size() == most_clients) clients_.pop_back();
-      clients_.push_front({sender, socket_for(sender.port->guest)});
+      clients_.push_front({sender, tunnel_ ? Fd() : socket_for(sender.port->guest), ++last_id_});
     }
     return clients_.front();
   }
 
   std::vector<Port> ports_;
+  std::optional<Tunnel> tunnel_;
+  std::uint32_t last_id_ = 0;
   std::list<Client> clients_;  // The last to have sent comes first.
-  std::array<char, 65536> buffer_{};
+  std::array<char, 65535> buffer_{};
 };
 
 void relay_in_background(std::span<char*> words) {
+  std::optional<Tunnel> tunnel;
+  if (words.size() >= 3 && words[0] == std::string_view("--tunnel")) {
+    tunnel.emplace(words[1], read_file(words[2]));
+    words = words.subspan(3);
+  }
   std::vector<Port> ports;
   for (; words.size() >= 4; words = words.subspan(4)) ports.push_back(open_port(words));
   if (ports.empty()) throw Error("no port to relay");
+  if (tunnel) tunnel->open();
   // It stays in its process group, through which vprov ends it.
   const pid_t child = ::fork();
   if (child < 0) throw_errno("cannot start the relay for UDP");
   if (child > 0) return;
   const auto nothing = open_file("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(nothing.get(), stream);
-  for (Relay relay(std::move(ports));;) relay.pass_waiting_datagrams();
+  for (Relay relay(std::move(ports), std::move(tunnel));;) relay.pass_waiting_datagrams();
 }
 
 }  // namespace
-}  // namespace vprov
+}  // namespace vprov::udp
 
 int main(int count, char** words) {
   try {
-    vprov::relay_in_background(std::span(words, count).subspan(1));
+    vprov::udp::relay_in_background(std::span(words, count).subspan(1));
     return 0;
   } catch (const vprov::Error& error) {
     vprov::print_text(stderr, error.problems().front().what + "\n");

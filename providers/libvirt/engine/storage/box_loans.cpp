@@ -1,0 +1,42 @@
+#include "engine/storage/box_loans.h"
+
+#include "base/digest.h"
+#include "base/environment.h"
+#include "config/daemon/selection.h"
+#include "sdk/ssh/keys.h"
+
+namespace vprov::libvirt {
+namespace {
+
+fs::path loans_folder(const std::string& box_id) {
+  return data_home() / "libvirt-loans" / box_id;
+}
+
+}  // namespace
+
+void note_box_loan(const std::string& box_id, const Daemon& daemon) {
+  if (daemon.kind == Daemon::Kind::system) return;
+  ssh::keep_private_file(loans_folder(box_id) / hex_digest(daemon.name()).substr(0, 16), daemon.uri);
+}
+
+void end_box_loans(const std::string& box_id, const std::function<void(const Daemon&)>& forget) {
+  const auto folder = loans_folder(box_id);
+  // This computer's system daemon gets no notes. One who has used another may not have it at all.
+  const auto selected = selected_daemon({});
+  Findings failures;
+  failures.attempt(
+      [&] { forget(selected && selected->kind == Daemon::Kind::system ? *selected : Daemon{}); });
+  if (fs::exists(folder)) failures = {};
+  std::error_code none;
+  for (const auto& note : fs::directory_iterator(folder, none)) {
+    if (note.path().filename().string().find('.') != std::string::npos) continue;  // A draft.
+    failures.attempt([&] {
+      forget(Daemon::at(read_file(note)));
+      fs::remove(note);
+    });
+  }
+  failures.throw_errors();
+  fs::remove_all(folder);
+}
+
+}  // namespace vprov::libvirt

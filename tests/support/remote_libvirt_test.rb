@@ -1,0 +1,40 @@
+# frozen_string_literal: true
+
+require_relative "libvirt_test"
+
+# Tests against the libvirtd of `scripts/lab --libvirt --remote`, which only an sshd leads to.
+class RemoteLibvirtTest < LibvirtTest
+  def setup
+    flunk "Run this test inside scripts/lab --libvirt --remote." unless ENV["LAB_FAR"]
+    super
+  end
+
+  def teardown
+    far("start") if @has_changed_sshd
+    super
+  end
+
+  # See scripts/lib/remote.
+  def far(*words)
+    @has_changed_sshd ||= words.first != "run"
+    result = run_program(ENV.fetch("LAB_FAR"), *words)
+    assert_equal 0, result.status, result.text
+    result.out
+  end
+
+  def virsh(*words) = far("run", ["virsh", "-q", "-c", "qemu:///system", *words].shelljoin)
+
+  # What passes between the two computers while the block runs.
+  def bytes_carried
+    count = -> { File.read("/proc/net/dev")[/near:(.*)/, 1].split.values_at(0, 8).sum(&:to_i) }
+    before = count.call
+    yield
+    count.call - before
+  end
+
+  def assert_nothing_left
+    assert_empty domains + networks + volumes.grep_v(/\Avprov-box-/)
+    eventually("the locks to go") { far("run", "ls /tmp").lines.grep(/vprov-libvirt/).empty? }
+    eventually("the logins to end") { machine_processes.grep_v(/sshd/).empty? }
+  end
+end
