@@ -60,6 +60,7 @@ struct SshAccess {
   std::string host;
   int port = 22;
   std::optional<SshRoute> route;
+  bool is_only_way = false;  // config.ssh.host and `port` do not win over it.
 };
 
 struct ForwardedPort {
@@ -154,7 +155,7 @@ class Provider {
 };
 
 // Raised whenever a change to these headers needs modules to be rebuilt.
-inline constexpr int provider_interface_version = 3;
+inline constexpr int provider_interface_version = 4;
 
 }  // namespace vprov
 

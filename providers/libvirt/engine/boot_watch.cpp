@@ -37,7 +37,8 @@ void BootWatch::check() {
   throw Error(with_console("the machine stopped running before it answered SSH"),
               by_kvm
                   ? kvm_hint
-                  : fmt::format("QEMU's log may say why: /var/log/libvirt/qemu/{}.log{}",
+                  : fmt::format("QEMU's log may say why: {}/{}.log{}",
+ daemon_.is_session() ? "~/.cache/libvirt/qemu/log" : "/var/log/libvirt/qemu",
                                 virDomainGetName(domain_), daemon_.is_remote() ? " on " + daemon_.host : ""));
 }
 

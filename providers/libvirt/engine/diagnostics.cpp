@@ -11,6 +11,7 @@
 #include "engine/host/facts.h"
 #include "engine/host/kvm.h"
 #include "engine/host/remedies.h"
+#include "engine/host/session.h"
 #include "engine/net/networks.h"
 #include "engine/net/session/switch_folder.h"
 #include "engine/remote/login.h"
@@ -107,7 +108,7 @@ std::string describe_pool(const Connection& connection, const std::string& name,
     throw Error(fmt::format("libvirt has no storage pool '{}'", name),
                 fmt::format("Create it: {0} pool-define-as {1} dir --target {2} && "
                             "{0} pool-build {1}",
-                            virsh, shell_quote(name), shell_quote("/var/lib/libvirt/" + name)));
+                            virsh, shell_quote(name), shell_quote((libvirt_data_folder(connection.daemon()) / name).string())));
   }
   virStoragePoolInfo info{};
   checked(virStoragePoolGetInfo(pool.get(), &info), "measure a storage pool");

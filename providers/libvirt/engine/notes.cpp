@@ -36,7 +36,7 @@ ssh::Target direct_ssh_target(const Instance& machine, const fs::path& root) {
 
 ssh::Target ssh_target(const Instance& machine, const fs::path& root) {
   if (!Notes::of(machine).attachments.at(0).router) return direct_ssh_target(machine, root);
-  return {.machine = machine, .access = router_ssh_port(machine), .root = root, .is_only_way = true};
+  return {machine, router_ssh_port(machine), root};
 }
 
 }  // namespace vprov::libvirt

@@ -84,7 +84,7 @@ Login::Login(const Target& target)
     port = target.access.port;
     if (on_loopback) host = target.access.host;
   }
-  if (target.is_only_way) {
+  if (target.access.is_only_way) {
     host = target.access.host;
     port = target.access.port;
   }

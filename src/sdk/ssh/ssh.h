@@ -21,7 +21,6 @@ struct Target {
   const Instance& machine;
   SshAccess access;          // `config.ssh.host` and `port` win over it.
   fs::path root;             // For relative key paths.
-  bool is_only_way = false;  // No setting wins over `access`.
 };
 
 // Returns as soon as a login works, and replaces the insecure keys on the first one.

@@ -64,7 +64,7 @@ class LibvirtSessionTest < LibvirtTest
 
   def write_project
     vagrantfile(<<~RUBY)
-      #{EMULATION}; config.vm.box = "lab/debian"; config.vm.boot_timeout = 900
+      #{EMULATION}; config.vm.box = "lab/debian"; config.vm.boot_timeout = 900; config.ssh.port = 22
       { "a" => 2, "b" => 3, "rival" => 2 }.each do |name, number|
         config.vm.define name, autostart: name != "rival" do |node|
           node.vm.hostname = name
@@ -131,6 +131,9 @@ class LibvirtSessionTest < LibvirtTest
   end
 
   def check_ports
+    ssh_config = write("../ssh config", vprov!("ssh-config", "b").out)
+    refute_match(/Port 22$/, File.read(ssh_config))
+    assert_equal "b\n", run_program("ssh", "-F", ssh_config, "b", "hostname").out
     on("a", "cp /vagrant/serve.py .; setsid python3 serve.py 10.231.130.2 10.0.0.2 >/dev/null 2>&1 </dev/null &")
     eventually("the server") { on("a", "ss -Hltun sport 7000").lines.size == 4 }
     assert_ports_answer

@@ -28,6 +28,10 @@ std::string uri_for_starting(const Daemon& session) {
   return is_modular && session.parameters.empty() ? session.name() + "?mode=direct" : session.uri;
 }
 
+fs::path libvirt_data_folder(const Daemon& daemon) {
+  return (daemon.is_session() ? data_home().parent_path() : "/var/lib") / "libvirt";
+}
+
 bool fits_session_sockets(const std::string& domain_name) {
   const auto path =
       fmt::format("{}/libvirt/qemu/lib/domain-999-{:.20}/monitor.sock",

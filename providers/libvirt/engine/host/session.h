@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/files.h"
 #include "config/daemon/daemon.h"
 
 // The user's own daemon, qemu:///session. libvirt starts it on demand.
@@ -13,6 +14,9 @@ std::string session_offer();
 std::string session_start_hint();
 // The URI with which libvirt starts a daemon that this host has.
 std::string uri_for_starting(const Daemon& session);
+
+// Where a daemon of any kind has the folders of its pools.
+fs::path libvirt_data_folder(const Daemon& daemon);
 
 // The daemon keeps its sockets below the home folder, and each domain's has that domain's name in its path.
 bool fits_session_sockets(const std::string& domain_name);

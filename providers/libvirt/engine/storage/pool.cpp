@@ -5,17 +5,17 @@
 
 #include <sstream>
 
-#include "base/environment.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "config/xml.h"
+#include "engine/host/session.h"
 #include "engine/host_lock.h"
 
 namespace vprov::libvirt {
 namespace {
 
 std::string default_pool_folder(const Connection& connection) {
-  return (connection.daemon().is_session() ? data_home().parent_path() : "/var/lib") / "libvirt/images";
+  return libvirt_data_folder(connection.daemon()) / "images";
 }
 
 PoolHandle look_up_pool(const Connection& connection, const std::string& name) {

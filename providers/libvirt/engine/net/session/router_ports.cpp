@@ -96,7 +96,7 @@ void open_router_ports(const Domain& domain, const Instance& machine, const Conf
 }
 
 SshAccess router_ssh_port(const Instance& machine) {
-  return {loopback, read_router_ports(machine).value("ssh", 0)};
+  return {.host = loopback, .port = read_router_ports(machine).value("ssh", 0), .is_only_way = true};
 }
 
 void aim_at_routers(ssh::Forwards& forwards, const Instance& machine) {
