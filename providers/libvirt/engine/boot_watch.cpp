@@ -38,7 +38,7 @@ void BootWatch::check() {
               by_kvm
                   ? kvm_hint
                   : fmt::format("QEMU's log may say why: {}/{}.log{}",
- daemon_.is_session() ? "~/.cache/libvirt/qemu/log" : "/var/log/libvirt/qemu",
+                                daemon_.is_session() ? "~/.cache/libvirt/qemu/log" : "/var/log/libvirt/qemu",
                                 virDomainGetName(domain_), daemon_.is_remote() ? " on " + daemon_.host : ""));
 }
 

@@ -108,7 +108,8 @@ std::string describe_pool(const Connection& connection, const std::string& name,
     throw Error(fmt::format("libvirt has no storage pool '{}'", name),
                 fmt::format("Create it: {0} pool-define-as {1} dir --target {2} && "
                             "{0} pool-build {1}",
-                            virsh, shell_quote(name), shell_quote((libvirt_data_folder(connection.daemon()) / name).string())));
+                            virsh, shell_quote(name),
+                            shell_quote((libvirt_data_folder(connection.daemon()) / name).string())));
   }
   virStoragePoolInfo info{};
   checked(virStoragePoolGetInfo(pool.get(), &info), "measure a storage pool");

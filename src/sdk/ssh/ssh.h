@@ -19,8 +19,8 @@ void check(const MachineSpec& spec, const fs::path& root, Findings& findings);
 // One machine's sshd.
 struct Target {
   const Instance& machine;
-  SshAccess access;          // `config.ssh.host` and `port` win over it.
-  fs::path root;             // For relative key paths.
+  SshAccess access;  // `config.ssh.host` and `port` win over it.
+  fs::path root;     // For relative key paths.
 };
 
 // Returns as soon as a login works, and replaces the insecure keys on the first one.
