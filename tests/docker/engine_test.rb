@@ -24,8 +24,8 @@ class EngineTest < DockerTest
     end
   end
 
-  def test_an_ssh_endpoint_is_refused_by_name
-    assert_refused vprov("up", env: { "DOCKER_HOST" => "ssh://localhost" }), "ssh://localhost", "forward the socket"
+  def test_an_unknown_kind_of_endpoint_is_refused_by_name
+    assert_refused vprov("up", env: { "DOCKER_HOST" => "npipe://engine" }), "npipe://engine", "unix://, ssh:// and tcp://"
   end
 
   def test_the_current_context_is_used

@@ -7,6 +7,7 @@
 #include "config/flag_values.h"
 #include "config/names.h"
 #include "config/port_spec.h"
+#include "config/ssh_url.h"
 #include "config/volume_spec.h"
 #include "engine/exec/exec_stream.h"
 #include "input.h"
@@ -89,6 +90,15 @@ extern "C" int fuzz_volume_spec(const char* data, std::size_t size) {
     require(volume.target.starts_with('/'));
     require(volume.source.starts_with('/') || volume.source.find('/') == std::string::npos);
     require(volume.source.empty() || split(volume.str(), ':').at(1) == volume.target);
+  });
+  return 0;
+}
+
+extern "C" int fuzz_ssh_url(const char* data, std::size_t size) {
+  accepts([&] {
+    const auto url = docker::SshUrl::parse("ssh://" + std::string(data, size));
+    require(!url.host.empty() && url.port >= 0 && url.port < 65536);
+    require(url.user.find(':') == std::string::npos && (url.socket.empty() || url.socket.starts_with('/')));
   });
   return 0;
 }

@@ -22,7 +22,7 @@ void add_boot_command(Json& body, const ContainerSpec& container_spec, const Boo
   }
   for (const auto& address : facts.addresses) words.push_back("address=" + address);
   words.push_back("writer=" + facts.writer);
-  auto folders = container_spec.shared_folders;
+  auto folders = facts.folders;
   std::ranges::sort(folders, {}, &SharedFolder::path);
   for (const auto& [path, owner, group] : folders) {
     words.push_back(fmt::format("folder={}:{}:{}", owner, group, path));

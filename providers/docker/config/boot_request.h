@@ -10,6 +10,7 @@ struct BootFacts {
   std::vector<std::string> addresses;  // Of eth0 and onwards. Empty if the engine chooses.
   std::string writer;  // The uid and the groups that synced folders are used with. Empty: their owners'.
   bool has_fuse = false;
+  std::vector<SharedFolder> folders;  // Those whose owners are mapped.
 };
 
 void add_boot_command(Json& body, const ContainerSpec& container_spec, const BootFacts& facts);

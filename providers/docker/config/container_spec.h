@@ -51,6 +51,19 @@ struct SharedFolder {
   std::string group;
 };
 
+// A mount whose source is the workstation's, wherever the engine is: a synced folder, or a path that is
+// relative or lies in the project.
+struct WorkstationMount {
+  std::string source;
+  std::string target;
+  bool read_only = false;
+  bool create = false;  // As a folder, if it is missing.
+  Location where;
+  bool is_synced_folder = false;
+  std::string owner;
+  std::string group;
+};
+
 // All that a machine's settings say about its container.
 struct ContainerSpec {
   std::string name;  // Empty: vprov chooses.
@@ -63,6 +76,7 @@ struct ContainerSpec {
   std::vector<std::string> env_files;  // As written.
   Location create_args_where;
   std::vector<std::string> folders_to_create;
+  std::vector<WorkstationMount> workstation_mounts;
   bool mounts_hosts_file = false;
   bool systemd = false;
   std::string user;  // With systemd, the login user.

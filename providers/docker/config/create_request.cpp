@@ -109,6 +109,11 @@ void keep_running(Json& body) {
   body["StopSignal"] = "SIGTERM";
 }
 
+bool only_idles(const Json& body) {
+  return words_in(member(body, "/Entrypoint")) == Words{""} &&
+         words_in(member(body, "/Cmd")) == Words{"sh", "-c", idle_script};
+}
+
 void add_volumes(Json& body, const Json& defaults, const std::map<std::string, std::string>& kept,
                  const Json& labels) {
   const auto want = [&](const std::string& target) {

@@ -16,6 +16,9 @@ void apply_defaults(Json& body, const Json& defaults, const Json& inherited);
 // Replaces a command that would end at once, a bare shell, with one that waits and stops quickly.
 void keep_running(Json& body);
 
+// Whether that is all that the container does.
+bool only_idles(const Json& body);
+
 // Mounts the `kept` volumes again, and new labelled ones wherever the body or `defaults` asks for an
 // anonymous one.
 void add_volumes(Json& body, const Json& defaults, const std::map<std::string, std::string>& kept,

@@ -4,6 +4,7 @@
 
 #include "base/environment.h"
 #include "base/json_pointer.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "config/sections.h"
 #include "config/volume_spec.h"
@@ -13,7 +14,19 @@
 namespace vprov::docker {
 namespace {
 
-void mount_volume(const Volume& volume, Json& body) {
+bool is_the_workstations(const std::string& written, const std::string& source, const fs::path& root) {
+  return source.starts_with('/') &&
+         (!written.starts_with('/') || lies_in(expand_path(source, root).native(), root.native()));
+}
+
+void mount_volume(const std::string& text, const fs::path& root, const Location& where,
+                  ContainerSpec& container_spec) {
+  const auto volume = Volume::parse(text, root, where);
+  if (is_the_workstations(text, volume.source, root)) {
+    const bool read_only = std::ranges::count(split(volume.options, ','), "ro") > 0;
+    container_spec.workstation_mounts.push_back({volume.source, volume.target, read_only, true, where});
+  }
+  auto& body = container_spec.body;
   if (volume.source.empty()) {
     body["HostConfig"]["Mounts"].push_back({{"Type", "volume"}, {"Target", volume.target}});
   } else {
@@ -49,6 +62,8 @@ void mount_folder(const FolderSpec& folder, ContainerSpec& container_spec, Findi
 
   if (!is_mounted(container_spec.body, folder.guest)) {
     container_spec.body["HostConfig"]["Mounts"].push_back(mount);
+    container_spec.workstation_mounts.push_back({folder.host, folder.guest, folder.read_only, folder.create,
+                                                 options.where, true, folder.owner, folder.group});
     if (container_spec.systemd)
       container_spec.shared_folders.push_back({folder.guest, folder.owner, folder.group});
   } else if (options.where.line != 0) {
@@ -73,11 +88,16 @@ void read_mounts(const MachineSpec& spec, const std::vector<std::string>& volume
                  ContainerSpec& container_spec, Findings& findings) {
   for (auto& mount : container_spec.body["HostConfig"]["Mounts"]) {
     const auto source = text_at(mount, "/Source");
-    if (mount["Type"] == "bind" && !source.empty()) mount["Source"] = expand_path(source, root);
+    if (mount["Type"] != "bind" || source.empty()) continue;
+    const std::string path = mount["Source"] = expand_path(source, root);
+    if (!is_the_workstations(source, path, root)) continue;
+    container_spec.workstation_mounts.push_back({path, text_at(mount, "/Target"),
+                                                 mount.value("ReadOnly", false), false,
+                                                 container_spec.create_args_where});
   }
   const auto where = spec.settings_for("docker").where_is("volumes");
   for (const auto& volume : volumes) {
-    findings.attempt([&] { mount_volume(Volume::parse(volume, root, where), container_spec.body); });
+    findings.attempt([&] { mount_volume(volume, root, where, container_spec); });
   }
   for (const auto& folder : folders_of(spec, findings))
     findings.attempt([&] { read_folder(folder, container_spec, findings); });

@@ -11,6 +11,7 @@ inline constexpr const char* network = "vprov.network";  // What a network is fo
 inline constexpr const char* origin = "vprov.origin";    // How a container came about, as JSON.
 inline constexpr const char* disks = "vprov.disks";      // The copy of a snapshot that a container was given.
 inline constexpr const char* copier = "vprov.copier";    // Whose volumes a container is there to copy.
+inline constexpr const char* copies = "vprov.copies";    // When a remote container's folders are copied.
 }  // namespace label
 
 // `text` without what the engine forbids in the name of a container or a network.

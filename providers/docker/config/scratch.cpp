@@ -41,6 +41,7 @@ void isolate(ContainerSpec& container_spec, const MachineSpec& scratch) {
   container_spec.ports.clear();
   container_spec.networks.clear();
   container_spec.links.clear();
+  container_spec.workstation_mounts.clear();
 
   auto& body = container_spec.body;
   body["Hostname"] = scratch.name;

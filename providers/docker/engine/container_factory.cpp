@@ -110,9 +110,12 @@ void ContainerFactory::check(const ContainerSpec& container_spec) {
     const auto target = engine_.inspect("/containers/" + url_escape(link.target) + "/json");
     if (member(target, "/State/Running") == false) throw no_link_target(link);
   }
-  if (!engine_.endpoint().is_local()) return;
   for (const auto& mount : member(container_spec.body, "/HostConfig/Mounts")) {
     const auto source = text_at(mount, "/Source");
+    if (!engine_.endpoint().is_local() &&
+        std::ranges::count(container_spec.workstation_mounts, source, &WorkstationMount::source) == 0) {
+      continue;
+    }
     std::error_code unreadable;  // The engine may see more than the user does.
     const bool missing = mount.at("Type") == "bind" && !fs::exists(source, unreadable) && !unreadable;
     if (!missing || std::ranges::count(container_spec.folders_to_create, source) > 0) continue;
@@ -134,9 +137,13 @@ ContainerFactory::CreateRequest ContainerFactory::prepare(Instance& machine,
   body["NetworkingConfig"]["EndpointsConfig"][first.network] = first.endpoint_config();
   add_env_files(body, read_env_files(container_spec, owner_.root));
   add_links(request, container_spec, first.network);
-  add_ports(body, ports_.choose(machine, container_spec, task));
   for (const auto& folder : container_spec.folders_to_create) fs::create_directories(folder);
-  hide_state(body, container_spec.where);
+  if (engine_.endpoint().is_local()) {
+    add_ports(body, ports_.choose(machine, container_spec, task));
+    hide_state(body, container_spec.where);
+  } else {
+    for (const auto& port : container_spec.ports) body["ExposedPorts"][guest_key(port)] = Json::object();
+  }
   allow_binds_under_selinux(body);
   load_seccomp_profile(body, owner_.root);
   fit_limits(engine_, body, task);
@@ -175,6 +182,7 @@ void ContainerFactory::submit(CreateRequest&& request, const Instance& machine,
   body["Image"] = image.name;
   body["Labels"].update(labels);
   body["Labels"][label::origin] = to_text(origin);
+  if (!engine_.endpoint().is_local()) copies_.add_to(body, machine, container_spec, origin, task);
   adapt_to_podman(engine_, owner_, body);
 
   const auto name = origin.generation == 0 ? origin.name : origin.temporary_name();

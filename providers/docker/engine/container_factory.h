@@ -4,6 +4,7 @@
 
 #include "engine/containers.h"
 #include "engine/net/host_ports.h"
+#include "engine/remote/folder_copies.h"
 #include "engine/storage/copier.h"
 #include "engine/storage/extras.h"
 #include "engine/storage/images.h"
@@ -13,8 +14,13 @@ namespace vprov::docker {
 // Makes containers from their specs.
 class ContainerFactory {
  public:
-  ContainerFactory(Engine& engine, const Owner& owner, Images& images, HostPorts& ports)
-      : engine_(engine), owner_(owner), containers_(engine, owner), images_(images), ports_(ports) {}
+  ContainerFactory(Engine& engine, const Owner& owner, Images& images, HostPorts& ports, FolderCopies& copies)
+      : engine_(engine),
+        owner_(owner),
+        containers_(engine, owner),
+        images_(images),
+        ports_(ports),
+        copies_(copies) {}
 
   // A container with nothing but its image's files.
   void create(Instance& machine, const ContainerSpec& container_spec, Task& task);
@@ -48,6 +54,7 @@ class ContainerFactory {
   Containers containers_;
   Images& images_;
   HostPorts& ports_;
+  FolderCopies& copies_;
 };
 
 }  // namespace vprov::docker

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "config/remote_request.h"
+#include "sdk/ssh/forwards.h"
+
 namespace vprov::docker {
 
 // A container gets a new endpoint on the project's network, and a new /etc/hosts, each time that it starts.
@@ -25,8 +28,9 @@ Observed observed_as(const Instance& machine, const Container& container) {
   return {Power::running, "running", !started.empty() && started != run_of(machine, container)};
 }
 
-std::vector<ForwardedPort> published_ports(const Container& container) {
+std::vector<ForwardedPort> forwarded_ports(const Instance& machine, const Container& container) {
   std::vector<ForwardedPort> ports;
+  if (has_copies_volume(container.listing)) ports = ssh::Forwards::list(machine.folder);
   for (const auto& port : member(container.listing, "/Ports")) {
     if (!port.contains("PublicPort")) continue;
     ports.push_back(
@@ -40,10 +44,11 @@ std::vector<ForwardedPort> published_ports(const Container& container) {
 
 SshAccess sshd_of(Engine& engine, const Instance& machine, const Container& container) {
   const auto guest_port = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
-  for (const auto& port : published_ports(container)) {
+  for (const auto& port : forwarded_ports(machine, container)) {
     if (port.guest != guest_port || port.protocol != "tcp") continue;
     const bool everywhere = port.host_address == "0.0.0.0" || port.host_address == "::";
-    return {everywhere ? engine.endpoint().host : port.host_address, port.host};
+    if (!everywhere) return {port.host_address, port.host};
+    return {has_copies_volume(container.listing) ? "127.0.0.1" : engine.endpoint().host, port.host};
   }
   return {machine.address, guest_port};
 }

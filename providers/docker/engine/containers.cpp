@@ -6,6 +6,7 @@
 
 #include "config/boot_request.h"
 #include "config/names.h"
+#include "config/remote_request.h"
 #include "engine/api/podman.h"
 #include "engine/net/networks.h"
 #include "model/members.h"
@@ -151,7 +152,8 @@ std::map<std::string, std::string> Containers::anonymous_volumes(const Container
   std::map<std::string, std::string> volumes;
   for (const auto& mount : member(container.listing, "/Mounts")) {
     const auto name = text_at(mount, "/Name");
-    if (std::ranges::find(ours, name) != ours.end()) volumes[text_at(mount, "/Destination")] = name;
+    const auto path = text_at(mount, "/Destination");
+    if (path != copies_folder && std::ranges::find(ours, name) != ours.end()) volumes[path] = name;
   }
   return volumes;
 }

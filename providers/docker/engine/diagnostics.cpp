@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/api/ssh/ssh_link.h"
 #include "engine/limits.h"
 #include "engine/net/networks.h"
 #include "sdk/diagnostics.h"
@@ -22,6 +23,12 @@ std::string describe_engine(Engine& engine) {
   const auto version = engine.require("ask Docker for its version", {"GET", "/version"});
   return fmt::format("{}version {} at {}", engine.is_podman() ? "Podman " : "", text_at(version, "/Version"),
                      endpoint.name);
+}
+
+std::string describe_remote(Engine& engine) {
+  const auto* link = engine.ssh_link();
+  return (link != nullptr ? "reached " + link->describe() + "; " : "") +
+         "folders are copied there, and ports open on this host";
 }
 
 std::vector<Diagnostic> examine_subnets(const Networks& networks,
@@ -50,6 +57,7 @@ std::vector<Diagnostic> diagnose_engine(Engine& engine, const Owner& owner,
 
   std::vector diagnostics{run_check("engine", [&] { return describe_engine(engine); })};
   if (diagnostics.front().remedy.empty()) {
+    if (!engine.endpoint().is_local()) diagnostics.push_back({"remote", describe_remote(engine)});
     if (engine.is_rootless()) diagnostics.push_back({"limits", describe_rootless(engine)});
     std::ranges::move(examine_subnets(Networks(engine, owner), container_specs),
                       std::back_inserter(diagnostics));

@@ -13,7 +13,7 @@
 #include "engine/limits.h"
 #include "engine/net/faults.h"
 #include "engine/net/networks.h"
-#include "engine/startup.h"
+#include "engine/remote/remote_machines.h"
 #include "engine/storage/etc_files.h"
 #include "engine/storage/snapshots.h"
 #include "engine/storage/stage_images.h"
@@ -64,7 +64,8 @@ class DockerProvider : public Provider {
     }
     const InputDigests digests(owner_, existing.name);
     if (digests.dockerfile_changed(after.source)) return Change::rebuild;
-    if (digests.env_files_changed(after)) return Change::reload;
+    if (digests.env_files_changed(after) || remote_.is_outdated(existing, noted_engine()))
+      return Change::reload;
     return before.identity() == after.identity() ? Change::none : Change::reload;
   }
 
@@ -75,12 +76,17 @@ class DockerProvider : public Provider {
 
   std::vector<Observed> observe(const std::vector<const Instance*>& machines) override {
     for (const auto* machine : machines) follow_alias(machine->spec);
-    const auto containers = containers_.all();
+    const auto containers = containers_of(machines);
     std::vector<Observed> states;
     for (const auto* machine : machines) {
       const auto found = containers.find(machine->spec.name);
-      if (found == containers.end()) require_same_engine(*machine);
-      states.push_back(found == containers.end() ? Observed{} : observed_as(*machine, found->second));
+      if (found == containers.end()) {
+        require_same_engine(*machine);
+        states.emplace_back();
+        continue;
+      }
+      states.push_back(observed_as(*machine, found->second));
+      states.back().restarted |= remote_.lacks_ports(*machine, found->second);
     }
     return states;
   }
@@ -116,6 +122,8 @@ class DockerProvider : public Provider {
 
   void create(Instance& machine, Task& task) override {
     machine.notes["engine"] = engine_identity();
+    if (const auto id = remote_engine_id(); !id.empty()) machine.notes["engine_id"] = id;
+    remote_.note_new_container(machine);
     if (const auto left = containers_.find(machine.spec.name)) {
       // One that has ever run may hold the user's work.
       if (text_at(left->listing, "/State") != "created" || left->origin.generation > 0) return;
@@ -127,10 +135,17 @@ class DockerProvider : public Provider {
                   : factory_.create(machine, container_spec, task);
   }
 
-  Power start(Instance& machine, Task& task) override { return startup_.start(machine, task); }
+  Power start(Instance& machine, Task& task) override {
+    const auto breaks = engine_->breaks();
+    const auto power = remote_.start(machine, startup_, task);
+    engine_->require_no_break_since(breaks);  // Parts of the set-up are left out if the guest is silent.
+    return power;
+  }
 
   void reconfigure(Instance& machine, const MachineSpec& wanted, Task& task) override {
     factory_.replace(machine, read_container_spec(wanted, owner_.root), task);
+    remote_.announce_upgrade(machine, task);
+    remote_.note_new_container(machine);
     machine.spec = wanted;
   }
 
@@ -147,8 +162,8 @@ class DockerProvider : public Provider {
                        .path = fmt::format("{}/stop?t={}", container->path(), seconds),
                        .stop = task.stop()};
     // Podman 4 can try to clean up before it has noticed the end of a container that it has killed.
-    if (engine_->is_podman() && engine_->send(stop).ok()) return;
-    engine_->require("stop the container", stop);
+    if (!engine_->is_podman() || !engine_->send(stop).ok()) engine_->require("stop the container", stop);
+    remote_.after_halt(machine, *container, task);
   }
 
   void suspend(const Instance& machine, Task& /*task*/) override {
@@ -161,6 +176,7 @@ class DockerProvider : public Provider {
     disconnect(machine);
     await_creations(*engine_, owner_, task);
     faults_.clean_up(machine, task);
+    remote_.before_destroy(machine, task);
     Copier::remove_all(*engine_, owner_, machine);
     for (const auto& volume : containers_.remove(machine.spec.name)) {
       task.say("keeping the named volume " + volume);
@@ -173,7 +189,7 @@ class DockerProvider : public Provider {
     const auto container = containers_.get(machine.spec.name);
     auto guest = startup_.take_guest(machine, container.id);
     if (is_reached_over_ssh(machine.spec)) {
-      auto remote = ssh::connect({machine, sshd_of(*engine_, machine, container), owner_.root});
+      auto remote = ssh::connect({machine, reach_sshd(machine, container), owner_.root});
       guest = machine.notes.value("sudo", true) ? std::move(remote)
                                                 : with_other_root(std::move(remote), std::move(guest));
     }
@@ -182,11 +198,11 @@ class DockerProvider : public Provider {
 
   std::optional<SshAccess> ssh_access(const Instance& machine) override {
     if (!is_reached_over_ssh(machine.spec)) return std::nullopt;
-    return sshd_of(*engine_, machine, containers_.get(machine.spec.name));
+    return reach_sshd(machine, containers_.get(machine.spec.name));
   }
 
   std::vector<ForwardedPort> ports(const Instance& machine) override {
-    return published_ports(containers_.get(machine.spec.name));
+    return forwarded_ports(machine, containers_.get(machine.spec.name));
   }
 
   NetworkFaults* network_faults() override { return &faults_; }
@@ -199,7 +215,17 @@ class DockerProvider : public Provider {
     if (is_reached_over_ssh(machine.spec)) ssh::disconnect(machine);
   }
 
+  SshAccess reach_sshd(const Instance& machine, const Container& container) {
+    remote_.reopen_ports(machine, container);
+    return sshd_of(*engine_, machine, container);
+  }
+
   std::string engine_identity() { return engine_->endpoint().identity(); }
+
+  // A host's name may come to mean another host. Podman makes up an id for each answer.
+  std::string remote_engine_id() {
+    return engine_->endpoint().is_local() || engine_->is_podman() ? "" : text_at(engine_->info(), "/ID");
+  }
 
   void follow_alias(const MachineSpec& spec) const {
     if (spec.providers.contains("podman")) engine_->prefer_podman();
@@ -217,22 +243,50 @@ class DockerProvider : public Provider {
     if (engine_->is_rootless()) task.warn(describe_rootless(*engine_));
   }
 
+  // If the wrong engine is selected, it does not matter whether that one answers.
+  std::map<std::string, Container> containers_of(const std::vector<const Instance*>& machines) {
+    try {
+      return containers_.all();
+    } catch (const Error& error) {
+      const auto selected = engine_->choose_endpoint().identity();
+      for (const auto* machine : machines) require_home(*machine, selected, error.problems());
+      throw;
+    }
+  }
+
+  static void require_home(const Instance& machine, const std::string& selected,
+                           std::vector<Problem> others = {}) {
+    const auto home = text_at(machine.notes, "/engine");
+    if (home.empty() || home == selected) return;
+    others.push_back({fmt::format("'{}' was created on the Docker engine at {}, not at {}", machine.spec.name,
+                                  home, selected),
+                      {},
+                      fmt::format("Run the command with DOCKER_HOST={}.", home)});
+    throw Error(std::move(others));
+  }
+
   // A container on another engine only seems to be gone.
   void require_same_engine(const Instance& machine) {
-    const auto home = text_at(machine.notes, "/engine");
-    if (home.empty() || home == engine_identity()) return;
-    throw Error(fmt::format("'{}' was created on the Docker engine at {}, not at {}", machine.spec.name, home,
-                            engine_identity()),
-                fmt::format("Run the command with DOCKER_HOST={}.", home));
+    if (!machine.notes.contains("engine")) return;
+    require_home(machine, engine_identity());
+    const auto id = text_at(machine.notes, "/engine_id");
+    if (id.empty() || id == remote_engine_id()) return;
+    throw Error(
+        fmt::format("'{}' was created on the Docker engine at {}, but another engine answers there now",
+                    machine.spec.name, engine_identity()),
+        "Let that address lead to its host again. If that engine is gone for good, remove "
+        ".vagrant/vprov/id to start afresh.");
   }
 
   Owner owner_;
   std::shared_ptr<Engine> engine_ = std::make_shared<Engine>(noted_engine());
   Containers containers_{*engine_, owner_};
   Images images_{*engine_, owner_};
-  HostPorts ports_{*engine_};
-  ContainerFactory factory_{*engine_, owner_, images_, ports_};
+  HostPorts ports_;
+  FolderCopies copies_{engine_, owner_};
+  ContainerFactory factory_{*engine_, owner_, images_, ports_, copies_};
   Startup startup_{engine_, owner_, factory_, ports_};
+  RemoteMachines remote_{engine_, owner_, copies_};
   ContainerFaults faults_{*engine_, owner_};
   GuestTracker tracker_{engine_};
   ContainerSnapshots snapshots_{engine_, owner_, images_, factory_};

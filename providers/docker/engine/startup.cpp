@@ -43,21 +43,21 @@ bool is_port_failure(const std::string& message) {
 
 }  // namespace
 
-Power Startup::start(Instance& machine, Task& task) {
+Power Startup::start(Instance& machine, Task& task, const std::function<void(Guest&)>& once_running) {
   const auto container_spec = read_container_spec(machine.spec, owner_.root);
   NewIdentity identity(machine.notes.value(identity_note, Identity()), task.stop());
   const bool just_started = power_on(machine, container_spec, task);
   if (!container_spec.remains_running && !container_spec.has_ssh) {
     try {
       if (await_exit(machine, task) != Power::running) return Power::stopped;
-      set_up_guest(machine, require_running(machine), just_started, identity, task);
+      set_up_guest(machine, require_running(machine), just_started, identity, once_running, task);
     } catch (const Error&) {
       if (await_exit(machine, task) != Power::running) return Power::stopped;
       throw;
     }
     return Power::running;
   }
-  set_up_guest(machine, require_running(machine), just_started, identity, task);
+  set_up_guest(machine, require_running(machine), just_started, identity, once_running, task);
   if (container_spec.has_ssh) set_up_over_ssh(machine, task);
   return Power::running;
 }
@@ -71,7 +71,8 @@ std::unique_ptr<Guest> Startup::take_guest(const Instance& machine, const std::s
 }
 
 void Startup::set_up_guest(Instance& machine, const Container& container, bool just_started,
-                           NewIdentity& identity, Task& task) {
+                           NewIdentity& identity, const std::function<void(Guest&)>& once_running,
+                           Task& task) {
   const auto details = engine_->inspect(container.path() + "/json");
   auto guest = take_guest(machine, container.id);
   if (EtcFiles(machine, container, details).update(*guest, just_started, task.stop())) {
@@ -82,6 +83,7 @@ void Startup::set_up_guest(Instance& machine, const Container& container, bool j
     if (machine.spec.scratch) skip_flushes(*guest, task);
     if (boots_as_machine(details) && is_reached_over_ssh(machine.spec)) open_sshd(machine, *guest, task);
   }
+  once_running(*guest);
   machine.notes["run"] = run_of(machine, container);
   const std::scoped_lock lock(mutex_);
   opened_[container.id] = std::move(guest);
@@ -112,6 +114,10 @@ bool Startup::power_on(Instance& machine, const ContainerSpec& container_spec, T
     }
     if (!is_port_failure(reason))
       throw Error(container_spec.where, "Docker cannot start the container: " + reason);
+    if (!engine_->endpoint().is_local()) {
+      throw Error(container_spec.where, "a port of the engine's host is already in use: " + reason,
+                  "Run `vprov reload`, which opens the machine's ports on this host instead.");
+    }
     if (corrections == max_corrections ||
         std::ranges::none_of(container_spec.ports, &PortSpec::auto_correct)) {
       ports_.choose(machine, container_spec, task);  // Names the port and its line, if it can.

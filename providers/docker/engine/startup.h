@@ -15,8 +15,8 @@ class Startup {
         factory_(factory),
         ports_(ports) {}
 
-  // As Provider::start.
-  Power start(Instance& machine, Task& task);
+  // As Provider::start. `once_running` comes before the first login over SSH.
+  Power start(Instance& machine, Task& task, const std::function<void(Guest&)>& once_running);
 
   // The way into a container through the engine: the one that `start` has opened, if it is still unused.
   std::unique_ptr<Guest> take_guest(const Instance& machine, const std::string& container);
@@ -26,7 +26,7 @@ class Startup {
   Container require_running(const Instance& machine);
   Power await_exit(const Instance& machine, Task& task);
   void set_up_guest(Instance& machine, const Container& container, bool just_started, NewIdentity& identity,
-                    Task& task);
+                    const std::function<void(Guest&)>& once_running, Task& task);
   void set_up_over_ssh(Instance& machine, Task& task);
 
   std::shared_ptr<Engine> engine_;

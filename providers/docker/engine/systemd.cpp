@@ -14,7 +14,7 @@ namespace {
 // Nobody, so that the folder's owner is taken, unless the engine shares the user's ids.
 std::string host_writer(Engine& engine) {
   if (engine.is_rootless()) return "0 0";
-  if (!engine.endpoint().is_local() || ::getuid() == 0) return {};
+  if (::getuid() == 0) return {};
   std::vector<gid_t> groups(::getgroups(0, nullptr));
   if (::getgroups(static_cast<int>(groups.size()), groups.data()) < 0) throw_errno("cannot list your groups");
   return fmt::format("{} {} {}", ::getuid(), ::getgid(), fmt::join(groups, " "));
@@ -30,9 +30,11 @@ void prepare_boot(Engine& engine, const Instance& machine, const ContainerSpec& 
   }
   BootFacts facts;
   for (const auto& attachment : attachments_of(machine)) facts.addresses.push_back(attachment.address);
-  if (!container_spec.shared_folders.empty()) {
+  // A copy has its owner already.
+  if (engine.endpoint().is_local() && !container_spec.shared_folders.empty()) {
+    facts.folders = container_spec.shared_folders;
     facts.writer = host_writer(engine);
-    facts.has_fuse = !engine.endpoint().is_local() || fs::exists("/dev/fuse");
+    facts.has_fuse = fs::exists("/dev/fuse");
   }
   add_boot_command(body, container_spec, facts);
 }

@@ -11,6 +11,9 @@ function(vprov_helper_archive name helper)
   install(FILES ${archive} DESTINATION lib/vprov/providers COMPONENT docker)
 endfunction()
 
+vprov_helper(vprov-connect connect.cpp)
+vprov_helper_archive(docker-connect vprov-connect)
+vprov_helper_archive(docker-udp-outlet vprov-udp-outlet)
 vprov_helper_archive(docker-helper vprov-pack-attributes)
 vprov_helper_archive(docker-net-helper vprov-net-helper)
 

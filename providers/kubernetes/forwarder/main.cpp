@@ -2,27 +2,14 @@
 //
 // Carries each connection to a host port through the pod's agent. Kubernetes' own port-forward reaches only
 // loopback, and so no server that is bound to the machine's address. sdk/ssh/forward.sh runs it.
-#include <fmt/core.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <thread>
+#include <mutex>
 
 #include "api/agent_session.h"
 #include "base/live_input.h"
-#include "base/output.h"
-#include "base/text.h"
-#include "base/workers.h"
-#include "sdk/net/host_ports.h"
+#include "sdk/net/port_server.h"
 
 namespace vprov::kubernetes {
 namespace {
-
-void report(const std::vector<Problem>& problems) {
-  for (const auto& problem : problems) print_text(stderr, problem.str() + "\n");
-}
 
 // Keeps a credential plugin's answer from one connection to the next, but follows a new login.
 class CurrentApi {
@@ -59,38 +46,15 @@ void carry(Api& api, const std::string& pod, const agent::Fields& target, const 
 
 void forward(const std::vector<std::string>& words) {
   static CurrentApi api(words.at(0), words.at(1));
-  std::vector<Fd> listeners;
-  std::vector<pollfd> ready;
-  std::vector<agent::Fields> targets;
-  for (std::size_t at = 3; at + 3 < words.size(); at += 4) {
-    const auto& listener =
-        listeners.emplace_back(hold_host_port({.host_address = words[at]}, std::stoi(words[at + 1])));
-    if (!listener) throw Error(fmt::format("host port {} is already in use", words[at + 1]));
-    ::listen(listener.get(), SOMAXCONN);
-    ready.push_back({listener.get(), POLLIN});
-    targets.push_back(split(words[at + 2] + " " + words[at + 3], ' '));
-  }
-  write_atomically(fs::absolute("forward.ready"), "");
-  for (;;) {
-    ::poll(ready.data(), ready.size(), -1);
-    for (std::size_t index = 0; index < ready.size(); ++index) {
-      if (ready[index].revents == 0) continue;
-      Fd client(::accept4(ready[index].fd, nullptr, nullptr, SOCK_CLOEXEC));
-      if (!client) continue;
-      std::thread([pod = words[2], target = targets[index], client = std::move(client)] {
-        report(problems_of([&] { carry(*api.get(), pod, target, client); }));
-      }).detach();
-    }
-  }
+  serve_forwarded_ports(std::span(words).subspan(3), [&](const agent::Fields& target, const Fd& client) {
+    carry(*api.get(), words.at(2), target, client);
+  });
 }
 
 }  // namespace
 }  // namespace vprov::kubernetes
 
 int main(int count, char** words) {
-  std::signal(SIGPIPE, SIG_IGN);
-  vprov::kubernetes::report(vprov::problems_of([&] {
-    vprov::kubernetes::forward({words + 1, words + count});
-  }));
+  vprov::report_failure([&] { vprov::kubernetes::forward({words + 1, words + count}); });
   return 1;
 }

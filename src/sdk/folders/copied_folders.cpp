@@ -46,9 +46,11 @@ class MachineCopies {
     }
   }
 
-  void add(const CopiedFolder& folder) const {
+  void add(CopiedFolder folder) const {
     const auto file = file_for(folder);
     auto record = fs::exists(file) ? CopyRecord::load(file) : CopyRecord{folder, random_hex(8)};
+    if (record.folder.owner.empty()) record.folder.owner = "0:0";
+    if (folder.owner.empty()) folder.owner = record.folder.owner;
     if (record.folder.owner != folder.owner) GuestFolder(guest_, folder, {}, task_).change_owner();
     record.folder = folder;
     record.save(file);

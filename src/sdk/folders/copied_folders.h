@@ -16,8 +16,11 @@ struct CopiedFolder {
   std::string name;  // The path by which the user knows it in the guest.
   std::string host;
   std::string copy;   // A folder in the guest that serves nothing else. COPY.mark is written beside it.
-  std::string owner;  // "UID:GID" in the guest.
+  std::string owner;  // "UID:GID" in the guest. Empty: as before, or else root.
   bool read_only = false;
+  std::string only;  // If not empty, the one file in it that is synced.
+
+  bool leaves_out(const std::string& path) const { return !only.empty() && path != only; }
 };
 
 // Syncs `folders`, and removes the copies that the machine had beside them, after a last sync.

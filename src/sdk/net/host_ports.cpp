@@ -84,4 +84,12 @@ Fd hold_host_port(const PortSpec& port, int host) {
       failure == EACCES ? "Choose a host port above 1023." : "Give host_ip: one of the host's addresses.");
 }
 
+int number_of_port(const Fd& held) {
+  sockaddr_in6 address{};  // Both families have the port in the same place.
+  socklen_t size = sizeof address;
+  if (::getsockname(held.get(), reinterpret_cast<sockaddr*>(&address), &size) != 0)
+    throw_errno("cannot find a free port");
+  return ntohs(address.sin6_port);
+}
+
 }  // namespace vprov

@@ -21,5 +21,7 @@ bool is_host_port_in_use(const PortSpec& port, int host);
 // For a port that vprov opens: keeps it from others until the descriptor is closed. Returns none if it is in
 // use, and throws an Error if the user cannot listen there at all.
 Fd hold_host_port(const PortSpec& port, int host);
+// The port that it holds. For `host` 0, the system has picked one.
+int number_of_port(const Fd& held);
 
 }  // namespace vprov

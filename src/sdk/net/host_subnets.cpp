@@ -39,9 +39,15 @@ struct Route {
   std::uint32_t metric = 0;
 };
 
-std::vector<Route> host_routes() {
+std::string own_route_table() {
+  std::ostringstream table;
+  table << std::ifstream("/proc/net/route").rdbuf();
+  return table.str();
+}
+
+std::vector<Route> routes_in(const std::string& text) {
   std::vector<Route> routes;
-  std::ifstream table("/proc/net/route");
+  std::istringstream table(text);
   for (std::string line; std::getline(table, line);) {
     std::istringstream fields(line);
     std::string device;
@@ -64,7 +70,13 @@ std::vector<Route> host_routes() {
 std::vector<HostSubnet> host_subnets() {
   std::vector<HostSubnet> subnets;
   add_host_addresses(subnets);
-  for (const auto& route : host_routes()) {
+  std::ranges::move(subnets_in_route_table(own_route_table()), std::back_inserter(subnets));
+  return subnets;
+}
+
+std::vector<HostSubnet> subnets_in_route_table(const std::string& table) {
+  std::vector<HostSubnet> subnets;
+  for (const auto& route : routes_in(table)) {
     // Anything wider is a default route in disguise.
     if (route.to.subnet.prefix() >= 8) subnets.push_back(route.to);
   }
@@ -72,7 +84,7 @@ std::vector<HostSubnet> host_subnets() {
 }
 
 std::vector<std::string> default_route_devices() {
-  auto routes = host_routes();
+  auto routes = routes_in(own_route_table());
   std::ranges::stable_sort(routes, {}, &Route::metric);
   std::vector<std::string> devices;
   for (const auto& route : routes) {

@@ -19,6 +19,9 @@ struct HostSubnet {
 // Those of the host's own addresses, and its IPv4 routes but for the default ones.
 std::vector<HostSubnet> host_subnets();
 
+// Those routes of any host, from the text of its /proc/net/route.
+std::vector<HostSubnet> subnets_in_route_table(const std::string& table);
+
 // The devices that have a default route for IPv4, the preferred one first.
 std::vector<std::string> default_route_devices();
 

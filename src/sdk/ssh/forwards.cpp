@@ -59,7 +59,10 @@ Forwards::Forwards(const std::vector<PortSpec>& ports, PortRange spare) {
   const auto hosts = choose_host_ports(ports, spare, [&](const PortSpec& port, int host) {
     return static_cast<bool>(held_.emplace_back(hold_host_port(port, host)));
   });
-  for (const auto& port : ports) ports_.push_back({port, hosts[ports_.size()]});
+  for (const auto& port : ports) {
+    const int host = hosts[ports_.size()];
+    ports_.push_back({port, host != 0 ? host : number_of_port(held_.emplace_back(hold_host_port(port, 0)))});
+  }
 }
 
 void Forwards::start(const Target& target, Task& task) {
@@ -90,9 +93,9 @@ void Forwards::start(Program program, const fs::path& folder, Task& task, const 
   for (const auto& [forward, host] : ports_) {
     const bool is_udp = forward.protocol == "udp";
     listed.push_back(Json::array({forward.host_address, host, forward.guest, forward.protocol}));
-    task.say(fmt::format("forwarding {}:{} to {}port {}{}", forward.host_address, host, is_udp ? "UDP " : "",
-                         forward.guest,
-                         host == forward.host ? "" : fmt::format(", since {} is in use", forward.host)));
+    task.say(fmt::format(
+        "forwarding {}:{} to {}port {}{}", forward.host_address, host, is_udp ? "UDP " : "", forward.guest,
+        host == forward.host || forward.host == 0 ? "" : fmt::format(", since {} is in use", forward.host)));
   }
   program.argv.insert(program.argv.begin(),
                       {"sh", "-c", std::string(embedded::forward_sh), "vprov-forward", relay});

@@ -33,6 +33,20 @@ bool hangs_up(const Fd& fd, int milliseconds) {
   return ::poll(&watched, 1, milliseconds) > 0;
 }
 
+// ssh leaves the sockets of its forwards behind, and a killed vprov cannot remove them.
+void remove_stale_forwards(const fs::path& folder) {
+  std::error_code gone;
+  for (const fs::path& path : fs::directory_iterator(folder, gone)) {
+    if (path.extension().string().starts_with(".to-") && !fs::exists(folder / path.stem(), gone))
+      fs::remove(path, gone);
+  }
+}
+
+// sshd hangs up before its first word while too many logins are under way.
+bool is_turned_away(const Captured& answer) {
+  return answer.status != 0 && answer.err.find("kex_exchange_identification") != std::string::npos;
+}
+
 Error login_failure(const std::string& name, const std::string& ssh, const Captured& answer) {
   const auto lines = split(replace_all(trim(answer.err), "\r", ""), '\n');
   const auto says = [&](std::string_view words) { return answer.err.find(words) != std::string::npos; };
@@ -68,12 +82,13 @@ struct RemoteHost::Shared {
   // A master lasts while it has a client. This is one, which goes with vprov however that ends.
   std::shared_ptr<Fd> hold;
   std::map<std::string, bool> carried;  // By target: whether this login carries it.
-  // Those who waited for a login share its failure, and do not each wait for one more.
+  std::size_t logins = 0;
+  // A failure holds for a moment, so that many callers do not each wait for a host that is away.
   std::optional<Error> failure;
   Clock::time_point failed_at;
 
   fs::path socket_for(const std::string& target) const {
-    return fmt::format("{}.{}", master.socket().string(), hex_digest(target).substr(0, 8));
+    return fmt::format("{}.to-{}", master.socket().string(), hex_digest(target).substr(0, 8));
   }
   std::shared_ptr<Fd> current_hold() {
     const std::scoped_lock lock(mutex);
@@ -123,10 +138,9 @@ Program RemoteHost::client(const std::vector<std::string>& first) const {
 }
 
 void RemoteHost::connect(const std::stop_token& stop) {
-  const auto asked_at = Clock::now();
   const std::scoped_lock lock(shared_->mutex);
   if (shared_->hold && !hangs_up(*shared_->hold, 0)) return;
-  if (shared_->failure && shared_->failed_at > asked_at) throw Error(*shared_->failure);
+  if (shared_->failure && Clock::now() - shared_->failed_at < Seconds(1)) throw Error(*shared_->failure);
   try {
     log_in(stop);
   } catch (const Error& failure) {
@@ -139,11 +153,15 @@ void RemoteHost::connect(const std::stop_token& stop) {
 void RemoteHost::log_in(const std::stop_token& stop) {
   const auto& socket = shared_->master.socket();
   fs::remove(socket);
+  remove_stale_forwards(socket.parent_path());
   // With -N, it goes to the background once logged in, and no shell has to start there.
-  const auto answer = capture_within(Seconds(90),
-                                     client({"-N", "-f", "-S", socket, "-oControlMaster=yes",
-                                             "-oControlPersist=10", "-oStreamLocalBindUnlink=yes"}),
-                                     stop);
+  const auto master = client(
+      {"-N", "-f", "-S", socket, "-oControlMaster=yes", "-oControlPersist=3", "-oStreamLocalBindUnlink=yes"});
+  auto answer = capture_within(Seconds(90), master, stop);
+  for (Seconds pause(0.2); is_turned_away(answer) && pause < Seconds(2); pause *= 2) {
+    pause_for(pause, stop);
+    answer = capture_within(Seconds(90), master, stop);
+  }
   if (answer.status != 0) {
     std::vector<std::string> ssh{"ssh"};
     if (address_.port != 0) ssh.insert(ssh.end(), {"-p", std::to_string(address_.port)});
@@ -153,12 +171,18 @@ void RemoteHost::log_in(const std::stop_token& stop) {
   auto hold = connect_to_master(socket);
   if (!hold) throw dropped();
   shared_->hold = std::make_shared<Fd>(std::move(hold));
+  ++shared_->logins;
   for (auto& [target, is_carried] : shared_->carried) is_carried = false;
 }
 
 bool RemoteHost::has_dropped() {
   const auto hold = shared_->current_hold();
   return hold && hangs_up(*hold, 200);
+}
+
+std::size_t RemoteHost::drops() {
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->logins - (shared_->hold && !hangs_up(*shared_->hold, 0) ? 1 : 0);
 }
 
 Error RemoteHost::dropped() const {

@@ -38,6 +38,7 @@ class RemoteHost {
   void connect(const std::stop_token& stop = {});
   // Whether a login has dropped, or drops within a moment. Ask it when a carried connection breaks.
   bool has_dropped();
+  std::size_t drops();  // How many have, so far.
   Error dropped() const;
 
   // Runs `words` there, and returns their status. Throws dropped() if the connection goes meanwhile.

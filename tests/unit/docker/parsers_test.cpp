@@ -7,6 +7,7 @@
 #include "config/etc_edits.h"
 #include "config/names.h"
 #include "config/port_spec.h"
+#include "config/ssh_url.h"
 #include "config/volume_spec.h"
 #include "engine/exec/exec_stream.h"
 #include "sdk/container/settings.h"
@@ -21,6 +22,22 @@ std::string frame(char kind, const std::string& payload) {
   std::string bytes{kind, 0, 0, 0};
   for (int shift = 24; shift >= 0; shift -= 8) bytes += static_cast<char>(payload.size() >> shift);
   return bytes + payload;
+}
+
+TEST(SshUrl, ReadsWhatTheDockerProgramDoes) {
+  const auto parts = [](const char* text) {
+    const auto url = SshUrl::parse(text);
+    return url.user + "|" + url.host + "|" + std::to_string(url.port) + "|" + url.socket;
+  };
+  EXPECT_EQ(parts("ssh://big"), "|big|0|");
+  EXPECT_EQ(parts("ssh://me@big:2200/"), "me|big|2200|");
+  EXPECT_EQ(parts("ssh://me%40corp@[fd00::1]/run/my%20docker.sock"), "me@corp|fd00::1|0|/run/my docker.sock");
+  EXPECT_EQ(parts("ssh://me@corp@[::1]:22/podman.sock?secure=true"), "me@corp|::1|22|/podman.sock");
+  for (const char* bad :
+       {"ssh://", "ssh://me@", "ssh://big:x", "ssh://big:65536", "ssh://big?a", "ssh://a%0ab"})
+    EXPECT_THAT([&] { SshUrl::parse(bad); }, ThrowsMessage<Error>(HasSubstr(bad)));
+  for (const char* secret : {"ssh://me:hush@big", "ssh://me:hush/more@big"})
+    EXPECT_THAT([&] { SshUrl::parse(secret); }, ThrowsMessage<Error>(testing::Not(HasSubstr("hush"))));
 }
 
 TEST(ExecStream, GivesTheSameBytesHoweverTheyAreCut) {

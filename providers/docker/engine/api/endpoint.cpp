@@ -24,26 +24,6 @@ Json read_client_file(const fs::path& path) {
   return object;
 }
 
-Endpoint endpoint_at(const std::string& name, const fs::path& certificates = {}, bool verify = true) {
-  if (name.starts_with("unix://")) return {.name = name, .socket = name.substr(7)};
-  auto authority = name.starts_with("tcp://") ? name.substr(6) : name;
-  if (authority.find("://") != std::string::npos) {
-    throw Error(fmt::format("cannot reach Docker at {}: vprov speaks unix:// and tcp:// only", name),
-                "For ssh://, forward the socket with `ssh -NL FILE:/var/run/docker.sock HOST`, and set "
-                "DOCKER_HOST to "
-                "unix://FILE.");
-  }
-  authority = authority.substr(0, authority.find('/'));
-  const bool tls = !certificates.empty();
-  if (authority.find(':') == std::string::npos || authority.ends_with(']')) {
-    authority += tls ? ":2376" : ":2375";
-  }
-  if (authority.starts_with(':')) authority.insert(0, "localhost");
-  auto host = authority.substr(0, authority.rfind(':'));
-  if (host.starts_with('[')) host = host.substr(1, host.size() - 2);
-  return {name, "", (tls ? "https://" : "http://") + authority, host, certificates, verify};
-}
-
 Endpoint endpoint_of_context(const std::string& context) {
   const auto folder = client_folder() / "contexts";
   const auto meta = read_client_file(folder / "meta" / hex_digest(context) / "meta.json");
@@ -80,10 +60,33 @@ std::string usual_socket(const EnginePreference& preference) {
 
 }  // namespace
 
+Endpoint endpoint_at(const std::string& name, const fs::path& certificates, bool verify) {
+  if (name.starts_with("unix://")) return {.name = name, .socket = name.substr(7)};
+  if (name.starts_with("ssh://")) {
+    const auto url = SshUrl::parse(name);
+    const auto key = environment("CONTAINER_HOST") == name ? environment("CONTAINER_SSHKEY") : std::nullopt;
+    return {.name = name, .host = url.host, .ssh = url, .ssh_key = key.value_or("")};
+  }
+  auto authority = name.starts_with("tcp://") ? name.substr(6) : name;
+  if (authority.find("://") != std::string::npos) {
+    throw Error(fmt::format("cannot reach Docker at {}: vprov speaks unix://, ssh:// and tcp:// only", name),
+                "Correct DOCKER_HOST, or the context.");
+  }
+  authority = authority.substr(0, authority.find('/'));
+  const bool tls = !certificates.empty();
+  if (authority.find(':') == std::string::npos || authority.ends_with(']')) {
+    authority += tls ? ":2376" : ":2375";
+  }
+  if (authority.starts_with(':')) authority.insert(0, "localhost");
+  auto host = authority.substr(0, authority.rfind(':'));
+  if (host.starts_with('[')) host = host.substr(1, host.size() - 2);
+  return {name, "", (tls ? "https://" : "http://") + authority, host, certificates, verify};
+}
+
 std::string Endpoint::identity() const {
   std::error_code hidden;
   const auto real = fs::weakly_canonical(socket, hidden);
-  return socket.empty() || hidden ? name : "unix://" + real.string();
+  return !is_local() || hidden ? name : "unix://" + real.string();
 }
 
 Endpoint find_endpoint(const EnginePreference& preference) {

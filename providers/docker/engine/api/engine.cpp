@@ -9,6 +9,8 @@
 #include "base/base64.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/workers.h"
+#include "engine/api/ssh/ssh_link.h"
 
 namespace vprov::docker {
 namespace {
@@ -21,11 +23,21 @@ constexpr std::size_t max_idle_sessions = 16;
 
 }  // namespace
 
+Engine::Engine(std::string former) : preference_{std::move(former)} {}
+Engine::Engine(Endpoint given) : given_(std::move(given)) {}
+Engine::~Engine() = default;
+
 void Engine::negotiate() {
   const std::scoped_lock lock(mutex_);
   if (!prefix_.empty()) return;
   curl_global_init(CURL_GLOBAL_DEFAULT);
   endpoint_ = choose_endpoint();
+  if (endpoint_.ssh) {
+    link_ = std::make_unique<SshLink>(endpoint_, [&](const fs::path& socket) {
+      endpoint_.socket = socket;
+      return problems_of([&] { HttpSession(endpoint_).send({"GET", "/_ping"}); }).empty();
+    });
+  }
   auto session = std::make_unique<HttpSession>(endpoint_);
   const auto reply = session->send({"GET", "/_ping"});
   const auto version = reply.header("api-version");
@@ -54,12 +66,37 @@ std::unique_ptr<HttpSession> Engine::take_session() {
   return session;
 }
 
+auto Engine::over_link(const std::stop_token& stop, const auto& work) {
+  if (!link_) return work();
+  link_->socket(stop);
+  const auto before = link_->breaks();
+  try {
+    return work();
+  } catch (const Error&) {
+    if (link_->breaks() != before || link_->host().has_dropped()) throw link_->host().dropped();
+    throw;
+  }
+}
+
+std::size_t Engine::breaks() {
+  return ssh_link() != nullptr ? link_->breaks() : 0;
+}
+
+void Engine::require_no_break_since(std::size_t breaks) {
+  if (this->breaks() != breaks) throw link_->host().dropped();
+}
+
+SshLink* Engine::ssh_link() {
+  negotiate();
+  return link_.get();
+}
+
 Reply Engine::send(Request request) {
   auto session = take_session();
   request.path.insert(0, prefix_);
   // Podman would give all files of an archive to the container's user.
   if (is_podman_ && request.method == "PUT") request.path += "&copyUIDGID=false";
-  auto reply = session->send(request);
+  auto reply = over_link(request.stop, [&] { return session->send(request); });
   const std::scoped_lock lock(mutex_);
   if (idle_.size() < max_idle_sessions) idle_.push_back(std::move(session));
   return reply;
@@ -99,7 +136,7 @@ Json Engine::stat(const std::string& container, const std::string& path) {
 Tunnel Engine::open_tunnel(Request request) {
   negotiate();
   request.path.insert(0, prefix_);
-  return {endpoint_, request};
+  return over_link(request.stop, [&] { return Tunnel(endpoint_, request); });
 }
 
 const Json& Engine::info() {
@@ -121,7 +158,8 @@ bool Engine::is_podman() {
 // The engine's description of itself is slow, and root's socket says enough.
 bool Engine::is_rootless() {
   struct stat socket {};
-  if (::stat(endpoint().socket.c_str(), &socket) == 0 && socket.st_uid == 0) return false;
+  if (endpoint().is_local() && ::stat(endpoint_.socket.c_str(), &socket) == 0 && socket.st_uid == 0)
+    return false;
   const auto& options = member(info(), "/SecurityOptions");
   return std::find(options.begin(), options.end(), "name=rootless") != options.end();
 }

@@ -10,11 +10,15 @@
 
 namespace vprov::docker {
 
+class SshLink;
+
 // The Engine API. It finds the engine and agrees on a version when first used. Any thread may call it.
 class Engine {
  public:
   // `former` is the endpoint that has the project's machines, if any.
-  explicit Engine(std::string former = {}) : preference_{std::move(former)} {}
+  explicit Engine(std::string former = {});
+  explicit Engine(Endpoint given);
+  ~Engine();
   // It counts only before the first request.
   void prefer_podman();
 
@@ -31,7 +35,14 @@ class Engine {
 
   Tunnel open_tunnel(Request request);
 
-  Endpoint choose_endpoint() const { return find_endpoint(preference_); }  // It contacts nothing.
+  // Over SSH, a stream that is cut off ends like any other. So note this before, and check it after the next
+  // request.
+  std::size_t breaks();
+  void require_no_break_since(std::size_t breaks);
+  SshLink* ssh_link();  // Null unless it is reached so.
+
+  // It contacts nothing.
+  Endpoint choose_endpoint() const { return given_ ? *given_ : find_endpoint(preference_); }
   const Endpoint& endpoint();
   bool is_podman();
   // What the engine says of itself and of its host. Asked once.
@@ -43,10 +54,14 @@ class Engine {
  private:
   void negotiate();
   std::unique_ptr<HttpSession> take_session();
+  // Calls `work` once the connection is up, and blames a failure on that if it has dropped.
+  auto over_link(const std::stop_token& stop, const auto& work);
 
   std::mutex mutex_;
   EnginePreference preference_;
+  std::optional<Endpoint> given_;
   Endpoint endpoint_;
+  std::unique_ptr<SshLink> link_;
   bool is_podman_ = false;
   std::string prefix_;  // "/v1.41". Empty until the engine has answered.
   std::vector<std::unique_ptr<HttpSession>> idle_;

@@ -35,6 +35,10 @@ http::Client handle_for(const Endpoint& endpoint) {
   http::Client client;
   curl_easy_setopt(client.handle(), CURLOPT_PROXY, "");
   curl_easy_setopt(client.handle(), CURLOPT_CONNECTTIMEOUT, 10L);
+  // Without these, a step would wait for ever for a tcp:// engine that has gone.
+  curl_easy_setopt(client.handle(), CURLOPT_TCP_KEEPALIVE, endpoint.socket.empty() ? 1L : 0L);
+  curl_easy_setopt(client.handle(), CURLOPT_TCP_KEEPIDLE, 10L);
+  curl_easy_setopt(client.handle(), CURLOPT_TCP_KEEPINTVL, 3L);
   if (!endpoint.socket.empty()) {
     curl_easy_setopt(client.handle(), CURLOPT_UNIX_SOCKET_PATH, endpoint.socket.c_str());
   }

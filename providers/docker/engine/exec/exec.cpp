@@ -83,7 +83,9 @@ void Exec::send_input(Input& input) {
 // The status is there when the output ends, unless the connection broke or the engine is a moment behind.
 int Exec::exit_status() {
   for (Seconds delay(0.001); delay < Seconds(2); delay *= 2) {
+    engine_.require_no_break_since(breaks_);
     const auto state = engine_.inspect(path_ + "/json");
+    engine_.require_no_break_since(breaks_);
     if (state.is_null()) break;
     if (member(state, "/Running") == false && member(state, "/ExitCode").is_number()) {
       return state.at("ExitCode");

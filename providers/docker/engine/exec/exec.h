@@ -46,6 +46,7 @@ class Exec {
   bool terminal_;
   std::string path_;
   Tunnel tunnel_;
+  std::size_t breaks_ = engine_.breaks();
   std::string unsent_;
 };
 

@@ -18,6 +18,7 @@ Captured run_helper(Engine& engine, const std::string& path, const std::string& 
                     const std::stop_token& stop) {
   engine.require(purpose,
                  {.method = "PUT", .path = path + "/archive?path=/", .upload = beside_module(archive)});
+  const auto breaks = engine.breaks();
   auto tunnel = engine.open_tunnel(
       {.method = "POST", .path = path + "/attach?stream=1&stdout=1&stderr=1", .stop = stop});
   engine.require(purpose, {"POST", path + "/start"});
@@ -36,6 +37,7 @@ Captured run_helper(Engine& engine, const std::string& path, const std::string& 
   }
   result.status =
       engine.require(purpose, {.method = "POST", .path = path + "/wait", .stop = stop}).at("StatusCode");
+  engine.require_no_break_since(breaks);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/json_pointer.h"
 #include "sdk/net/host_ports.h"
 
 namespace vprov::docker {
@@ -30,7 +31,7 @@ std::vector<PortSpec> HostPorts::choose(Instance& machine, const ContainerSpec& 
   const auto hosts =
       choose_host_ports(ports, container_spec.spare_ports, [&](const PortSpec& port, int host) {
         // Machines may share a fixed port, as long as they do not run together.
-        if ((port.auto_correct && holders_.contains(host_key(port, host))) || is_bound(port, host))
+        if ((port.auto_correct && holders_.contains(host_key(port, host))) || is_host_port_in_use(port, host))
           return false;
         holders_[host_key(port, host)] = name;
         keys.push_back(host_key(port, host));
@@ -44,17 +45,6 @@ std::vector<PortSpec> HostPorts::choose(Instance& machine, const ContainerSpec& 
   }
   machine.notes["ports"] = keys;
   return ports;
-}
-
-bool HostPorts::is_bound(const PortSpec& port, int host) {
-  if (engine_.endpoint().is_local()) return is_host_port_in_use(port, host);
-  // Of another host, only the containers can be seen.
-  for (const auto& container : engine_.list("containers/json")) {
-    for (const auto& bound : member(container, "/Ports")) {
-      if (member(bound, "/PublicPort") == host && text_at(bound, "/Type") == port.protocol) return true;
-    }
-  }
-  return false;
 }
 
 }  // namespace vprov::docker

@@ -7,7 +7,7 @@
 #include "base/digest.h"
 #include "config/names.h"
 #include "engine/api/pending_creations.h"
-#include "sdk/net/host_subnets.h"
+#include "engine/api/ssh/ssh_link.h"
 
 namespace vprov::docker {
 namespace {
@@ -169,11 +169,15 @@ std::string Networks::clash_with(const Subnet& subnet, Routes routes) const {
       }
     }
   }
-  if (routes == Routes::none || !engine_.endpoint().is_local()) return {};
-  for (const auto& [device, other, source] : host_subnets()) {
+  if (routes == Routes::none) return {};
+  const bool is_local = engine_.endpoint().is_local();
+  if (auto* link = engine_.ssh_link(); link != nullptr && !far_subnets_) far_subnets_ = link->subnets();
+  for (const auto& [device, other, source] :
+       is_local ? host_subnets() : far_subnets_.value_or(std::vector<HostSubnet>())) {
     const bool counts = source == HostSubnet::Source::direct_route || routes == Routes::all;
     if (counts && other.overlaps(subnet))
-      return fmt::format("this host's interface {} ({})", device, other.str());
+      return fmt::format("{} host's interface {} ({})", is_local ? "this" : "the engine", device,
+                         other.str());
   }
   return {};
 }

@@ -6,6 +6,7 @@
 
 #include "config/container_spec.h"
 #include "engine/api/engine.h"
+#include "sdk/net/host_subnets.h"
 #include "sdk/provider.h"
 
 namespace vprov::docker {
@@ -57,6 +58,7 @@ class Networks {
   Engine& engine_;
   const Owner& owner_;
   std::deque<EngineNetwork> networks_;
+  mutable std::optional<std::vector<HostSubnet>> far_subnets_;  // Of an ssh:// engine's host, asked once.
 };
 
 // What the names of a project's networks contain, wherever its folder has moved.

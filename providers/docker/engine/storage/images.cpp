@@ -9,6 +9,7 @@
 #include "engine/api/credentials.h"
 #include "engine/api/pending_creations.h"
 #include "engine/api/podman.h"
+#include "engine/api/ssh/ssh_link.h"
 
 namespace vprov::docker {
 namespace {
@@ -154,11 +155,14 @@ std::string Images::build(const ImageSource& source, Task& task) {
       owner_.root};
   auto& argv = docker.argv;
   // The program may not find the engine that vprov has.
-  if (const auto& endpoint = engine_.endpoint(); engine_.is_podman()) {
+  auto* link = engine_.ssh_link();
+  const auto address =
+      link != nullptr ? "unix://" + link->socket(task.stop()).string() : engine_.endpoint().name;
+  if (engine_.is_podman()) {
     argv.front() = "podman";
-    argv.insert(argv.begin() + 1, {"--url", endpoint.name});
-  } else if (endpoint.was_found) {
-    docker.env["DOCKER_HOST"] = endpoint.name;
+    argv.insert(argv.begin() + 1, {"--url", address});
+  } else if (link != nullptr || engine_.endpoint().was_found) {
+    docker.env["DOCKER_HOST"] = address;
   }
   if (source.pull) argv.emplace_back("--pull");
   if (!source.platform.empty()) argv.push_back("--platform=" + source.platform);

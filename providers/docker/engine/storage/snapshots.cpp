@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "config/names.h"
+#include "config/remote_request.h"
 #include "engine/api/pending_creations.h"
 #include "engine/storage/attributes.h"
 
@@ -23,7 +24,8 @@ void report_unsaved_mounts(const Container& container, const std::map<std::strin
   std::set<std::string> paths;
   for (const auto& mount : member(container.listing, "/Mounts")) {
     const auto path = text_at(mount, "/Destination");
-    if (!saved.contains(path) && text_at(mount, "/Type") != "tmpfs") paths.insert(path);
+    if (!saved.contains(path) && path != copies_folder && text_at(mount, "/Type") != "tmpfs")
+      paths.insert(path);
   }
   if (!paths.empty()) {
     task.say("leaving out its synced folders and named volumes: " + join({paths.begin(), paths.end()}));

@@ -4,7 +4,7 @@
 
 namespace vprov {
 
-VPROV_JSON_MEMBERS(CopiedFolder, name, host, copy, owner, read_only)
+VPROV_JSON_MEMBERS(CopiedFolder, name, host, copy, owner, read_only, only)
 
 // CBOR, since names are any bytes.
 CopyRecord CopyRecord::load(const fs::path& file) {

@@ -84,7 +84,7 @@ void FolderSync::scan_host() {
 }
 
 bool FolderSync::is_hidden(const std::string& name) const {
-  return state_folder_ && lies_in(name, state_folder_->native());
+  return record_.folder.leaves_out(name) || (state_folder_ && lies_in(name, state_folder_->native()));
 }
 
 bool FolderSync::is_left_alone(const std::string& name) const {

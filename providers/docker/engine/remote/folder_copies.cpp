@@ -1,0 +1,195 @@
+#include "engine/remote/folder_copies.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "base/workers.h"
+#include "config/create_request.h"
+#include "config/names.h"
+#include "config/remote_request.h"
+#include "embedded/remote/owners.sh.h"
+#include "engine/api/pending_creations.h"
+#include "engine/exec/guests.h"
+#include "engine/storage/copier.h"
+#include "sdk/folders/copy/outgoing_files.h"
+#include "sdk/folders/state_folder.h"
+#include "sdk/ssh/ssh.h"
+
+namespace vprov::docker {
+namespace {
+
+void require_source(const WorkstationMount& mount) {
+  if (mount.create && !fs::exists(mount.source)) fs::create_directories(mount.source);
+  if (fs::is_directory(mount.source) || fs::is_regular_file(mount.source)) return;
+  throw Error(mount.where,
+              fmt::format("{} cannot be copied to the remote engine: it {}", mount.source,
+                          fs::exists(mount.source) ? "is neither a file nor a folder" : "does not exist"),
+              "A path of the engine's host must be absolute, and outside the project.");
+}
+
+CopiedFolder copy_of(const WorkstationMount& mount) {
+  CopiedFolder folder{.name = mount.target,
+                      .host = mount.source,
+                      .copy = fs::path(copies_folder) / copy_name(mount),
+                      .read_only = mount.read_only};
+  if (fs::is_regular_file(mount.source)) {
+    const auto file = fs::canonical(mount.source);
+    folder.name = fs::path(mount.target).parent_path();
+    folder.host = file.parent_path();
+    folder.only = file.filename();
+  }
+  return folder;
+}
+
+// A synced folder is for whoever runs the steps, and a volume for the container's command.
+std::vector<std::string> owner_of(const WorkstationMount& mount, const Instance& machine,
+                                  const ContainerSpec& container_spec, const Origin& origin) {
+  auto names = split(container_spec.body.value("User", text_at(origin.defaults, "/User")), ':');
+  if (mount.is_synced_folder && (container_spec.systemd || container_spec.has_ssh))
+    names = {mount.owner.empty() ? ssh::user_name(machine.spec) : mount.owner, mount.group};
+  names.resize(2);
+  if (names[0].empty()) names[0] = "0";
+  return names;
+}
+
+}  // namespace
+
+std::string FolderCopies::volume_name(const Instance& machine) const {
+  return fmt::format("vprov-{}-folders-{}", owner_.id, hex_digest(machine.spec.name).substr(0, 12));
+}
+
+void FolderCopies::add_to(Json& body, const Instance& machine, const ContainerSpec& container_spec,
+                          const Origin& origin, Task& task) {
+  const auto& mounts = container_spec.workstation_mounts;
+  std::ranges::for_each(mounts, require_source);
+  const auto name = volume_name(machine);
+  const Json volume{{"Name", name}, {"Labels", containers_.labels_for(machine.spec.name)}};
+  auto reply = send_creation(*engine_, owner_, {"POST", "/volumes/create", volume}, "/volumes/" + name);
+  if (!reply.ok()) throw Error("cannot create a volume for its folders: " + reply.message());
+  mount_copies(body, mounts, name, text_at(Json::parse(reply.body), "/Mountpoint"));
+
+  const bool has_command = !container_spec.systemd && !only_idles(body);
+  // In a read-only copy, the engine could not make the way to a further mount.
+  const bool is_early = std::ranges::any_of(mounts, [&](const WorkstationMount& mount) {
+    return has_command || !mount.is_synced_folder || mount.read_only;
+  });
+  body["Labels"][label::copies] = is_early ? "early" : "late";
+  if (!is_early) return;
+  // Already now, since the engine would make a folder in place of a file that is missing.
+  sync_through_helper(machine, container_spec, origin, task);
+  const std::scoped_lock lock(mutex_);
+  just_filled_.insert(machine.spec.name);
+}
+
+bool FolderCopies::serves_a_command(const Container& container) {
+  return has_copies_volume(container.listing) &&
+         text_at(container.listing, fmt::format("/Labels/{}", label::copies)) == "early";
+}
+
+void FolderCopies::sync_before_start(const Instance& machine, const Container& container, Task& task) {
+  std::unique_lock lock(mutex_);
+  if (just_filled_.erase(machine.spec.name) > 0) return;
+  lock.unlock();
+  if (container.power != Power::stopped || !serves_a_command(container)) return;
+  sync_through_helper(machine, read_container_spec(machine.spec, owner_.root), container.origin, task);
+}
+
+void FolderCopies::sync_stopped(const Instance& machine, const Container& container, Task& task) {
+  if (!has_copied_folders(machine) || !has_copies_volume(container.listing)) return;
+  sync_through_helper(machine, read_container_spec(machine.spec, owner_.root), container.origin, task);
+}
+
+void FolderCopies::sync_running(const Instance& machine, const Container& container, Guest& guest,
+                                Task& task) {
+  const auto container_spec = read_container_spec(machine.spec, owner_.root);
+  // One way, it has just been done.
+  const auto path = serves_a_command(container) ? "" : container.path();
+  if (sync(machine, container_spec, container.origin, path, &guest, task)) return;
+  task.warn("it lacks sh, find, xargs or stat, so its folders only go to the remote engine, at each start");
+}
+
+// It is removed as a Copier is.
+void FolderCopies::sync_through_helper(const Instance& machine, const ContainerSpec& container_spec,
+                                       const Origin& origin, Task& task) {
+  Json body{
+      {"Image", origin.image_id},
+      {"Entrypoint", Json::array({"/bin/sh"})},
+      {"OpenStdin", true},
+      {"User", "0"},
+      {"WorkingDir", "/"},
+      {"Healthcheck", {{"Test", Json::array({"NONE"})}}},
+      {"Labels", {{label::origin, ""}, {label::copier, snapshot_repository(owner_, machine)}}},
+      {"HostConfig",
+       {{"NetworkMode", "none"}, {"UsernsMode", text_at(container_spec.body, "/HostConfig/UsernsMode")}}}};
+  mount_copies(body, {}, volume_name(machine), {});
+  make_private_folder(archive_folder(machine));
+  const auto name = "vprov-copier-" + random_hex(8);
+  const auto path = "/containers/" + name;
+  const auto reply =
+      send_creation(*engine_, owner_, {"POST", "/containers/create?name=" + name, body}, path + "/json");
+  if (!reply.ok()) throw Error("cannot reach the copies of its folders: " + reply.message());
+  try {
+    const bool has_shell = engine_->send({"POST", path + "/start"}).ok();
+    if (!has_shell && engine_->is_podman()) {
+      throw Error(container_spec.source.where, "a remote Podman cannot copy folders for an image without sh",
+                  "Disable its synced folders, and give `volumes` the paths of that host.");
+    }
+    sync(machine, container_spec, origin, path, has_shell ? exec_guest(engine_, name, {}).get() : nullptr,
+         task);
+  } catch (...) {
+    problems_of([&] { Copier::remove_all(*engine_, owner_, machine); });
+    throw;
+  }
+  Copier::remove_all(*engine_, owner_, machine);
+}
+
+bool FolderCopies::sync(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
+                        const std::string& path, Guest* guest, Task& task) {
+  std::vector<CopiedFolder> folders;
+  std::vector<std::string> call{"set", "--"};
+  for (const auto& mount : container_spec.workstation_mounts) {
+    require_source(mount);
+    folders.push_back(copy_of(mount));
+    std::ranges::move(owner_of(mount, machine, container_spec, origin), std::back_inserter(call));
+  }
+  if (folders.empty() && !has_copied_folders(machine)) return true;
+  const auto script = fmt::format("{}\n{}", shell_join(call), embedded::owners_sh);
+  const auto answer = guest != nullptr ? guest->capture(script, As::root, {}, task.stop()) : Captured{1};
+  if (answer.status == 0) {
+    auto owners = split(answer.out, '\n');
+    owners.resize(folders.size());
+    for (std::size_t index = 0; index < folders.size(); ++index) folders[index].owner = owners[index];
+    set_copied_folders(*guest, machine, folders, task);
+    return true;
+  }
+  // With tools that were installed later, the guest may have changes that are not yet here.
+  if (path.empty() || has_copied_folders(machine)) return false;
+  for (const auto& folder : folders) send_one_way(folder, path, task);
+  return false;
+}
+
+// The engine unpacks an archive by itself, but only into a folder that exists.
+void FolderCopies::send_one_way(const CopiedFolder& folder, const std::string& path, Task& task) {
+  const HostFolder host(folder.host, folder.copy);
+  const TemporaryFolder staging(owner_.folder);
+  const auto send = [&](const FileStates& files, const fs::path& place) {
+    OutgoingFiles outgoing(host, files, OutgoingFiles::Form::tar, [](std::uint64_t, std::uint64_t) {});
+    const auto archive = staging.path() / "files.tar";
+    if (!(std::ofstream(archive, std::ios::binary) << &outgoing).flush())
+      throw_errno("cannot pack " + folder.host);
+    engine_->require("copy " + folder.host, {.method = "PUT",
+                                             .path = path + "/archive?path=" + place.string(),
+                                             .stop = task.stop(),
+                                             .upload = archive});
+  };
+  send({{fs::path(folder.copy).filename(), {.kind = FileKind::folder, .mode = 0755}}}, copies_folder);
+  const auto state = state_folder_within(folder.host, {});
+  send(host.scan([&](const std::string& name) { return folder.leaves_out(name) || name == state; }),
+       folder.copy);
+}
+
+}  // namespace vprov::docker
