@@ -47,6 +47,23 @@ bool is_turned_away(const Captured& answer) {
   return answer.status != 0 && answer.err.find("kex_exchange_identification") != std::string::npos;
 }
 
+bool is_refused(const Captured& answer) {
+  return answer.err.find("Permission denied (") != std::string::npos ||
+         answer.err.find("authentication failures") != std::string::npos;
+}
+
+// Where a login takes a password or a second factor, people keep one open by ControlMaster.
+std::optional<fs::path> users_own_master(Program ssh, const std::stop_token& stop) {
+  std::erase(ssh.argv, "-oControlPath=none");
+  ssh.argv.insert(ssh.argv.begin() + 1, "-G");
+  for (const auto& line : split(capture(ssh, {}, stop).out, '\n')) {
+    constexpr std::string_view keyword = "controlpath ";
+    if (line.starts_with(keyword) && connect_to_master(line.substr(keyword.size())))
+      return fs::absolute(line.substr(keyword.size()));
+  }
+  return std::nullopt;
+}
+
 Error login_failure(const std::string& name, const std::string& ssh, const Captured& answer) {
   const auto lines = split(replace_all(trim(answer.err), "\r", ""), '\n');
   const auto says = [&](std::string_view words) { return answer.err.find(words) != std::string::npos; };
@@ -63,7 +80,7 @@ Error login_failure(const std::string& name, const std::string& ssh, const Captu
   }
   auto said =
       trim(answer.err).empty() ? fmt::format("ssh ended with status {}", answer.status) : lines.back();
-  if (answer.status != 255 || says("Permission denied (") || says("authentication failures")) {
+  if (answer.status != 255 || is_refused(answer)) {
     return Error(fmt::format("{} refused the login: {}", name, said),
                  fmt::format("`{}` must work without a question. Load your key with ssh-add, or install it "
                              "there with ssh-copy-id.",
@@ -90,6 +107,9 @@ struct RemoteHost::Shared {
   fs::path socket_for(const std::string& target) const {
     return fmt::format("{}.to-{}", master.socket().string(), hex_digest(target).substr(0, 8));
   }
+  std::string forward_for(const std::string& target) const {
+    return fmt::format("-L{}:{}", socket_for(target).string(), target);
+  }
   std::shared_ptr<Fd> current_hold() {
     const std::scoped_lock lock(mutex);
     return hold;
@@ -108,8 +128,12 @@ RemoteHost::RemoteHost(Address address) : address_(std::move(address)), shared_(
 RemoteHost::~RemoteHost() {
   if (!shared_->hold) return;
   try {
-    vprov::capture(shared_->master.client({"-O", "stop"}));
-    for (const auto& [target, is_carried] : shared_->carried) fs::remove(shared_->socket_for(target));
+    const bool is_the_users = fs::is_symlink(shared_->master.socket());
+    if (!is_the_users) vprov::capture(shared_->master.client({"-O", "stop"}));
+    for (const auto& [target, is_carried] : shared_->carried) {
+      if (is_the_users) vprov::capture(shared_->master.client({"-O", "cancel", shared_->forward_for(target)}));
+      fs::remove(shared_->socket_for(target));
+    }
     fs::remove(shared_->master.socket());
   } catch (const std::exception&) {
     // The master ends by itself soon.
@@ -156,13 +180,16 @@ void RemoteHost::log_in(const std::stop_token& stop) {
   remove_stale_forwards(socket.parent_path());
   // With -N, it goes to the background once logged in, and no shell has to start there.
   const auto master = client(
-      {"-N", "-f", "-S", socket, "-oControlMaster=yes", "-oControlPersist=3", "-oStreamLocalBindUnlink=yes"});
+      {"-N", "-f", "-S", socket, "-oControlMaster=yes", "-oControlPersist=3"});
   auto answer = capture_within(Seconds(90), master, stop);
   for (Seconds pause(0.2); is_turned_away(answer) && pause < Seconds(2); pause *= 2) {
     pause_for(pause, stop);
     answer = capture_within(Seconds(90), master, stop);
   }
-  if (answer.status != 0) {
+  const auto borrowed = is_refused(answer) ? users_own_master(client({}), stop) : std::nullopt;
+  if (borrowed) {
+    fs::create_symlink(*borrowed, socket);
+  } else if (answer.status != 0) {
     std::vector<std::string> ssh{"ssh"};
     if (address_.port != 0) ssh.insert(ssh.end(), {"-p", std::to_string(address_.port)});
     ssh.push_back((address_.user.empty() ? "" : address_.user + "@") + address_.host);
@@ -223,7 +250,8 @@ fs::path RemoteHost::carry(const std::string& target, const std::stop_token& sto
   const std::scoped_lock lock(shared_->mutex);
   bool& is_carried = shared_->carried[target];
   if (is_carried) return socket;
-  const auto forward = fmt::format("-L{}:{}", socket.string(), target);
+  fs::remove(socket);
+  const auto forward = shared_->forward_for(target);
   const auto answer = capture_within(Seconds(30), shared_->master.client({"-O", "forward", forward}), stop);
   if (answer.status != 0) {
     if (hangs_up(*shared_->hold, 200)) throw dropped();

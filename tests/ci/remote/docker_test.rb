@@ -42,6 +42,20 @@ class RemoteEnginesTest < DockerTest
     refute_match "hush", vprov("status", env: { "DOCKER_HOST" => "ssh://builder:hush@far" }).text
   end
 
+  def test_a_login_that_the_user_keeps_open_serves_where_keys_do_not
+    docker_vagrantfile
+    config = write("#{Etc.getpwuid.dir}/.ssh/config", "ControlPath #{@scratch}/master-%r\n")
+    assert system(*%w[ssh -MNf builder@far], err: File::NULL)
+    # From now on, only root's key is read.
+    far("run", "chmod 600 /run/far/user_key.pub")
+    vprov!("up")
+    assert system(*%w[ssh -O exit builder@far], err: File::NULL), "vprov has ended the user's login"
+    assert_refused vprov("status"), "builder@far refused the login"
+  ensure
+    far("run", "chmod 644 /run/far/user_key.pub")
+    File.delete(config)
+  end
+
   def test_subnets_keep_clear_of_the_engines_host_and_not_of_the_workstation
     far("run", "ip link add lan type bridge && ip address add 192.168.71.1/24 dev lan && ip link set lan up")
     root!("ip address add 192.168.72.1/24 dev near")
