@@ -25,7 +25,8 @@ void create_labelled_volumes(Engine& engine, const Owner& owner, Json& mounts) {
 // To Podman, a name without a value means the variable of its own process.
 void unset_bare_variables(Json& body) {
   auto kept = Json::array();
-  for (const std::string entry : member(body, "/Env")) {
+  // A copy, since a new key may move the body's members.
+  for (const std::string entry : Json(member(body, "/Env"))) {
     if (entry == "PATH") {
       // Podman's own default, which it has put into an image that it saved, and would not give again.
       kept.push_back("PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
