@@ -42,7 +42,14 @@ class GuestTracker::Handle : public Guest {
 
   int execute(const std::string& script, As who, const Streams& streams) override {
     tracked_->before_script(streams.stop);
-    return tracked_->guest->execute(script, who, streams);
+    const auto breaks = tracked_->engine->breaks();
+    try {
+      return tracked_->guest->execute(script, who, streams);
+    } catch (const Error&) {
+      tracked_->engine->require_no_break_since(
+          breaks);  // A login to the guest goes with the one to its host.
+      throw;
+    }
   }
 
   int attach(const std::optional<std::string>& command, Terminal terminal,

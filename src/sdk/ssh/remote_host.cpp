@@ -131,7 +131,8 @@ RemoteHost::~RemoteHost() {
     const bool is_the_users = fs::is_symlink(shared_->master.socket());
     if (!is_the_users) vprov::capture(shared_->master.client({"-O", "stop"}));
     for (const auto& [target, is_carried] : shared_->carried) {
-      if (is_the_users) vprov::capture(shared_->master.client({"-O", "cancel", shared_->forward_for(target)}));
+      if (is_the_users)
+        vprov::capture(shared_->master.client({"-O", "cancel", shared_->forward_for(target)}));
       fs::remove(shared_->socket_for(target));
     }
     fs::remove(shared_->master.socket());
@@ -179,8 +180,7 @@ void RemoteHost::log_in(const std::stop_token& stop) {
   fs::remove(socket);
   remove_stale_forwards(socket.parent_path());
   // With -N, it goes to the background once logged in, and no shell has to start there.
-  const auto master = client(
-      {"-N", "-f", "-S", socket, "-oControlMaster=yes", "-oControlPersist=3"});
+  const auto master = client({"-N", "-f", "-S", socket, "-oControlMaster=yes", "-oControlPersist=3"});
   auto answer = capture_within(Seconds(90), master, stop);
   for (Seconds pause(0.2); is_turned_away(answer) && pause < Seconds(2); pause *= 2) {
     pause_for(pause, stop);

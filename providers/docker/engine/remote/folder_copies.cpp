@@ -100,7 +100,11 @@ void FolderCopies::sync_before_start(const Instance& machine, const Container& c
 
 void FolderCopies::sync_stopped(const Instance& machine, const Container& container, Task& task) {
   if (!has_copied_folders(machine) || !has_copies_volume(container.listing)) return;
-  sync_through_helper(machine, read_container_spec(machine.spec, owner_.root), container.origin, task);
+  if (sync_through_helper(machine, read_container_spec(machine.spec, owner_.root), container.origin, task))
+    return;
+  task.warn(
+      "its image cannot run sh, find, xargs and stat, so what it wrote since the last sync has not been "
+      "fetched");
 }
 
 void FolderCopies::sync_running(const Instance& machine, const Container& container, Guest& guest,
@@ -113,7 +117,7 @@ void FolderCopies::sync_running(const Instance& machine, const Container& contai
 }
 
 // It is removed as a Copier is.
-void FolderCopies::sync_through_helper(const Instance& machine, const ContainerSpec& container_spec,
+bool FolderCopies::sync_through_helper(const Instance& machine, const ContainerSpec& container_spec,
                                        const Origin& origin, Task& task) {
   Json body{
       {"Image", origin.image_id},
@@ -132,19 +136,21 @@ void FolderCopies::sync_through_helper(const Instance& machine, const ContainerS
   const auto reply =
       send_creation(*engine_, owner_, {"POST", "/containers/create?name=" + name, body}, path + "/json");
   if (!reply.ok()) throw Error("cannot reach the copies of its folders: " + reply.message());
+  bool went_both_ways = false;
   try {
     const bool has_shell = engine_->send({"POST", path + "/start"}).ok();
     if (!has_shell && engine_->is_podman()) {
       throw Error(container_spec.source.where, "a remote Podman cannot copy folders for an image without sh",
                   "Disable its synced folders, and give `volumes` the paths of that host.");
     }
-    sync(machine, container_spec, origin, path, has_shell ? exec_guest(engine_, name, {}).get() : nullptr,
-         task);
+    went_both_ways = sync(machine, container_spec, origin, path,
+                          has_shell ? exec_guest(engine_, name, {}).get() : nullptr, task);
   } catch (...) {
     problems_of([&] { Copier::remove_all(*engine_, owner_, machine); });
     throw;
   }
   Copier::remove_all(*engine_, owner_, machine);
+  return went_both_ways;
 }
 
 bool FolderCopies::sync(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,

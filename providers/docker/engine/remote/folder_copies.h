@@ -27,9 +27,10 @@ class FolderCopies {
 
  private:
   std::string volume_name(const Instance& machine) const;
-  void sync_through_helper(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
+  // These two return whether the copies have gone both ways.
+  bool sync_through_helper(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
                            Task& task);
-  // `guest` is null if the container at `path` has no shell. Returns whether the copies go both ways.
+  // `guest` is null if the container at `path` has no shell.
   bool sync(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
             const std::string& path, Guest* guest, Task& task);
   void send_one_way(const CopiedFolder& folder, const std::string& path, Task& task);

@@ -26,12 +26,6 @@ Fd listen_at(const fs::path& path) {
   return listener;
 }
 
-// A place that has been taken from a semaphore, until it is reset.
-auto held(std::counting_semaphore<>& places) {
-  const auto release = [](std::counting_semaphore<>* taken) { taken->release(); };
-  return std::unique_ptr<std::counting_semaphore<>, decltype(release)>(&places);
-}
-
 }  // namespace
 
 Dialer::Dialer(ssh::RemoteHost& host, std::string command) : host_(host), command_(std::move(command)) {
@@ -52,38 +46,38 @@ fs::path Dialer::socket() const {
   return fmt::format("/proc/{}/fd/{}", ::getpid(), socket_file_.get());
 }
 
+Dialer::Place Dialer::take_place(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (!freed_.wait(lock, stop, [&] { return free_sessions_ + free_logins_ > 0; })) throw Cancelled();
+  auto& count = free_sessions_ > 0 ? free_sessions_ : free_logins_;
+  --count;
+  return {&count, [this](int* taken) {
+            const std::scoped_lock giving_back(mutex_);
+            ++*taken;
+            freed_.notify_all();
+          }};
+}
+
 void Dialer::dial(const Fd& client, const std::stop_token& stop) {
+  auto place = take_place(stop);
+  const bool has_own_login = place.get() == &free_logins_;
+  auto ssh = has_own_login ? host_.client({"-oPermitLocalCommand=yes", "-oLocalCommand=echo >&2"})
+                           : host_.program({}, stop);
+  // The command goes letter for letter, for a key that may run nothing else.
+  if (!has_own_login) ssh.argv.pop_back();
+  ssh.argv.push_back(command_);
+
   LiveInput live({}, client.get());
   std::istream input(&live);
   std::string said;
   const auto pass_on = [&](Stream stream, std::string_view bytes) {
+    if (has_own_login) place.reset();  // The LocalCommand speaks once the login is done.
     stream == Stream::out ? write_all(client, bytes) : ssh::keep_tail(said, bytes);
   };
-  const Streams streams{&input, pass_on, stop};
-  int status = 0;
-  if (sessions_.try_acquire()) {
-    const auto session = held(sessions_);
-    auto ssh = host_.program({}, stop);
-    ssh.argv.back() = command_;  // Letter for letter, for a key that may run nothing else.
-    status = run_program(ssh, streams);
-  } else {
-    status = run_with_own_login(streams);
-  }
+  const int status = run_program(ssh, {&input, pass_on, stop});
   if (status == 255) ++breaks_;
   const std::scoped_lock lock(mutex_);
   if (status != 0) complaint_ = trim(said);
-}
-
-int Dialer::run_with_own_login(Streams streams) {
-  auto ssh = host_.client({"-oPermitLocalCommand=yes", "-oLocalCommand=echo vprov-logged-in >&2"});
-  ssh.argv.push_back(command_);
-  logins_.acquire();
-  auto under_way = held(logins_);
-  streams.output = [&, pass_on = streams.output](Stream stream, std::string_view bytes) {
-    under_way.reset();
-    pass_on(stream, bytes);
-  };
-  return run_program(ssh, streams);
 }
 
 std::string Dialer::last_complaint() {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
-#include <semaphore>
 #include <thread>
 
 #include "sdk/ssh/remote_host.h"
@@ -21,7 +21,9 @@ class Dialer {
 
  private:
   void dial(const Fd& client, const std::stop_token& stop);
-  int run_with_own_login(Streams streams);
+  // One of the free sessions or else of the free logins, by the count that it was taken from.
+  using Place = std::unique_ptr<int, std::function<void(int*)>>;
+  Place take_place(const std::stop_token& stop);
 
   // By default, sshd gives a login 10 sessions, and turns logins away while 10 are under way. A session that
   // is refused becomes a login, so these two together stay below that.
@@ -31,10 +33,11 @@ class Dialer {
   ssh::RemoteHost& host_;
   std::string command_;
   Fd socket_file_;  // It is in no folder, so that a kill leaves nothing behind.
-  std::counting_semaphore<> sessions_{most_sessions};
-  std::counting_semaphore<> logins_{most_logins_under_way};
   std::atomic<std::size_t> breaks_ = 0;
   std::mutex mutex_;
+  std::condition_variable_any freed_;
+  int free_sessions_ = most_sessions;
+  int free_logins_ = most_logins_under_way;
   std::string complaint_;
   std::jthread accepting_;  // Last, so that it ends first.
 };
