@@ -1,26 +1,11 @@
 # frozen_string_literal: true
 
+require_relative "far_host"
 require_relative "libvirt_test"
 
 # Tests against the libvirtd of `scripts/lab --libvirt --remote`, which only an sshd leads to.
 class RemoteLibvirtTest < LibvirtTest
-  def setup
-    flunk "Run this test inside scripts/lab --libvirt --remote." unless ENV["LAB_FAR"]
-    super
-  end
-
-  def teardown
-    far("start") if @has_changed_sshd
-    super
-  end
-
-  # See scripts/lib/remote.
-  def far(*words)
-    @has_changed_sshd ||= words.first != "run"
-    result = run_program(ENV.fetch("LAB_FAR"), *words)
-    assert_equal 0, result.status, result.text
-    result.out
-  end
+  include FarHost
 
   def virsh(*words) = far("run", ["virsh", "-q", "-c", "qemu:///system", *words].shelljoin)
 

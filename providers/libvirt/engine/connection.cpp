@@ -39,6 +39,7 @@ Connection::Connection(Daemon daemon) : daemon_(std::move(daemon)) {
 void Connection::open_remote() {
   remote_host_ = remote_host_of(daemon_);
   const auto facts = look_at_host(*this);
+  earlier_drops_ = remote_host_->drops();
   boot_id_ = facts.boot_id;
   daemon_.processor = facts.processor;
   const TemporaryFolder folder(data_home());  // Programs may be barred from /tmp.

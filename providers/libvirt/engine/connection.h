@@ -34,6 +34,8 @@ class Connection {
   const Daemon& daemon() const { return daemon_; }
   // Null unless the daemon is remote.
   ssh::RemoteHost* remote_host() const { return remote_host_.get(); }
+  // Whether the login that carries it has dropped.
+  bool is_lost() const { return remote_host_ && remote_host_->drops() != earlier_drops_; }
   // Differs after each boot of the daemon's host.
   const std::string& boot_id() const { return boot_id_; }
 
@@ -42,6 +44,7 @@ class Connection {
 
   Daemon daemon_;
   std::shared_ptr<ssh::RemoteHost> remote_host_;
+  std::size_t earlier_drops_ = 0;
   std::string boot_id_;
   std::unique_ptr<virConnect, Releaser<virConnectClose>> handle_;
 };

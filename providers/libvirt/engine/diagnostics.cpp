@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "config/daemon/selection.h"
 #include "engine/domain.h"
 #include "engine/folders/virtiofsd.h"
 #include "engine/host/facts.h"
@@ -158,7 +159,7 @@ std::vector<Diagnostic> diagnose_host(const Owner& owner, const std::vector<cons
   const bool is_system = needs.daemon.kind == Daemon::Kind::system;
   std::optional<Connection> daemon;
   std::vector diagnostics{run_check("engine", [&] {
-    daemon = reach_daemon(needs.daemon);
+    daemon = reach_daemon(selected_daemon(machines.empty() ? MachineSpec{} : *machines.front()));
     return describe_daemon(*daemon, needs.architectures);
   })};
   if (diagnostics.front().remedy.empty()) {

@@ -35,17 +35,10 @@ class FolderLock {
 
  private:
   bool try_take() {
-    if (inode_at(path_) == 0) {
-      // Others must be able to open it from the start, whatever the umask.
-      const TemporaryFolder draft("/tmp");
-      fs::permissions(draft.path(), fs::perms(0755));
-      if (::renameat2(AT_FDCWD, draft.path().c_str(), AT_FDCWD, path_.c_str(), RENAME_NOREPLACE) != 0 &&
-          errno != EEXIST) {
-        throw_errno("cannot create " + path_);
-      }
-    }
-    folder_ = Fd(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (::mkdir(path_.c_str(), 0755) != 0 && errno != EEXIST) throw_errno("cannot create " + path_);
+    folder_ = Fd(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
     if (!folder_ && errno != ENOENT) throw_errno("cannot lock " + path_);
+    ::fchmod(folder_.get(), 0755);  // Others must be able to open it, whatever the umask.
     return ::flock(folder_.get(), LOCK_EX | LOCK_NB) == 0 &&
            inode_at(fmt::format("/proc/self/fd/{}", folder_.get())) == inode_at(path_);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <list>
 #include <mutex>
 
 #include "base/text.h"
@@ -217,7 +218,9 @@ class LibvirtProvider final : public Provider {
   // One for each daemon, so that a stored URI gains from today's way of logging in.
   const Connection& connection(const Daemon& daemon) {
     const std::lock_guard lock(mutex_);
-    return connections_.try_emplace(daemon.name(), daemon).first->second;
+    auto& opened = connections_[daemon.name()];
+    if (opened.empty() || opened.back().is_lost()) opened.emplace_back(daemon);
+    return opened.back();
   }
 
   std::optional<Domain> find_domain(const Instance& machine) {
@@ -243,7 +246,7 @@ class LibvirtProvider final : public Provider {
   Owner owner_;
   GuestFaults faults_{owner_};
   std::mutex mutex_;
-  std::map<std::string, Connection> connections_;
+  std::map<std::string, std::list<Connection>> connections_;  // Others may still hold a lost one.
   CachedVolumes cached_{owner_, *this, [this](const std::string& uri) -> const Connection& {
                           return connection(Daemon::at(uri));
                         }};

@@ -52,7 +52,7 @@ class RemoteLibvirtGuestTest < RemoteLibvirtTest
     said = +""
     carried = bytes_carried do
       IO.popen(env, [VPROV, "up"], chdir: dir, err: %i[child out]) do |output|
-        output.each_line { |line| far("drop") if (said << line).end_with?("| waiting for the cut\n", " waiting for the cut\n") }
+        output.each_line { |line| far("drop") if (said << line).end_with?("| waiting for the cut\n") }
       end
     end
     assert_match(/SSH connection to .*builder@far/, said)

@@ -86,12 +86,10 @@ class RemoteLibvirtHostTest < RemoteLibvirtTest
   def test_trouble_with_the_host_is_named
     machine
     assert_match(/forwarding +allowed.*virsh +on far/m, vprov!("doctor").out)
-    far("stop")
-    assert_refused vprov("up"), "cannot reach builder@far over SSH"
-    far("new-host-key")
-    assert_refused vprov("up"), "the host key of builder@far has changed"
-    far("start", "-o", "AllowTcpForwarding=no")
-    assert_refused vprov("doctor"), "forbids forwarding"
+    with_sshd("stop") { assert_refused vprov("up"), "cannot reach builder@far over SSH" }
+    with_sshd("new-host-key") { assert_refused vprov("up"), "the host key of builder@far has changed" }
+    with_sshd("start", "-o", "AllowTcpForwarding=no") { assert_refused vprov("doctor"), "forbids forwarding" }
+    assert_refused vprov("doctor", env: { "LIBVIRT_DEFAULT_URI" => "qemu+tcp://far/system" }), "only be reached by SSH"
     machine 'v.socket = "/no/socket"; v.host = "far"; v.username = "builder"; v.connect_via_ssh = true'
     assert_refused vprov("up"), "cannot reach libvirtd at qemu+ssh://far/system?socket=/no/socket"
     machine
@@ -108,7 +106,6 @@ class RemoteLibvirtHostTest < RemoteLibvirtTest
     assert_refused vprov("up"), "is not known"
     machine "v.uri = #{"#{uri}&no_verify=1".dump}"
     vprov!("up")
-    far("new-host-key")
-    assert_refused vprov("status"), "has changed"
+    with_sshd("new-host-key") { assert_refused vprov("status"), "has changed" }
   end
 end

@@ -72,6 +72,7 @@ TEST_F(Daemons, AreRefusedWithTheCause) {
   }
   EXPECT_THAT(file_with(R"({"uri": "qemu+ssh://big/system?sshauth=agent"})").notices(),
               ElementsAre(HasSubstr("'sshauth'")));
+  EXPECT_THAT(file_with(R"({"id_ssh_key_file": "/no/key"})").notices(), ElementsAre(HasSubstr("/no/key")));
   EXPECT_THAT(file_with(R"({"proxy_command": "nc %h %p"})").notices(), ElementsAre(HasSubstr("no effect")));
 }
 
@@ -80,7 +81,8 @@ TEST_F(Daemons, KeepTheirMachines) {
   const auto* other_login = R"({"uri": "qemu+ssh://you@big:22/system?keyfile=/k"})";
   EXPECT_EQ(daemon_with(made("{}", other_login), own).user, "you");
   for (const auto* now :
-       {"{}", R"({"uri": "qemu+ssh://big:2222/system"})", R"({"uri": "qemu+ssh://big/system?socket=/s"})"}) {
+       {"{}", R"({"uri": "qemu+tcp://big/system"})", R"({"uri": "qemu+ssh://big:2222/system"})",
+        R"({"uri": "qemu+ssh://big/system?socket=/s"})"}) {
     EXPECT_THROW(daemon_with(made("{}", now), own), Error) << now;
   }
   EXPECT_EQ(daemon_with({.spec = spec_with("{}")}, own).uri, own) << "without a file, nothing is selected";

@@ -5,8 +5,9 @@
 
 namespace vprov::libvirt {
 
-// The one that its settings, or else LIBVIRT_DEFAULT_URI, select. None if they are wrong.
-std::optional<Daemon> selected_daemon(const MachineSpec& spec);
+// The one that its settings, or else LIBVIRT_DEFAULT_URI, select. Throws if they are wrong.
+Daemon selected_daemon(const MachineSpec& spec);
+std::optional<Daemon> selected_daemon_if_valid(const MachineSpec& spec);
 
 // The daemon at `own_uri`, which has the machine, with today's way of logging in. Throws if another is
 // selected. A machine with no `own_uri` goes to the selected one.

@@ -111,6 +111,11 @@ Daemon read_daemon(Reader& libvirt) {
     if (daemon.is_remote()) {
       daemon = Daemon::at(settings.fill_gaps(daemon), libvirt.where("username"));
       daemon.proxy_command = read_proxy_command(libvirt, daemon);
+      const auto key = daemon.parameter("keyfile");
+      if (std::error_code hidden; key.starts_with('/') && !fs::exists(key, hidden)) {
+        libvirt.notice(settings.key.empty() ? "uri" : "id_ssh_key_file",
+                       fmt::format("cannot find the key {}", key));
+      }
       return report_unused_parameters(daemon, libvirt);
     }
     for (const auto* name : {"username", "port", "id_ssh_key_file", "proxy_command"}) {

@@ -32,7 +32,7 @@ Program tethered(ssh::RemoteHost& host, std::string_view script, std::vector<std
 [[noreturn]] void throw_job_failure(const Connection& connection, const std::string& action,
                                     const Captured& result, const std::string& package) {
   auto& host = *connection.remote_host();
-  if (host.has_dropped()) throw host.dropped();
+  if (connection.is_lost() || host.has_dropped()) throw host.dropped();
   const bool lacks_program = result.status == 127;
   throw Error(fmt::format("cannot {} on {}: {}", action, host.name(), trim(result.err)),
               lacks_program ? host_install_hint(connection, {package}) : "");
@@ -66,7 +66,7 @@ RemoteLock::RemoteLock(const Connection& connection, const std::string& name,
 void copy_on_host(const Pool& pool, const Volume& original, const Volume& copy, Task& task) {
   // sshd allows a login ten sessions, and a disk gains nothing from more copies at once.
   static std::counting_semaphore<> turns(4);
-  turns.acquire();
+  while (!turns.try_acquire()) pause_for(Seconds(0.05), task.stop());
   const std::shared_ptr<void> turn(nullptr, [](void*) { turns.release(); });
 
   const auto& connection = pool.connection();

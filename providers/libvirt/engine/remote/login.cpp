@@ -83,7 +83,8 @@ void require_logins() {
   const auto all = logins;
   lock.unlock();
   for (const auto& [uri, login] : all) {
-    if (const auto host = login.lock(); host && host->has_dropped()) throw host->dropped();
+    if (const auto host = login.lock(); host && (host->drops() > 0 || host->has_dropped()))
+      throw host->dropped();
   }
 }
 

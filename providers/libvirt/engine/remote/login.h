@@ -15,7 +15,7 @@ SshRoute route_through(const Daemon& daemon);
 // A URI with which libvirt uses that login in place of its own ssh. It is good while `folder` is there.
 std::string uri_over_login(const Daemon& daemon, ssh::RemoteHost& host, const fs::path& folder);
 
-// Throws if one of the logins has dropped.
+// Throws if one of the logins has dropped at any time.
 void require_logins();
 
 // Throws if the host's sshd will not pass a connection on to `target`, "address:port".

@@ -22,7 +22,7 @@ void note_box_loan(const std::string& box_id, const Daemon& daemon) {
 void end_box_loans(const std::string& box_id, const std::function<void(const Daemon&)>& forget) {
   const auto folder = loans_folder(box_id);
   // This computer's system daemon gets no notes. One who has used another may not have it at all.
-  const auto selected = selected_daemon({});
+  const auto selected = selected_daemon_if_valid({});
   Findings failures;
   failures.attempt(
       [&] { forget(selected && selected->kind == Daemon::Kind::system ? *selected : Daemon{}); });
