@@ -26,6 +26,10 @@ class LibvirtSessionTest < LibvirtTest
     %w[up doctor].each do |command|
       assert_refused vprov(command, env: { "LIBVIRT_DEFAULT_URI" => nil }), "usermod", "LIBVIRT_DEFAULT_URI=qemu:///session"
     end
+    vagrantfile("#{EMULATION}; config.vm.provider('libvirt') { |v| v.boot 'network' }")
+    vprov!("up")
+    assert_equal 1, domains.size
+    vprov!("destroy", "-f")
     assert_nothing_left
   end
 
@@ -40,6 +44,7 @@ class LibvirtSessionTest < LibvirtTest
     check_folder
     check_faults
     check_a_lost_switch
+    check_a_moved_sshd
     check_snapshot
     check_another_project
     assert_refused vprov("up", "rival"), "Vagrantfile:", "10.0.0.2 is in use by the running machine 'a'"
@@ -170,6 +175,14 @@ class LibvirtSessionTest < LibvirtTest
     Process.kill("KILL", *switches)
     eventually("the switch to end") { switches.empty? }
     assert_equal %w[b], reached_from("a", "b")
+  end
+
+  def check_a_moved_sshd
+    on("b", "sudo /usr/sbin/sshd -p 2200")
+    file = File.read("#{dir}/Vagrantfile")
+    write("Vagrantfile", file.sub("config.ssh.port = 22", "config.ssh.guest_port = 2200"))
+    assert_equal "2200", on("b", "echo $SSH_CONNECTION").split.last
+    write("Vagrantfile", file)
   end
 
   def check_snapshot

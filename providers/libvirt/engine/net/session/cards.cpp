@@ -7,9 +7,13 @@
 namespace vprov::libvirt {
 namespace {
 
-// It holds a Domain::run_id.
 fs::path connected_mark(const Instance& machine) {
   return machine.folder / "cards-are-connected";
+}
+
+// What that holds. config.ssh may change while the machine runs.
+std::string connection_facts(const Domain& domain, const Instance& machine) {
+  return domain.run_id() + " " + std::to_string(sshd_port_of(machine));
 }
 
 }  // namespace
@@ -19,14 +23,15 @@ void connect_cards(const Domain& domain, const Instance& machine, const Config& 
   if (!config.daemon.is_session()) return;
   connect_to_switch(domain, stop);
   if (!config.boxless) open_router_ports(domain, machine, config);
-  write_atomically(connected_mark(machine), domain.run_id());
+  write_atomically(connected_mark(machine), connection_facts(domain, machine));
 }
 
 void mend_cards(const Domain& domain, const Instance& machine, const Config& config) {
   if (!config.daemon.is_session()) return;
   try {
     const auto mark = connected_mark(machine);
-    if (fs::exists(mark) && read_file(mark) == domain.run_id() && !has_lost_switch(domain)) return;
+    if (fs::exists(mark) && read_file(mark) == connection_facts(domain, machine) && !has_lost_switch(domain))
+      return;
     connect_cards(domain, machine, config, {});
   } catch (const Error& failure) {
     debug("{} stays off its networks: {}", machine.spec.name, failure.what());

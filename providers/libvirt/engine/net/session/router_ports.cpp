@@ -82,9 +82,12 @@ Fd knock_at(int port) {
 
 }  // namespace
 
+int sshd_port_of(const Instance& machine) {
+  return ssh::Login(direct_ssh_target(machine, {})).port;
+}
+
 void open_router_ports(const Domain& domain, const Instance& machine, const Config& config) {
-  const int sshd = ssh::Login(direct_ssh_target(machine, {})).port;
-  std::map<std::string, RouterPort> wanted{{"ssh", {0, "tcp", fmt::format(":{}", sshd)}}};
+  std::map<std::string, RouterPort> wanted{{"ssh", {0, "tcp", fmt::format(":{}", sshd_port_of(machine))}}};
   for (const auto& forward : config.forwards) {
     if (forward.protocol != "udp") continue;
     wanted[udp_destination(forward)] = {udp_card(forward, config), "udp", udp_destination(forward)};

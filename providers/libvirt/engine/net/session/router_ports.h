@@ -8,6 +8,8 @@
 // for SSH, and one for each forwarded UDP port. A machine keeps their numbers for as long as they are free.
 namespace vprov::libvirt {
 
+// The guest's port at which SSH arrives.
+int sshd_port_of(const Instance& machine);
 // For an active domain.
 void open_router_ports(const Domain& domain, const Instance& machine, const Config& config);
 
