@@ -112,6 +112,7 @@ class LibvirtProvider final : public Provider {
       }
     }
     const auto& daemon = connection(common);
+    if (!machines.front()->spec.scratch) require_no_twin(daemon, task);
     if (!fs::exists(uri_file()) || read_file(uri_file()) != uri) write_atomically(uri_file(), uri);
     Networks(daemon, owner_.id, task).set_up(cards);
     for (std::size_t index = 0; auto* machine : machines) {
@@ -198,6 +199,15 @@ class LibvirtProvider final : public Provider {
 
   // For tear_down_networks(), which may come when no machine is left to say.
   fs::path uri_file() const { return owner_.folder / "libvirt-uri"; }
+
+  // A folder that is copied to another workstation keeps its id. Each would take the other's things for
+  // leftovers, even if their machines have different names or are yet to be made.
+  void require_no_twin(const Connection& daemon, Task& task) const {
+    if (!daemon.daemon().is_remote() || fs::exists(uri_file())) return;
+    if (!Networks(daemon, owner_.id, task).has_claims()) return;
+    throw Error(fmt::format("another copy of this project has machines on {}", daemon.daemon().name()),
+                "Run vprov where they were created, or remove .vagrant/vprov/id here to start afresh.");
+  }
 
   // New machines join those that the project has.
   static Daemon common_daemon(const std::vector<Instance*>& machines) {

@@ -133,6 +133,11 @@ Program Login::client(const std::vector<std::string>& first, const std::vector<f
   if (with_password) {
     program.env = {{"SSH_ASKPASS", password_program(*this)}, {"SSH_ASKPASS_REQUIRE", "force"}};
   }
+  // ssh runs a ProxyCommand or LocalCommand with $SHELL, and a service's account has one that runs nothing.
+  if (const auto shell = fs::path(environment("SHELL").value_or("")).filename();
+      shell == "nologin" || shell == "false") {
+    program.env["SHELL"] = "/bin/sh";
+  }
   return program;
 }
 

@@ -30,6 +30,22 @@ class RemoteLibvirtHostTest < RemoteLibvirtTest
     vprov("destroy", "-f", **theirs)
   end
 
+  def test_a_copy_on_another_workstation_leaves_the_original_alone
+    machine "", 'config.vm.define "mine"'
+    vprov!("up")
+    before = networks.map { virsh("net-dumpxml", _1) } + domains + volumes
+    theirs = { chdir: twin_project, env: { "XDG_STATE_HOME" => "#{@scratch}/theirs" } }
+    FileUtils.cp_r("#{dir}/.vagrant", theirs[:chdir])
+    assert_refused vprov("up", **theirs), "holds no record"
+    File.write("#{theirs[:chdir]}/Vagrantfile", File.read("#{dir}/Vagrantfile").sub('"mine"', '"theirs"'))
+    assert_refused vprov("up", **theirs), "another copy of this project", ".vagrant/vprov/id"
+    vprov!("destroy", "-f", **theirs)
+    assert_equal before, networks.map { virsh("net-dumpxml", _1) } + domains + volumes
+    FileUtils.rm_r("#{theirs[:chdir]}/.vagrant")
+    vprov!("destroy", "-f")
+    assert_nothing_left
+  end
+
   def test_a_lock_is_the_hosts_and_ends_with_its_holder
     machine
     name = "vprov-libvirt-#{Digest::SHA256.hexdigest("libvirt's networks")}-$(stat -Lc %i /proc/self/ns/net)"

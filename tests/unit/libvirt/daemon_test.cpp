@@ -76,6 +76,21 @@ TEST_F(Daemons, AreRefusedWithTheCause) {
   EXPECT_THAT(file_with(R"({"proxy_command": "nc %h %p"})").notices(), ElementsAre(HasSubstr("no effect")));
 }
 
+TEST_F(Daemons, NameTheSettingsThatTheUriOverrules) {
+  EXPECT_THAT(
+      file_with(
+          R"({"uri": "qemu:///system", "host": "big", "connect_via_ssh": true, "qemu_use_session": true})")
+          .notices(),
+      ElementsAre(HasSubstr("'connect_via_ssh'"), HasSubstr("'host'"), HasSubstr("'qemu_use_session'")));
+  EXPECT_THAT(file_with(R"({"uri": "qemu+ssh://me@big:23/system", "username": "you", "port": 24})").notices(),
+              ElementsAre(HasSubstr("'port'"), HasSubstr("'username'")));
+  for (const auto* agreeing :
+       {R"({"uri": "qemu:///system", "host": "localhost", "connect_via_ssh": false})",
+        R"({"uri": "qemu+ssh://big/system", "host": "big", "username": "me", "port": 23})"}) {
+    EXPECT_THAT(file_with(agreeing).notices(), ElementsAre()) << agreeing;
+  }
+}
+
 TEST_F(Daemons, KeepTheirMachines) {
   const auto* own = "qemu+ssh://me@big/system";
   const auto* other_login = R"({"uri": "qemu+ssh://you@big:22/system?keyfile=/k"})";

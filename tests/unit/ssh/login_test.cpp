@@ -15,6 +15,15 @@ TEST(ClientArguments, TellsOptionsFromTheirValuesAndFromTheCommand) {
   EXPECT_THAT(words.command, ElementsAre("ls", "-l"));
 }
 
+TEST(Client, GetsAShellThatRunsCommands) {
+  const Instance machine{};
+  const Login login({machine, {"192.0.2.1", 22}, "/project"});
+  ::setenv("SHELL", "/usr/sbin/nologin", 1);
+  EXPECT_EQ(login.client({}, {}, false).env["SHELL"], "/bin/sh");
+  ::setenv("SHELL", "/bin/sh", 1);
+  EXPECT_TRUE(login.client({}, {}, false).env.empty());
+}
+
 TEST(RemoteCommand, KeepsEveryWordAsItIs) {
   const std::string text = "it's \"$(x)\" `y` \\\\ \\' é\n!";
 

@@ -19,7 +19,8 @@ struct DaemonSettings {
         by_ssh(libvirt.flag("connect_via_ssh", !key.empty())),
         session(libvirt.flag("qemu_use_session")) {}
 
-  bool is_local() const { return !by_ssh && is_among(host, {"", "localhost", "127.0.0.1"}); }
+  bool names_this_computer() const { return is_among(host, {"", "localhost", "127.0.0.1"}); }
+  bool is_local() const { return !by_ssh && names_this_computer(); }
 
   std::string uri() const {
     const auto* path = session ? "session" : "system";
@@ -81,6 +82,29 @@ void report_unused_parameters(const Daemon& daemon, Reader& libvirt) {
   }
 }
 
+// Files often repeat in these what their URI says. Only a contradiction is worth a word.
+void report_overruled_settings(const Daemon& daemon, const DaemonSettings& settings, Reader& libvirt) {
+  if (libvirt.text("uri").empty()) return;
+  const auto differs = [](const std::string& set, const std::string& used) {
+    return !set.empty() && set != used;
+  };
+  const auto port = settings.port == 0 ? "" : std::to_string(settings.port);
+  const auto key = settings.key.empty() ? "" : expand_path(settings.key, home_folder() / ".ssh").string();
+  const bool is_remote = daemon.is_remote();
+  const std::map<std::string, bool> overruled{
+      {"host", is_remote ? differs(settings.host, daemon.host) : !settings.names_this_computer()},
+      {"connect_via_ssh", !is_remote && libvirt.flag("connect_via_ssh")},
+      {"qemu_use_session", settings.session && !daemon.is_session()},
+      {"socket", differs(settings.socket, daemon.parameter("socket"))},
+      {"username", is_remote && differs(settings.user, daemon.user)},
+      {"port", is_remote && differs(port, daemon.port)},
+      {"id_ssh_key_file", is_remote && differs(key, daemon.parameter("keyfile"))}};
+  for (const auto& [name, is_overruled] : overruled) {
+    if (is_overruled)
+      libvirt.notice(name, fmt::format("the libvirt setting '{}' has no effect: 'uri' wins", name));
+  }
+}
+
 std::string read_proxy_command(Reader& libvirt, const Daemon& daemon) {
   auto command = libvirt.text("proxy_command");
   if (command.find_first_of("\r\n") != std::string::npos) {
@@ -108,8 +132,9 @@ Daemon read_daemon(Reader& libvirt) {
   Daemon daemon;
   libvirt.findings().attempt([&] {
     daemon = select_daemon(libvirt, settings);
+    if (daemon.is_remote()) daemon = Daemon::at(settings.fill_gaps(daemon), libvirt.where("username"));
+    report_overruled_settings(daemon, settings, libvirt);
     if (daemon.is_remote()) {
-      daemon = Daemon::at(settings.fill_gaps(daemon), libvirt.where("username"));
       daemon.proxy_command = read_proxy_command(libvirt, daemon);
       const auto key = daemon.parameter("keyfile");
       if (std::error_code hidden; key.starts_with('/') && !fs::exists(key, hidden)) {

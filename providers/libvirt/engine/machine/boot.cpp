@@ -55,7 +55,7 @@ void Machine::require_way_to_guest() const {
   static bool is_open = false;
   const auto* host = connection_.remote_host();
   const bool has_own_way =
-      !config_.daemon.proxy_command.empty() || instance_.spec.ssh.find("proxy_command") != nullptr;
+      !daemon_of(instance_).proxy_command.empty() || instance_.spec.ssh.find("proxy_command") != nullptr;
   if (host == nullptr || has_own_way) return;
   const std::lock_guard lock(mutex);
   if (is_open) return;

@@ -169,6 +169,12 @@ void Networks::set_up(std::vector<MachineCards>& machines) const {
   }
 }
 
+bool Networks::has_claims() const {
+  return std::ranges::any_of(list_networks(connection_, project_), [&](const KnownNetwork& network) {
+    return std::ranges::count(network.claims, project_, &Claim::project) > 0;
+  });
+}
+
 void Networks::tear_down(const std::set<std::string>& machines) const {
   if (connection_.daemon().is_session()) {
     if (machines.empty()) remove_switch_folder(project_);

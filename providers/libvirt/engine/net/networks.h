@@ -18,6 +18,8 @@ class Networks {
 
   // Chooses the addresses of the project's machines, and makes and starts the networks for them.
   void set_up(std::vector<MachineCards>& machines) const;
+  // Whether any machine of the project has an address there.
+  bool has_claims() const;
   // Frees the addresses of all but `machines`, and removes the networks that nobody needs any more.
   void tear_down(const std::set<std::string>& machines) const;
 

@@ -1,5 +1,6 @@
 #include "engine/net/session/switch_folder.h"
 
+#include <fmt/core.h>
 #include <pugixml.hpp>
 #include <sys/xattr.h>
 
@@ -64,11 +65,18 @@ void remove_sockets(const std::string& project, const std::string& machine) {
 void connect_to_switch(const Domain& domain, const std::stop_token& stop) {
   const auto sockets = sockets_of(domain);
   if (sockets.empty()) return;
-  Program program{{library_folder() / "vprov-switch", sockets.front().parent_path()}};
+  const auto folder = sockets.front().parent_path();
+  const auto* hint = "Run `vprov halt -f` for it, and then `vprov up`.";
+  // Once /tmp has been cleared, anyone can make one by that name.
+  if (!is_private_folder(folder)) {
+    throw Error(
+        fmt::format("the folder of the machine's networks, {}, is gone or not yours alone", folder.string()),
+        hint);
+  }
+  Program program{{library_folder() / "vprov-switch", folder}};
   for (const auto& socket : sockets) program.argv.push_back(socket.filename());
   if (const auto result = capture(program, {}, stop); result.status != 0) {
-    throw Error("cannot connect the machine to its networks: " + std::string(trim(result.err)),
-                "Run `vprov halt -f` for it, and then `vprov up`.");
+    throw Error("cannot connect the machine to its networks: " + std::string(trim(result.err)), hint);
   }
 }
 
@@ -76,7 +84,7 @@ bool has_lost_switch(const Domain& domain) {
   const auto sockets = sockets_of(domain);
   if (sockets.empty()) return false;
   const auto folder = sockets.front().parent_path();
-  return !fs::exists(folder) || try_lock_switch(folder);
+  return !is_private_folder(folder) || try_lock_switch(folder);
 }
 
 fs::path heard_mark_of(const Domain& domain) {
