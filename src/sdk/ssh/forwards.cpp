@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <csignal>
+#include <mutex>
+#include <set>
 
 #include "base/text.h"
 #include "embedded/sdk/ssh/forward.sh.h"
@@ -53,11 +55,37 @@ void add_tunnel(const Target& target, std::vector<std::string>& relay) {
   relay.insert(relay.begin() + 1, {"--tunnel", "exec " + shell_join(ssh), outlet});
 }
 
+// A port is unbound between vprov's hold on it and its forwarder's. Meanwhile no other machine may take it as
+// a spare one.
+class PortHandover {
+ public:
+  explicit PortHandover(const std::vector<Forwards::Port>& ports) : ports_(ports) {
+    const std::scoped_lock lock(mutex);
+    for (const auto& port : ports_) under_way.insert(port.host);
+  }
+  PortHandover(const PortHandover&) = delete;
+  PortHandover& operator=(const PortHandover&) = delete;
+  ~PortHandover() {
+    const std::scoped_lock lock(mutex);
+    for (const auto& port : ports_) under_way.erase(under_way.find(port.host));
+  }
+
+  static Fd hold_other(const PortSpec& port, int host) {
+    const std::scoped_lock lock(mutex);
+    return port.auto_correct && under_way.contains(host) ? Fd() : hold_host_port(port, host);
+  }
+
+ private:
+  static inline std::mutex mutex;
+  static inline std::multiset<int> under_way;
+  const std::vector<Forwards::Port>& ports_;
+};
+
 }  // namespace
 
 Forwards::Forwards(const std::vector<PortSpec>& ports, PortRange spare) {
   const auto hosts = choose_host_ports(ports, spare, [&](const PortSpec& port, int host) {
-    return static_cast<bool>(held_.emplace_back(hold_host_port(port, host)));
+    return static_cast<bool>(held_.emplace_back(PortHandover::hold_other(port, host)));
   });
   for (const auto& port : ports) {
     const int host = hosts[ports_.size()];
@@ -102,6 +130,7 @@ void Forwards::start(Program program, const fs::path& folder, Task& task, const 
   program.folder = folder;
 
   write_atomically(folder / "forward.json", to_text(listed));
+  const PortHandover handover(ports_);
   held_.clear();
   try {
     if (const auto result = capture(program, {}, task.stop()); result.status != 0) {

@@ -5,6 +5,10 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <future>
+
+#include "base/stop.h"
+#include "sdk/silent_task.h"
 
 namespace vprov::ssh {
 namespace {
@@ -32,6 +36,26 @@ TEST(Forwards, EndsOnlyTheMachinesOwnProcesses) {
   EXPECT_FALSE(is_ended_by_stop(folder, "/"));
   EXPECT_TRUE(is_ended_by_stop(folder, folder));
   fs::remove_all(folder);
+}
+
+TEST(Forwards, APortIsNoSpareOneWhileItsForwarderStarts) {
+  const TemporaryFolder folder(fs::temp_directory_path());
+  Forwards first({{.guest = 80}}, {});
+  const int taken = first.ports().at(0).host;
+  SilentTask task({});
+  auto starting = std::async(std::launch::async, [&] {
+    first.start({{"sh", "-c", "touch unbound; sleep 60"}}, folder.path(), task);
+  });
+  while (!fs::exists(folder.path() / "unbound")) pause_for(Seconds(0.01), {});
+
+  PortSpec same{.guest = 80};
+  same.host = taken;
+  same.auto_correct = true;
+  EXPECT_THROW(Forwards({same}, {taken, taken}), Error);
+  write_atomically(folder.path() / "forward.ready", "");
+  starting.get();
+  EXPECT_EQ(Forwards({same}, {}).ports().at(0).host, taken);
+  Forwards::stop(folder.path());
 }
 
 }  // namespace
