@@ -18,6 +18,19 @@ set_mark() {
   sync "$folder.mark" 2>/dev/null || sync
 }
 
+# A mount of a single file shows one inode for ever, so a file that has been written anew goes back into that.
+# The link $folder.inode keeps it. If it cannot be written, as while it is executed, the next mount gets the new one.
+keep_inode() {
+  kept=$folder.inode
+  [ "$(stat -c %i "$1")" != "$(stat -c %i "$kept")" ] || return
+  if [ -f "$kept" ] && cat "$1" >"$kept" && chown "$(stat -c %u:%g "$1")" "$kept" &&
+    chmod "$(stat -c %a "$1")" "$kept" && touch -r "$1" "$kept"; then
+    ln -f "$kept" "$1"
+  else
+    ln -f "$1" "$kept"
+  fi
+} 2>/dev/null
+
 # Three lines, and then records that start with two slashes, which no name can hold.
 list() {
   mark=
