@@ -5,6 +5,8 @@
 #include "base/workers.h"
 #include "machines/faults.h"
 #include "machines/folder_rounds.h"
+#include "sdk/folders/copied_folders.h"
+#include "sdk/ssh/forwards.h"
 #include "sdk/ssh/ssh.h"
 #include "state/snapshot_catalog.h"
 
@@ -120,6 +122,12 @@ void halt(Cluster& cluster, const std::string& name, Halt how) {
   cluster.disconnect(name);
   cluster.provider_of(name).halt(cluster.registry().at(name).instance, how, task);
   cluster.registry().set_power(name, Power::stopped);
+}
+
+void tidy_if_stopped(Cluster& cluster, const std::string& name) {
+  if (cluster.registry().observed(name).power != Power::stopped) return;
+  const auto& machine = cluster.registry().at(name).instance;
+  if (has_copied_folders(machine) || ssh::Forwards::are_up(machine.folder)) halt(cluster, name, Halt::forced);
 }
 
 void suspend(Cluster& cluster, const std::string& name) {

@@ -8,6 +8,8 @@
 namespace vprov::ops {
 namespace {
 
+using MachineAction = std::function<void(Cluster&, const std::string&)>;
+
 bool is_awake(Power power) {
   return power == Power::running || power == Power::paused;
 }
@@ -15,7 +17,7 @@ bool is_awake(Power power) {
 // Does `act` side by side to the machines that it `applies` to, and says `word` of each.
 void change_power(Session& session, const Selectors& selectors, const std::string& action,
                   const std::function<bool(Power)>& applies, const std::string& word,
-                  const std::function<void(Cluster&, const std::string&)>& act) {
+                  const MachineAction& act, const MachineAction& otherwise = {}) {
   session.lock_if_created();
   const auto names = select(session, selectors);
   auto& cluster = session.cluster();
@@ -25,7 +27,11 @@ void change_power(Session& session, const Selectors& selectors, const std::strin
   fire_triggers(session, "before " + action, names);
   for_each_machine(names, [&](const std::string& name) {
     const auto observed = cluster.registry().observed(name);
-    if (applies(observed.power)) act(cluster, name);
+    if (applies(observed.power)) {
+      act(cluster, name);
+    } else if (otherwise) {
+      otherwise(cluster, name);
+    }
     cluster.task(name).say(applies(observed.power) ? word : machines::state_in_words(observed.word));
   });
   fire_triggers(session, "after " + action, names);
@@ -34,8 +40,10 @@ void change_power(Session& session, const Selectors& selectors, const std::strin
 }  // namespace
 
 void halt(Session& session, const Selectors& selectors, Halt how) {
-  change_power(session, selectors, "halt", is_awake, "halted",
-               [&](Cluster& cluster, const std::string& name) { machines::halt(cluster, name, how); });
+  change_power(
+      session, selectors, "halt", is_awake, "halted",
+      [&](Cluster& cluster, const std::string& name) { machines::halt(cluster, name, how); },
+      machines::tidy_if_stopped);
 }
 
 void suspend(Session& session, const Selectors& selectors) {

@@ -99,12 +99,25 @@ class RemoteEnginesTest < DockerTest
   end
 
   def test_what_a_stopped_container_wrote_outlives_it
-    docker_vagrantfile
-    vprov!("up")
-    inside("echo late >/vagrant/late")
-    docker("kill", container)
+    other = File.dirname(write("../other/file", ""))
+    docker_vagrantfile("", <<~RUBY)
+      config.vm.synced_folder "../other", "/other"
+      config.vm.network "forwarded_port", guest: 80, host: 8080
+    RUBY
+    write_and_die = lambda do |name|
+      vprov!("up")
+      inside("echo late >/vagrant/#{name}")
+      docker("kill", container)
+    end
+    write_and_die.call("halted")
+    vprov!("halt")
+    assert_equal "late\n", File.read("#{dir}/halted")
+    refute listening?(8080)
+
+    write_and_die.call("destroyed")
+    FileUtils.rm_r(other)
     vprov!("destroy", "-f")
-    assert_equal "late\n", File.read("#{dir}/late")
+    assert_equal "late\n", File.read("#{dir}/destroyed")
     assert_nothing_left
   end
 

@@ -56,6 +56,15 @@ std::vector<std::string> owner_of(const WorkstationMount& mount, const Instance&
   return names;
 }
 
+// UID:GID for each user and group in `names`. Nothing if the guest cannot keep a copy that goes both ways.
+std::optional<std::vector<std::string>> look_up_owners(Guest* guest, const std::vector<std::string>& names,
+                                                       Task& task) {
+  if (guest == nullptr) return std::nullopt;
+  const auto script = fmt::format("set -- {}\n{}", shell_join(names), embedded::owners_sh);
+  const auto answer = guest->capture(script, As::root, {}, task.stop());
+  return answer.status == 0 ? std::optional(split(answer.out, '\n')) : std::nullopt;
+}
+
 }  // namespace
 
 std::string FolderCopies::volume_name(const Instance& machine) const {
@@ -100,11 +109,16 @@ void FolderCopies::sync_before_start(const Instance& machine, const Container& c
 
 void FolderCopies::sync_stopped(const Instance& machine, const Container& container, Task& task) {
   if (!has_copied_folders(machine) || !has_copies_volume(container.listing)) return;
-  if (sync_through_helper(machine, read_container_spec(machine.spec, owner_.root), container.origin, task))
-    return;
-  task.warn(
-      "its image cannot run sh, find, xargs and stat, so what it wrote since the last sync has not been "
-      "fetched");
+  const auto container_spec = read_container_spec(machine.spec, owner_.root);
+  with_helper(machine, container_spec, container.origin, [&](const std::string& /*path*/, Guest* guest) {
+    if (!look_up_owners(guest, {}, task)) {
+      return task.warn(
+          "its image cannot run sh, find, xargs and stat, so what it wrote since the last sync has not been "
+          "fetched");
+    }
+    // By their records, so that a folder that has gone from this host does not hold up the others.
+    sync_copied_folders(*guest, machine, SyncWhen::always, task);
+  });
 }
 
 void FolderCopies::sync_running(const Instance& machine, const Container& container, Guest& guest,
@@ -116,9 +130,16 @@ void FolderCopies::sync_running(const Instance& machine, const Container& contai
   task.warn("it lacks sh, find, xargs or stat, so its folders only go to the remote engine, at each start");
 }
 
-// It is removed as a Copier is.
-bool FolderCopies::sync_through_helper(const Instance& machine, const ContainerSpec& container_spec,
+void FolderCopies::sync_through_helper(const Instance& machine, const ContainerSpec& container_spec,
                                        const Origin& origin, Task& task) {
+  with_helper(machine, container_spec, origin, [&](const std::string& path, Guest* guest) {
+    sync(machine, container_spec, origin, path, guest, task);
+  });
+}
+
+// It is removed as a Copier is.
+void FolderCopies::with_helper(const Instance& machine, const ContainerSpec& container_spec,
+                               const Origin& origin, const HelperWork& work) {
   Json body{
       {"Image", origin.image_id},
       {"Entrypoint", Json::array({"/bin/sh"})},
@@ -136,39 +157,33 @@ bool FolderCopies::sync_through_helper(const Instance& machine, const ContainerS
   const auto reply =
       send_creation(*engine_, owner_, {"POST", "/containers/create?name=" + name, body}, path + "/json");
   if (!reply.ok()) throw Error("cannot reach the copies of its folders: " + reply.message());
-  bool went_both_ways = false;
   try {
     const bool has_shell = engine_->send({"POST", path + "/start"}).ok();
     if (!has_shell && engine_->is_podman()) {
       throw Error(container_spec.source.where, "a remote Podman cannot copy folders for an image without sh",
                   "Disable its synced folders, and give `volumes` the paths of that host.");
     }
-    went_both_ways = sync(machine, container_spec, origin, path,
-                          has_shell ? exec_guest(engine_, name, {}).get() : nullptr, task);
+    work(path, has_shell ? exec_guest(engine_, name, {}).get() : nullptr);
   } catch (...) {
     problems_of([&] { Copier::remove_all(*engine_, owner_, machine); });
     throw;
   }
   Copier::remove_all(*engine_, owner_, machine);
-  return went_both_ways;
 }
 
 bool FolderCopies::sync(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
                         const std::string& path, Guest* guest, Task& task) {
   std::vector<CopiedFolder> folders;
-  std::vector<std::string> call{"set", "--"};
+  std::vector<std::string> names;
   for (const auto& mount : container_spec.workstation_mounts) {
     require_source(mount);
     folders.push_back(copy_of(mount));
-    std::ranges::move(owner_of(mount, machine, container_spec, origin), std::back_inserter(call));
+    std::ranges::move(owner_of(mount, machine, container_spec, origin), std::back_inserter(names));
   }
   if (folders.empty() && !has_copied_folders(machine)) return true;
-  const auto script = fmt::format("{}\n{}", shell_join(call), embedded::owners_sh);
-  const auto answer = guest != nullptr ? guest->capture(script, As::root, {}, task.stop()) : Captured{1};
-  if (answer.status == 0) {
-    auto owners = split(answer.out, '\n');
-    owners.resize(folders.size());
-    for (std::size_t index = 0; index < folders.size(); ++index) folders[index].owner = owners[index];
+  if (auto owners = look_up_owners(guest, names, task)) {
+    owners->resize(folders.size());
+    for (std::size_t index = 0; index < folders.size(); ++index) folders[index].owner = owners->at(index);
     set_copied_folders(*guest, machine, folders, task);
     return true;
   }

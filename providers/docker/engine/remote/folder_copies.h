@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <set>
 
@@ -27,10 +28,13 @@ class FolderCopies {
 
  private:
   std::string volume_name(const Instance& machine) const;
-  // These two return whether the copies have gone both ways.
-  bool sync_through_helper(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
-                           Task& task);
   // `guest` is null if the container at `path` has no shell.
+  using HelperWork = std::function<void(const std::string& path, Guest* guest)>;
+  void with_helper(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
+                   const HelperWork& work);
+  void sync_through_helper(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
+                           Task& task);
+  // Returns whether the copies have gone both ways.
   bool sync(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
             const std::string& path, Guest* guest, Task& task);
   void send_one_way(const CopiedFolder& folder, const std::string& path, Task& task);

@@ -60,13 +60,16 @@ void RemoteMachines::fetch_last_changes(const Instance& machine, const Container
 
 void RemoteMachines::after_halt(const Instance& machine, const Container& container, Task& task) {
   ssh::Forwards::stop(machine.folder);
-  if (FolderCopies::serves_a_command(container)) fetch_last_changes(machine, container, task);
+  // vprov has just synced one that was running.
+  if (FolderCopies::serves_a_command(container) || container.power != Power::running)
+    fetch_last_changes(machine, container, task);
 }
 
-// vprov has just synced one that runs. Over a connection that has dropped, the files are not given up.
+// vprov has just synced one that runs, unless the connection dropped meanwhile. Over one that drops now, the
+// files are not given up.
 void RemoteMachines::before_destroy(const Instance& machine, Task& task) {
   const auto breaks = engine_->breaks();
-  if (const auto container = find(machine); container && container->power != Power::running)
+  if (const auto container = find(machine); container && (container->power != Power::running || breaks > 0))
     fetch_last_changes(machine, *container, task);
   engine_->require_no_break_since(breaks);
   ssh::Forwards::stop(machine.folder);

@@ -66,7 +66,8 @@ void GuestFolder::remove(const FileStates& doomed) const {
 GuestListing GuestFolder::send(const HostFolder& host, const FileStates& files, bool has_tar,
                                const std::string& mark) const {
   auto finish = fmt::format("set_mark {}; list", shell_quote(mark));
-  if (files.contains(folder_.only)) finish.insert(0, fmt::format("keep_inode {}; ", shell_quote("./" + folder_.only)));
+  if (files.contains(folder_.only))
+    finish.insert(0, fmt::format("keep_inode {}; ", shell_quote("./" + folder_.only)));
   return GuestListing::parse(files.empty() ? run(finish) : put(host, files, has_tar, finish));
 }
 
