@@ -14,8 +14,7 @@ std::string run_of(const Instance& machine, const Container& container) {
   const auto attachments = attachments_of(machine);
   if (attachments.empty() || !networks.contains(attachments[0].network)) return {};
   const auto& endpoint = networks.at(attachments[0].network);
-  const auto id = text_at(endpoint, "/EndpointID").substr(0, 12);
-  if (!id.empty()) return id;
+  if (const auto id = text_at(endpoint, "/EndpointID"); !id.empty()) return id.substr(0, 12);
   // 0.3.0 noted the MAC, which was then another at each start.
   const auto mac = text_at(endpoint, "/MacAddress");
   return text_at(machine.notes, "/run") == mac && !mac.empty() ? mac : container.podman_run;
