@@ -17,8 +17,8 @@ inline std::uint64_t number_at(std::string_view bytes, std::size_t at, std::size
 }
 
 inline std::string bytes_of(std::uint64_t number, std::size_t size) {
-  std::string bytes;
-  while (size-- > 0) bytes += static_cast<char>(number >> (8 * size));
+  std::string bytes(size, '\0');
+  for (; size > 0; number >>= 8) bytes[--size] = static_cast<char>(number);
   return bytes;
 }
 
