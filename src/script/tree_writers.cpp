@@ -1,12 +1,10 @@
 #include "script/tree_writers.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <fmt/core.h>
 
-#include "base/error.h"
 #include "base/shell_code.h"
 #include "base/text.h"
+#include "sdk/folders/tar_stream.h"
 
 namespace vprov {
 namespace {
@@ -19,45 +17,21 @@ class ContentWriter : public TreeWriter {
 
 class TarWriter : public TreeWriter {
  public:
-  TarWriter() {
-    const auto append = [](archive*, void* out, const void* data, std::size_t size) {
-      static_cast<std::string*>(out)->append(static_cast<const char*>(data), size);
-      return static_cast<la_ssize_t>(size);
-    };
-    check(archive_write_set_format_gnutar(tar_.get()));
-    check(archive_write_set_bytes_per_block(tar_.get(), 0));
-    check(archive_write_open(tar_.get(), &bytes, nullptr, append, nullptr));
-  }
-  // Closing would pad a file that is under way, however large.
-  ~TarWriter() override { archive_write_fail(tar_.get()); }
-
   void begin(const std::string& name, const TreeEntry& entry) override {
     const bool is_link = entry.kind == TreeEntry::Kind::link;
     const bool is_file = entry.kind == TreeEntry::Kind::file;
-    auto* header = archive_entry_clear(header_.get());
-    archive_entry_copy_pathname(header, name.c_str());
-    archive_entry_set_filetype(header, is_link ? AE_IFLNK : is_file ? AE_IFREG : AE_IFDIR);
-    archive_entry_set_perm(header, entry.mode());
-    archive_entry_set_size(header, is_file ? entry.status.st_size : 0);
-    if (is_link) archive_entry_copy_symlink(header, entry.target.c_str());
-    check(archive_write_header(tar_.get(), header));
+    const unsigned type = is_link ? S_IFLNK : is_file ? S_IFREG : S_IFDIR;
+    tar_.begin({.name = name,
+                .mode = type | entry.mode(),
+                .size = is_file ? entry.status.st_size : 0,
+                .target = is_link ? entry.target : ""});
   }
 
-  void write(std::string_view content) override {
-    check(archive_write_data(tar_.get(), content.data(), content.size()));
-  }
-
-  void finish() override { check(archive_write_close(tar_.get())); }
+  void write(std::string_view content) override { tar_.write(content); }
+  void finish() override { tar_.finish(); }
 
  private:
-  void check(la_ssize_t result) const {
-    if (result >= ARCHIVE_WARN) return;
-    throw Error(fmt::format("cannot pack the files: {}", archive_error_string(tar_.get())));
-  }
-
-  std::unique_ptr<archive, decltype(&archive_write_free)> tar_{archive_write_new(), archive_write_free};
-  std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header_{archive_entry_new(),
-                                                                        archive_entry_free};
+  TarStream tar_{bytes};
 };
 
 class ShellCodeWriter : public TreeWriter {

@@ -1,8 +1,7 @@
 #include "sdk/folders/copy/outgoing_files.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -17,28 +16,9 @@ constexpr std::int64_t outgoing_piece = 256 << 10;
 }  // namespace
 
 OutgoingFiles::OutgoingFiles(const HostFolder& host, const FileStates& files, Form form, Report report)
-    : host_(host),
-      files_(files),
-      next_(files.begin()),
-      report_(std::move(report)),
-      tar_(form == Form::tar ? archive_write_new() : nullptr, archive_write_free) {
+    : host_(host), files_(files), next_(files.begin()), report_(std::move(report)) {
   for (const auto& [name, state] : files) total_ += state.kind == FileKind::file ? state.size : 0;
-  if (!tar_) return;
-  archive_write_set_format_gnutar(tar_.get());
-  archive_write_set_bytes_per_block(tar_.get(), 0);
-  archive_write_open(
-      tar_.get(), &piece_, nullptr,
-      [](archive*, void* piece, const void* data, std::size_t size) {
-        static_cast<std::string*>(piece)->append(static_cast<const char*>(data), size);
-        return static_cast<la_ssize_t>(size);
-      },
-      nullptr);
-}
-
-// Closing would fill up a file that is under way, however large.
-OutgoingFiles::~OutgoingFiles() {
-  if (tar_) archive_write_fail(tar_.get());
-  tar_.reset();
+  if (form == Form::tar) tar_.emplace(piece_);
 }
 
 OutgoingFiles::int_type OutgoingFiles::underflow() {
@@ -50,7 +30,7 @@ OutgoingFiles::int_type OutgoingFiles::underflow() {
     }
     piece_ += std::exchange(closing_, {});
     if (next_ == files_.end()) {
-      if (tar_) archive_write_close(tar_.get());
+      if (tar_) tar_->finish();
       break;
     }
     begin(next_->first, next_->second);
@@ -71,15 +51,8 @@ void OutgoingFiles::begin(const std::string& name, const FileState& state) {
 
   const auto path = "./" + name;
   if (tar_) {
-    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
-                                                                              archive_entry_free);
-    archive_entry_copy_pathname(entry.get(), path.c_str());
-    archive_entry_set_mode(entry.get(), state.mode | (is_link ? AE_IFLNK : is_file ? AE_IFREG : AE_IFDIR));
-    archive_entry_set_size(entry.get(), missing_);
-    archive_entry_set_mtime(entry.get(), state.modified, 0);
-    if (is_link) archive_entry_copy_symlink(entry.get(), target.c_str());
-    if (archive_write_header(tar_.get(), entry.get()) >= ARCHIVE_WARN) return;
-    throw Error(fmt::format("cannot pack {}: {}", name, archive_error_string(tar_.get())));
+    const unsigned type = is_link ? S_IFLNK : is_file ? S_IFREG : S_IFDIR;
+    return tar_->begin({path, type | state.mode, missing_, state.modified, target});
   }
   piece_ += fmt::format("f={}\n", shell_quote(path));
   if (is_link) {
@@ -99,7 +72,7 @@ void OutgoingFiles::read_on() {
   missing_ -= std::ssize(bytes);
   done_ += bytes.size();
   if (tar_) {
-    archive_write_data(tar_.get(), bytes.data(), bytes.size());
+    tar_->write(bytes);
   } else {
     piece_ += print_code(bytes) + " || exit\n";
   }

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <streambuf>
 
 #include "sdk/folders/copy/host_folder.h"
-
-struct archive;
+#include "sdk/folders/tar_stream.h"
 
 namespace vprov {
 
@@ -16,9 +15,6 @@ class OutgoingFiles : public std::streambuf {
   using Report = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
   OutgoingFiles(const HostFolder& host, const FileStates& files, Form form, Report report);
-  OutgoingFiles(const OutgoingFiles&) = delete;
-  OutgoingFiles& operator=(const OutgoingFiles&) = delete;
-  ~OutgoingFiles() override;
 
  private:
   int_type underflow() override;
@@ -29,9 +25,9 @@ class OutgoingFiles : public std::streambuf {
   const FileStates& files_;
   FileStates::const_iterator next_;
   Report report_;
-  std::unique_ptr<archive, int (*)(archive*)> tar_;  // Null for shell code.
   std::string piece_;
-  std::string closing_;  // The shell code that ends the present file.
+  std::optional<TarStream> tar_;  // None for shell code.
+  std::string closing_;           // The shell code that ends the present file.
   Fd file_;
   std::int64_t missing_ = 0;
   std::uint64_t done_ = 0;
