@@ -6,6 +6,7 @@
 
 #include "base/bounded_json.h"
 #include "base/digest.h"
+#include "base/json_pointer.h"
 #include "base/text.h"
 #include "box/download/oci.h"
 #include "box/format/disk.h"
@@ -36,7 +37,8 @@ bool consists_of(std::string_view text, std::string_view letters) {
   return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
 }
 
-// Returns the provider's notes.
+}  // namespace
+
 Json read_description(const fs::path& folder, Entry& draft) {
   for (const auto& file : fs::recursive_directory_iterator(folder)) {
     if (file.is_symlink()) throw Error("it holds a symbolic link, which no cached image has");
@@ -45,16 +47,15 @@ Json read_description(const fs::path& folder, Entry& draft) {
   }
   const auto description = parse_json_output(
       box::read_limited(folder / description_file, box::largest_description, "its description"));
-  draft.build = description.at("build");
-  draft.built = std::clamp<Milliseconds>(description.at("built"), 0, now());
-  if (description.at("key") != draft.key || draft.build.size() != draft.image.id.size() ||
-      !consists_of(draft.build, "0123456789abcdef")) {
+  const auto& built = member(description, "/built");
+  draft.build = text_at(description, "/build");
+  if (text_at(description, "/key") != draft.key || !built.is_number_integer() ||
+      draft.build.size() != draft.image.id.size() || !consists_of(draft.build, "0123456789abcdef")) {
     throw Error("it is not the image that its tag names");
   }
-  return description.at("notes");
+  draft.built = std::clamp<Milliseconds>(built, 0, now());
+  return member(description, "/notes");
 }
-
-}  // namespace
 
 void check_repository(const std::string& repository) {
   const auto slash = repository.find('/');

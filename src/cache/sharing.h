@@ -10,6 +10,10 @@ namespace vprov::cache {
 // Throws unless it is like "REGISTRY/REPO".
 void check_repository(const std::string& repository);
 
+// Checks a pulled image that has been unpacked in `folder`, and fills in the draft's build. Returns the
+// provider's notes.
+Json read_description(const fs::path& folder, Entry& draft);
+
 // `parent` is the entry below, or null.
 void push(const Entry& entry, const Entry* parent, const std::string& repository, StageImages& images,
           Task& task);

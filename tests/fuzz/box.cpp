@@ -1,5 +1,6 @@
 #include "box/download/address.h"
 #include "box/download/checksum.h"
+#include "box/download/oci.h"
 #include "box/download/wildcard.h"
 #include "box/format/disk.h"
 #include "box/format/document.h"
@@ -114,6 +115,19 @@ extern "C" int fuzz_box_address(const char* data, std::size_t size) {
     // No server leads to a file of the host.
     require(address.follow(input.rest()).is_remote() || !address.is_remote());
   });
+  return 0;
+}
+
+extern "C" int fuzz_oci_manifest(const char* data, std::size_t size) {
+  const auto image = file_with({data, size}, "image/manifest.json").parent_path();
+  accepts([&] {
+    for (const auto& layer : box::layers_in(image, "it")) require(layer.parent_path() == image);
+  });
+  return 0;
+}
+
+extern "C" int fuzz_skopeo_complaint(const char* data, std::size_t size) {
+  require(box::skopeo_complaint({data, size}).find('\033') == std::string::npos);
   return 0;
 }
 

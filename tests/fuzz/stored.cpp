@@ -75,6 +75,18 @@ extern "C" int fuzz_cache_entry(const char* data, std::size_t size) {
   return 0;
 }
 
+extern "C" int fuzz_cache_description(const char* data, std::size_t size) {
+  const auto folder = file_with({data, size}, "pulled/image.json").parent_path();
+  cache::Entry draft;
+  draft.key = "key";
+  draft.image.id = "00";
+  if (accepts([&] { cache::read_description(folder, draft); })) {
+    require(draft.build.size() == 2 && draft.build.find_first_of("/.:") == std::string::npos &&
+            draft.built >= 0);
+  }
+  return 0;
+}
+
 extern "C" int fuzz_cache_repository(const char* data, std::size_t size) {
   const std::string name(data, size);
   if (accepts([&] { cache::check_repository(name); })) {

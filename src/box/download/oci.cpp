@@ -92,13 +92,7 @@ void apply_access(const Access& access, const std::string& registry, const fs::p
 
 [[noreturn]] void throw_copy_failure(const char* verb, const Address& address, const std::string& registry,
                                      std::string_view said) {
-  // skopeo logs `time="..." level=fatal msg="..."`.
-  constexpr std::string_view mark = "msg=\"";
-  said = trim(said);
-  if (const auto start = said.rfind(mark); start != std::string_view::npos && said.ends_with('"')) {
-    said = said.substr(start + mark.size(), said.size() - start - mark.size() - 1);
-  }
-  const auto cause = printable(replace_all(said, "\\\"", "\""));
+  const auto cause = skopeo_complaint(said);
   const auto mentions = [&](const char* word) { return lower_case(cause).find(word) != std::string::npos; };
   if (mentions("unauthorized") || mentions("authentication required") || mentions("denied: ") ||
       mentions("invalid username/password")) {
@@ -138,6 +132,16 @@ Json add_blob(const fs::path& file, const char* type, const fs::path& image) {
 
 }  // namespace
 
+// skopeo logs `time="..." level=fatal msg="..."`.
+std::string skopeo_complaint(std::string_view said) {
+  constexpr std::string_view mark = "msg=\"";
+  said = trim(said);
+  if (const auto start = said.rfind(mark); start != std::string_view::npos && said.ends_with('"')) {
+    said = said.substr(start + mark.size(), said.size() - start - mark.size() - 1);
+  }
+  return printable(replace_all(said, "\\\"", "\""));
+}
+
 bool is_registry(const std::string& name) {
   return name.find_first_of(".:") != std::string::npos || name == "localhost";
 }
@@ -161,16 +165,18 @@ std::vector<fs::path> pull_layers(const Address& address, const std::string& arc
                    {"--override-os=linux", "--override-arch=" + architecture, reference_of(address).text,
                     "dir:" + image.string()},
                    address, access, folder, task);
+  return layers_in(image, address.shown());
+}
 
-  const auto title = "the manifest of " + address.shown();
+std::vector<fs::path> layers_in(const fs::path& image, const std::string& name) {
+  const auto title = "the manifest of " + name;
   const auto manifest = parse_document(read_limited(image / "manifest.json", largest_catalog, title), title);
   std::vector<fs::path> layers;
   for (const auto& layer : list_in(manifest, "layers")) {
     const auto digest = text_in(layer, "digest");
     layers.push_back(image / fs::path(digest.substr(digest.find(':') + 1)).filename());
   }
-  if (layers.empty())
-    throw Error(fmt::format("{} has no layers", address.shown()), "Give the address of a box.");
+  if (layers.empty()) throw Error(fmt::format("{} has no layers", name), "Give the address of a box.");
   return layers;
 }
 

@@ -24,6 +24,12 @@ bool is_registry(const std::string& name);
 std::vector<fs::path> pull_layers(const Address& address, const std::string& architecture,
                                   const Access& access, const fs::path& folder, Task& task);
 
+// The same files, for the image called `name` that skopeo has copied to the folder `image`.
+std::vector<fs::path> layers_in(const fs::path& image, const std::string& name);
+
+// The cause in what skopeo has `said`.
+std::string skopeo_complaint(std::string_view said);
+
 // Moves the compressed tar archive `layer` into the missing `folder`, and makes it an artifact at `address`.
 void push_layer(const fs::path& layer, const Address& address, const fs::path& folder, Task& task);
 
