@@ -102,7 +102,7 @@ void add_rsync_filters(const MachineSpec& spec, const SyncedFolder& folder, cons
     }
     argv.push_back(fmt::format("--filter={} /{}/***", rule, pattern));
     // --delete-excluded would remove it.
-    if (rule == "exclude") argv.push_back(fmt::format("--filter=protect /{}***", pattern));
+    if (rule == "exclude") argv.push_back(fmt::format("--filter=protect /{}/***", pattern));
   };
   if (to.is_shared) argv.emplace_back("--filter=protect /***");
   for (const auto& [rule, path] : to.mounts) add_if_inside(rule, path);
