@@ -22,7 +22,7 @@ Connection::Connection(Daemon daemon) : daemon_(std::move(daemon)) {
     open_remote();
     return;
   }
-  boot_id_ = look_at_host(*this).boot_id;
+  boot_id_ = own_boot_id();
   handle_.reset(virConnectOpen((daemon_.is_session() ? uri_for_starting(daemon_) : uri).c_str()));
   if (handle_) return;
   if (daemon_.is_session()) throw_libvirt_error("reach libvirtd at " + uri, session_start_hint());

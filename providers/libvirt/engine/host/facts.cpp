@@ -12,7 +12,7 @@ namespace vprov::libvirt {
 namespace {
 
 HostFacts look_at_this_computer() {
-  HostFacts facts{.boot_id = std::string(trim(read_file("/proc/sys/kernel/random/boot_id"))),
+  HostFacts facts{.boot_id = own_boot_id(),
                   .has_kvm = fs::exists("/dev/kvm"),
                   .default_route_devices = default_route_devices(),
                   .subnets = host_subnets()};
@@ -28,6 +28,10 @@ HostFacts look_at_this_computer() {
 }
 
 }  // namespace
+
+std::string own_boot_id() {
+  return std::string(trim(read_file("/proc/sys/kernel/random/boot_id")));
+}
 
 HostFacts look_at_host(const Connection& connection) {
   auto* host = connection.remote_host();

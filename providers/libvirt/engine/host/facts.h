@@ -6,6 +6,8 @@
 // The daemon's host, which need not be this computer.
 namespace vprov::libvirt {
 
+std::string own_boot_id();  // This computer's.
+
 // As it is now.
 HostFacts look_at_host(const Connection& connection);
 

@@ -31,13 +31,7 @@ std::string udp_destination(const PortSpec& forward) {
 }
 
 int any_free_port(const std::string& protocol) {
-  const auto socket = hold_host_port({.protocol = protocol}, 0);
-  sockaddr_in address{};
-  socklen_t size = sizeof address;
-  if (::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &size) != 0) {
-    throw_errno("cannot find a free port");
-  }
-  return ntohs(address.sin_port);
+  return number_of_port(hold_host_port({.protocol = protocol}, 0));
 }
 
 std::string tell_qemu(const Domain& domain, const std::string& command) {
