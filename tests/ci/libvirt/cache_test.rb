@@ -54,6 +54,7 @@ class LibvirtCacheTest < LibvirtTest
     RUBY
     vprov!("up")
     assert_equal %w[file command stage P], ask("cat /order; sudo passwd -S vagrant | cut -d ' ' -f 2").split
+    assert_pruned_to_nothing
   end
 
   def test_a_cloud_images_layer_travels_through_a_registry
