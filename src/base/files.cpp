@@ -7,8 +7,8 @@
 
 #include <array>
 
-#include "base/digest.h"
 #include "base/error.h"
+#include "base/formats/digest.h"
 
 namespace vprov {
 namespace {

@@ -3,7 +3,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 
 namespace vprov {
 namespace {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cerrno>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 
 namespace vprov {
 namespace {

@@ -15,9 +15,9 @@
 
 #include "base/error.h"
 #include "base/inherited.h"
-#include "base/live_input.h"
 #include "base/log.h"
 #include "base/stop.h"
+#include "base/streams/live_input.h"
 
 namespace vprov {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/environment.h"
-#include "base/masker.h"
+#include "base/masking/masker.h"
 #include "base/workers.h"
 #include "cache/recipe.h"
 #include "cache/secret_search.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machines/cluster.h"
-#include "plan/step_order.h"
+#include "plan/order/step_order.h"
 
 namespace vprov::cache {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 
 namespace vprov::cache {
 namespace {

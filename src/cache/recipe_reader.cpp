@@ -1,7 +1,7 @@
 #include "cache/recipe_reader.h"
 
 #include "model/script_rules.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 #include "steps/resolve.h"
 #include "steps/script_step.h"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/content.h"
+#include "base/streams/content.h"
 #include "base/text.h"
 #include "script/file_tree.h"
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/bounded_json.h"
-#include "base/digest.h"
-#include "base/json_pointer.h"
+#include "base/formats/bounded_json.h"
+#include "base/formats/digest.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "box/download/oci.h"
 #include "box/format/disk.h"

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/environment.h"
-#include "base/quantities.h"
+#include "base/formats/quantities.h"
 #include "base/workers.h"
 #include "cache/build/scratch.h"
 #include "sdk/stage_images.h"

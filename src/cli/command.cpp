@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/masking/secrets.h"
 #include "base/output.h"
-#include "base/secrets.h"
 #include "base/text.h"
 #include "ui/interrupts.h"
 #include "ui/machine_readable.h"

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "embedded/machines/peer_keys.sh.h"

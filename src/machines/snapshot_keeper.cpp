@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "machines/faults.h"

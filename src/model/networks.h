@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/address.h"
+#include "base/formats/address.h"
 #include "model/machine_spec.h"
 
 // A machine's `config.vm.network` lines, parsed. Those that are disabled are left out, and an option with the

@@ -14,8 +14,8 @@
 #include "machines/observe.h"
 #include "ops/session/triggers.h"
 #include "ops/test/test_record.h"
-#include "plan/kept_stages.h"
-#include "plan/stage_matching.h"
+#include "plan/changes/kept_stages.h"
+#include "plan/changes/stage_matching.h"
 #include "run/on_destroy.h"
 
 namespace vprov::ops {

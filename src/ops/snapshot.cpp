@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "machines/addresses.h"
 #include "machines/faults.h"

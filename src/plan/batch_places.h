@@ -4,8 +4,8 @@
 #include <optional>
 #include <set>
 
+#include "plan/changes/step_records.h"
 #include "plan/request.h"
-#include "plan/step_records.h"
 
 namespace vprov::plan {
 

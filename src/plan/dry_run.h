@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "plan/changes/step_records.h"
 #include "plan/graph.h"
 #include "plan/plan_inputs.h"
 #include "plan/request.h"
-#include "plan/step_records.h"
 
 namespace vprov::plan {
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "plan/cached_stages.h"
-#include "plan/topological_sort.h"
+#include "plan/order/topological_sort.h"
 
 namespace vprov::plan {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "plan/changes/step_records.h"
 #include "plan/request.h"
-#include "plan/step_records.h"
 
 namespace vprov::plan {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/content.h"
+#include "base/streams/content.h"
 #include "model/project.h"
 #include "state/history.h"
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "plan/batch_places.h"
-#include "plan/dirty_check.h"
+#include "plan/changes/dirty_check.h"
 
 namespace vprov::plan {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "plan/changes/step_records.h"
 #include "plan/graph.h"
 #include "plan/request.h"
-#include "plan/step_records.h"
 
 namespace vprov::plan {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/bounded_json.h"
-#include "base/digest.h"
+#include "base/formats/bounded_json.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 
 namespace vprov::plan {
 namespace {

@@ -4,8 +4,8 @@
 #include <set>
 #include <tuple>
 
+#include "plan/changes/step_records.h"
 #include "plan/plan_inputs.h"
-#include "plan/step_records.h"
 #include "state/outputs.h"
 
 namespace vprov::plan {

@@ -2,7 +2,7 @@
 
 #include "cache/recipe_reader.h"
 #include "cache/supplier.h"
-#include "plan/dirty_check.h"
+#include "plan/changes/dirty_check.h"
 #include "run/project_records.h"
 
 namespace vprov::run {

@@ -1,6 +1,6 @@
 #include "run/format_1.h"
 
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 
 namespace vprov::run {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/step_records.h"
+#include "plan/changes/step_records.h"
 #include "steps/host_files/host_files.h"
 
 namespace vprov::run {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/workers.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 #include "run/format_1.h"
 #include "steps/hooks.h"
 

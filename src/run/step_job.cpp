@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "machines/rsync_parts.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 #include "run/survivors.h"
 #include "steps/execute.h"
 

@@ -1,6 +1,6 @@
 #include "run/unrecorded.h"
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/workers.h"
 #include "machines/observe.h"
 #include "run/timeline.h"

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/inherited.h"
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "script/guest_path.h"
 #include "sdk/folders/copy/host_folder.h"

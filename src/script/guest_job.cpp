@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/deadline.h"
-#include "base/digest.h"
-#include "base/live_input.h"
+#include "base/formats/digest.h"
 #include "base/shell_code.h"
+#include "base/streams/live_input.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "embedded/script/work_folder.sh.h"

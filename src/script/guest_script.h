@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "base/content.h"
+#include "base/streams/content.h"
 #include "script/guest_job.h"
 
 namespace vprov {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/mark_finder.h"
+#include "base/streams/mark_finder.h"
 #include "script/guest_script.h"
 
 namespace vprov {

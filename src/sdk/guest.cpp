@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "base/error.h"
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 
 namespace vprov {

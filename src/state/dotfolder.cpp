@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "base/digest.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 
 namespace vprov {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/quantities.h"
+#include "base/formats/quantities.h"
 #include "base/text.h"
 #include "model/members.h"
 #include "state/document.h"

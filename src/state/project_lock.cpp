@@ -6,8 +6,8 @@
 
 #include <fstream>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/inherited.h"
 #include "base/text.h"
 #include "base/workers.h"

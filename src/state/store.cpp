@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "state/document.h"
 #include "state/secret_list.h"

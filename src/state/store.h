@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/content.h"
+#include "base/streams/content.h"
 #include "sdk/provider.h"
 #include "state/dotfolder.h"
 #include "state/history_files.h"

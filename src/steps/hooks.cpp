@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "model/members.h"
-#include "plan/step_order.h"
+#include "plan/order/step_order.h"
 
 namespace vprov {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/script_rules.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 #include "script/shell_command.h"
 
 namespace vprov {

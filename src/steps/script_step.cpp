@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <strings.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "script/shell_command.h"
 #include "steps/host_files/host_files.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/workers.h"
 #include "plan/values.h"
 #include "state/secret_list.h"

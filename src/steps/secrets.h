@@ -3,7 +3,7 @@
 #include "machines/cluster.h"
 #include "steps/resolved_step.h"
 
-// Finds a project's secrets, and hands them to base/secrets.h.
+// Finds a project's secrets, and hands them to base/masking/secrets.h.
 namespace vprov {
 
 // Hides those in the state, which needs no Vagrantfile, and those in the file.

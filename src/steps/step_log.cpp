@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 
 namespace vprov {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
-#include "plan/step_order.h"
+#include "base/formats/digest.h"
+#include "plan/order/step_order.h"
 
 namespace vprov {
 

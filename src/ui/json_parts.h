@@ -3,8 +3,8 @@
 #include <string>
 
 #include "base/json.h"
+#include "base/masking/secrets.h"
 #include "base/output.h"
-#include "base/secrets.h"
 
 namespace vprov::ui {
 

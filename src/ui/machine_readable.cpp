@@ -4,8 +4,8 @@
 
 #include <ctime>
 
+#include "base/masking/secrets.h"
 #include "base/output.h"
-#include "base/secrets.h"
 #include "base/text.h"
 
 namespace vprov::ui {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 
 namespace vprov::ruby {
 namespace {

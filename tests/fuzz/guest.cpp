@@ -1,8 +1,8 @@
 // What comes back from a guest.
 #include <array>
 
-#include "base/bounded_json.h"
-#include "base/masker.h"
+#include "base/formats/bounded_json.h"
+#include "base/masking/masker.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "doubles.h"

@@ -1,5 +1,5 @@
 #include "agent/agent.h"
-#include "base/bounded_json.h"
+#include "base/formats/bounded_json.h"
 #include "base/text.h"
 #include "config/kubeconfig.h"
 #include "config/pod_settings.h"

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <random>
 
-#include "base/bounded_json.h"
+#include "base/formats/bounded_json.h"
 #include "input.h"
 
 extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_t most);

@@ -14,9 +14,9 @@
 #include <csignal>
 #include <iterator>
 
-#include "base/digest.h"
 #include "base/environment.h"
-#include "base/live_input.h"
+#include "base/formats/digest.h"
+#include "base/streams/live_input.h"
 #include "base/text.h"
 #include "sdk/exports.h"
 #include "sdk/folders/copied_folders.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "config/flag_values.h"
 #include "config/sections.h"
 

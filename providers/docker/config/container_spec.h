@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/address.h"
+#include "base/formats/address.h"
 #include "config/port_spec.h"
 #include "model/machine_spec.h"
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/environment.h"
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "config/sections.h"
 #include "sdk/folders/state_folder.h"

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "base/bounded_json.h"
 #include "base/error.h"
+#include "base/formats/bounded_json.h"
 #include "base/text.h"
 
 namespace vprov::docker {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/environment.h"
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "config/sections.h"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "base/address.h"
+#include "base/formats/address.h"
 
 namespace vprov::docker {
 namespace {

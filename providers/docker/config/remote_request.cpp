@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
-#include "base/json_pointer.h"
+#include "base/formats/digest.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "config/volume_spec.h"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <functional>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 
 namespace vprov::docker {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "config/sections.h"
 #include "sdk/container/settings.h"
 #include "sdk/container/systemd.h"

@@ -1,6 +1,6 @@
 #include "engine/input_digests.h"
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "config/env_file.h"
 #include "engine/storage/images.h"

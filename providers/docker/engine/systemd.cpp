@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "config/boot_request.h"
 #include "engine/exec/helper_container.h"
 #include "sdk/container/systemd.h"

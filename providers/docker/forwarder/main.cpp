@@ -5,7 +5,7 @@
 // The second form gives its own input and output to a command there, as the tunnel of vprov-udp-relay.
 #include <unistd.h>
 
-#include "base/live_input.h"
+#include "base/streams/live_input.h"
 #include "config/remote_request.h"
 #include "engine/exec/exec.h"
 #include "sdk/net/port_server.h"

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "config/objects.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "base/log.h"
 #include "base/stop.h"
 #include "base/text.h"

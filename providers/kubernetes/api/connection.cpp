@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/address.h"
 #include "base/environment.h"
-#include "base/json_pointer.h"
+#include "base/formats/address.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 
 namespace vprov::kubernetes {

@@ -4,12 +4,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/base64.h"
 #include "base/error.h"
-#include "base/json_pointer.h"
+#include "base/formats/base64.h"
+#include "base/formats/json_pointer.h"
+#include "base/masking/secrets.h"
 #include "base/output.h"
 #include "base/process.h"
-#include "base/secrets.h"
 #include "base/text.h"
 #include "sdk/diagnostics.h"
 

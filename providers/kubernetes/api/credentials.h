@@ -5,7 +5,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 #include "config/kubeconfig.h"
 
 namespace vprov::kubernetes {

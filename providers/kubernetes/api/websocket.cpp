@@ -4,8 +4,8 @@
 #include <sys/random.h>
 #include <wslay/wslay.h>
 
-#include "base/base64.h"
-#include "base/digest.h"
+#include "base/formats/base64.h"
+#include "base/formats/digest.h"
 
 namespace vprov::kubernetes {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <map>
 
-#include "base/base64.h"
 #include "base/environment.h"
 #include "base/error.h"
-#include "base/json_pointer.h"
+#include "base/formats/base64.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "config/yaml.h"
 

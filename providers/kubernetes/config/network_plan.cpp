@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "base/digest.h"
-#include "base/json_pointer.h"
+#include "base/formats/digest.h"
+#include "base/formats/json_pointer.h"
 #include "config/pod_settings.h"
 #include "sdk/net/address_pool.h"
 

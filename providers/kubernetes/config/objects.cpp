@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "agent/protocol.h"
-#include "base/base64.h"
-#include "base/digest.h"
+#include "base/formats/base64.h"
+#include "base/formats/digest.h"
 #include "sdk/container/settings.h"
 #include "sdk/container/systemd.h"
 

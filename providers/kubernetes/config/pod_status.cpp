@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "agent/protocol.h"
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "config/objects.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/objects.h"

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
-#include "base/json_pointer.h"
-#include "base/secrets.h"
+#include "base/formats/digest.h"
+#include "base/formats/json_pointer.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/network_plan.h"

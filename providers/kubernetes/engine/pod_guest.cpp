@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/environment.h"
-#include "base/live_input.h"
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
+#include "base/streams/live_input.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/pod_status.h"

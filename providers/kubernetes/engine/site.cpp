@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
-#include "base/json_pointer.h"
+#include "base/formats/digest.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/objects.h"

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "api/agent_session.h"
-#include "base/live_input.h"
+#include "base/streams/live_input.h"
 #include "sdk/net/port_server.h"
 
 namespace vprov::kubernetes {

@@ -7,8 +7,8 @@
 #include <map>
 #include <memory>
 
-#include "base/base64.h"
 #include "base/error.h"
+#include "base/formats/base64.h"
 #include "base/json.h"
 #include "base/text.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/address.h"
+#include "base/formats/address.h"
 #include "config/daemon/daemon.h"
 #include "config/xml.h"
 #include "model/networks.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "config/sections.h"
 #include "sdk/folders/state_folder.h"

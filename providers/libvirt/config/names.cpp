@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 
 namespace vprov::libvirt {
 

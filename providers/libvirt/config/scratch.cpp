@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "config/daemon/selection.h"
 #include "config/reader.h"

@@ -10,7 +10,7 @@
 
 #include <cerrno>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/stop.h"
 #include "engine/remote/host_jobs.h"
 

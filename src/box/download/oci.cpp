@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "base/base64.h"
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/base64.h"
+#include "base/formats/digest.h"
 #include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"

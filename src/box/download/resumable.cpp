@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "box/format/document.h"
 #include "box/store/workspace.h"
 

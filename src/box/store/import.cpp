@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "box/format/contents.h"
 #include "box/format/unpack.h"
 #include "box/store/workspace.h"

@@ -7,8 +7,8 @@
 #include <set>
 #include <tuple>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "box/format/hardware.h"
 #include "box/format/unpack.h"

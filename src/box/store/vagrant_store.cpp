@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "box/format/contents.h"
 #include "box/format/document.h"

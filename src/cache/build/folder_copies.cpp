@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "embedded/cache/build/folder_copies.sh.h"

@@ -1,6 +1,6 @@
 #include "cache/build/scratch.h"
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "machines/addresses.h"
 #include "machines/life_cycle.h"
 #include "machines/observe.h"

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "box/store/workspace.h"

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "base/digest.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/formats/digest.h"
 #include "base/stop.h"
 
 namespace vprov::cache {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "cli/commands.h"
 #include "cli/invocation.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/quantities.h"
+#include "base/formats/quantities.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/invocation.h"

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/workers.h"
 #include "box/box.h"
 #include "cache/recipe_reader.h"
 #include "cache/supplier.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 
 namespace vprov::ops {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "machines/folder_rounds.h"
 #include "script/download.h"
 #include "script/guest_path.h"

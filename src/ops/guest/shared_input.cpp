@@ -9,8 +9,8 @@
 #include <array>
 
 #include "base/error.h"
-#include "base/live_input.h"
 #include "base/stop.h"
+#include "base/streams/live_input.h"
 #include "base/workers.h"
 
 namespace vprov::ops {

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "box/format/pack.h"
 #include "machines/snapshot_keeper.h"

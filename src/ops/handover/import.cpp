@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "base/address.h"
-#include "base/digest.h"
+#include "base/formats/address.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "box/format/disk.h"

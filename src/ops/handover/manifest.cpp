@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/bounded_json.h"
 #include "base/error.h"
+#include "base/formats/bounded_json.h"
 #include "sdk/folders/copy/file_kind.h"
 
 namespace vprov::ops {

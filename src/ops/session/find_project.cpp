@@ -1,7 +1,7 @@
 #include "ops/session/find_project.h"
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "box/box.h"
 #include "sdk/modules.h"
 #include "vagrantfile/vagrantfile.h"

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/deadline.h"
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/workers.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 #include "sdk/silent_task.h"
 #include "steps/script_step.h"
 

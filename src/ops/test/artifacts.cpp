@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "base/deadline.h"
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "machines/observe.h"

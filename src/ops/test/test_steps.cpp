@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "machines/observe.h"

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "ruby/bindings.h"
 #include "ruby/native.h"

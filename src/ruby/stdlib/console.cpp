@@ -1,7 +1,7 @@
 // What a Vagrantfile prints, and its secrets.
 
+#include "base/masking/secrets.h"
 #include "base/output.h"
-#include "base/secrets.h"
 #include "ruby/bindings.h"
 #include "ruby/native.h"
 

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "sdk/faults/helper_protocol.h"
 #include "sdk/faults/packet_filter.h"

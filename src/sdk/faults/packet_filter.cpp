@@ -8,8 +8,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/address.h"
 #include "base/error.h"
+#include "base/formats/address.h"
 #include "base/text.h"
 
 namespace vprov::faults {

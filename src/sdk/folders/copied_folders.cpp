@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "sdk/folders/copy/folder_sync.h"
 
 namespace vprov {

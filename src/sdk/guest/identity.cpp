@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "embedded/sdk/guest/forget_identity.sh.h"
 #include "embedded/sdk/guest/renew_identity.sh.h"

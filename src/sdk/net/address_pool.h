@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/address.h"
+#include "base/formats/address.h"
 #include "sdk/instance.h"
 
 // Choosing machines' addresses before they boot. Reserve the fixed ones first, then allocate the rest.

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/address.h"
+#include "base/formats/address.h"
 
 namespace vprov {
 

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "base/deadline.h"
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 
 namespace vprov::ssh {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "embedded/sdk/ssh/authorize.sh.h"
 #include "embedded/sdk/ssh/insecure_keys/public_keys.h"

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "base/mark_finder.h"
 #include "base/process.h"
+#include "base/streams/mark_finder.h"
 
 namespace vprov::ssh {
 

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "sdk/net/socket_folder.h"
 

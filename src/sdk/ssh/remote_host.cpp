@@ -10,7 +10,7 @@
 #include <optional>
 #include <sstream>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "sdk/ssh/connection.h"
 

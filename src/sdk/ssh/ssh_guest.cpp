@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "embedded/sdk/ssh/in_terminal.sh.h"
 #include "embedded/sdk/ssh/marked.sh.h"

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <fstream>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/workers.h"
 
 namespace vprov {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/workers.h"
 #include "steps/host_files/globs.h"
 #include "steps/host_files/host_files.h"

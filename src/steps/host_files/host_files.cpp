@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "model/script_rules.h"
 #include "steps/host_files/globs.h"

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "embedded/steps/types/failed_units.sh.h"

@@ -1,6 +1,6 @@
 #include "ui/events/masking.h"
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 
 namespace vprov::ui {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "ui/events/progress.h"
 

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <set>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "ui/plan/plan_view.h"
 

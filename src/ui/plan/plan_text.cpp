@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "ui/table.h"
 

@@ -1,6 +1,6 @@
 #include "ui/plan/plan_view.h"
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 
 namespace vprov::ui {
 

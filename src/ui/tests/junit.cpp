@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "ui/events/masking.h"
 #include "ui/events/summary_text.h"

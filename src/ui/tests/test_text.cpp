@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "ui/events/event_json.h"
 #include "ui/events/masking.h"

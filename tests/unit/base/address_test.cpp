@@ -1,4 +1,4 @@
-#include "base/address.h"
+#include "base/formats/address.h"
 
 #include <gtest/gtest.h>
 

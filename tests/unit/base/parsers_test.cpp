@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "base/bounded_json.h"
 #include "base/error.h"
-#include "base/timestamp.h"
+#include "base/formats/bounded_json.h"
+#include "base/formats/timestamp.h"
 
 namespace vprov {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "base/base64.h"
+#include "base/formats/base64.h"
 #include "config/kubeconfig.h"
 #include "config/network_plan.h"
 #include "config/objects.h"

@@ -1,4 +1,4 @@
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 
 #include <gtest/gtest.h>
 

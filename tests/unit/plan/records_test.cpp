@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "plan/changes/record_matching.h"
 #include "plan/fixture.h"
-#include "plan/record_matching.h"
 #include "plan/schedule.h"
 #include "plan/select_targets.h"
 

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "base/error.h"
-#include "base/masker.h"
-#include "base/secrets.h"
+#include "base/masking/masker.h"
+#include "base/masking/secrets.h"
 #include "base/shell_code.h"
 #include "script/result_reader.h"
 #include "steps/step_log.h"

@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "base/digest.h"
 #include "base/error.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "script/host_guest.h"
 

@@ -1,6 +1,6 @@
 #include "engine/api/credentials.h"
 
-#include "base/base64.h"
+#include "base/formats/base64.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "config/names.h"

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/base64.h"
 #include "base/error.h"
+#include "base/formats/base64.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "engine/api/ssh/ssh_link.h"

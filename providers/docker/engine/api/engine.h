@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "engine/api/http.h"
 
 namespace vprov::docker {

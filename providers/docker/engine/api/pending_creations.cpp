@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 
 namespace vprov::docker {
 namespace {

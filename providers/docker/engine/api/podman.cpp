@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "engine/api/pending_creations.h"
 
 namespace vprov::docker {

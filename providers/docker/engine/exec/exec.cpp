@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "config/boot_request.h"
 #include "engine/exec/exec_stream.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/environment.h"
-#include "base/live_input.h"
+#include "base/streams/live_input.h"
 #include "base/text.h"
 #include "engine/exec/exec.h"
 #include "engine/exec/shell_session.h"

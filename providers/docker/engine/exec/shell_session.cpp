@@ -6,9 +6,9 @@
 #include <atomic>
 #include <charconv>
 
-#include "base/digest.h"
-#include "base/mark_finder.h"
+#include "base/formats/digest.h"
 #include "base/shell_code.h"
+#include "base/streams/mark_finder.h"
 #include "base/text.h"
 #include "embedded/exec/shell_session.sh.h"
 

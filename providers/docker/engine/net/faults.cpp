@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/workers.h"
 #include "config/names.h"
 #include "engine/api/pending_creations.h"

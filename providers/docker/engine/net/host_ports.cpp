@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 #include "sdk/net/host_ports.h"
 
 namespace vprov::docker {

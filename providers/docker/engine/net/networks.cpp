@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "config/names.h"
 #include "engine/api/pending_creations.h"
 #include "engine/api/ssh/ssh_link.h"

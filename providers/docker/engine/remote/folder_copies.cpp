@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/create_request.h"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/formats/timestamp.h"
 #include "base/text.h"
-#include "base/timestamp.h"
 #include "config/boot_request.h"
 #include "engine/storage/extras.h"
 #include "engine/storage/tar.h"

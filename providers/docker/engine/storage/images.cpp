@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "config/names.h"
 #include "engine/api/credentials.h"

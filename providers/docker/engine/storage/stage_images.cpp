@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/workers.h"
 #include "config/env_file.h"
 #include "config/names.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "config/reader.h"
 #include "sdk/net/address_pool.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/bounded_json.h"
-#include "base/json_pointer.h"
+#include "base/formats/bounded_json.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/names.h"

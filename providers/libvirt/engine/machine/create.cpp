@@ -1,7 +1,7 @@
 // Making a machine, and keeping its definition up to date.
 #include <fmt/core.h>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "config/names.h"
 #include "engine/guest/cloud_init.h"
 #include "engine/guest/device_names.h"

@@ -1,7 +1,7 @@
 #include "engine/storage/box_loans.h"
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "config/daemon/selection.h"
 #include "sdk/ssh/keys.h"
 

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/paths.h"
 #include "config/names.h"
 #include "engine/host/facts.h"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
 #include "base/environment.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 #include "config/scratch.h"
 #include "engine/notes.h"

@@ -7,7 +7,7 @@
 #include <ranges>
 #include <sstream>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "sdk/folders/state_folder.h"

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "base/error.h"
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 #include "base/text.h"
 #include "embedded/sdk/folders/copy/guest_folder.sh.h"
 #include "sdk/folders/copy/outgoing_files.h"

@@ -10,8 +10,8 @@
 #include <array>
 #include <climits>
 
-#include "base/digest.h"
 #include "base/error.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 
 namespace vprov {

@@ -6,7 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/live_input.h"
+#include "base/streams/live_input.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "sdk/net/port_server.h"

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "base/text.h"
 
 namespace vprov::libvirt {

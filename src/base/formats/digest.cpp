@@ -1,4 +1,4 @@
-#include "base/digest.h"
+#include "base/formats/digest.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

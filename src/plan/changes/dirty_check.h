@@ -3,7 +3,7 @@
 #include <optional>
 #include <set>
 
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 #include "plan/graph.h"
 #include "plan/request.h"
 

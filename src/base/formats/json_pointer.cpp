@@ -1,4 +1,4 @@
-#include "base/json_pointer.h"
+#include "base/formats/json_pointer.h"
 
 namespace vprov {
 

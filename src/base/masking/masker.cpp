@@ -1,12 +1,12 @@
-#include "base/masker.h"
+#include "base/masking/masker.h"
 
 #include <algorithm>
 #include <functional>
 #include <mutex>
 #include <optional>
 
-#include "base/bounded_json.h"
 #include "base/error.h"
+#include "base/formats/bounded_json.h"
 #include "base/text.h"
 
 namespace vprov {

@@ -1,10 +1,10 @@
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/digest.h"
+#include "base/formats/digest.h"
 #include "model/script_rules.h"
 
 namespace vprov::plan {

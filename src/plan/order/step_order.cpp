@@ -1,12 +1,12 @@
-#include "plan/step_order.h"
+#include "plan/order/step_order.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "plan/record_matching.h"
-#include "plan/stage_order.h"
+#include "plan/changes/record_matching.h"
+#include "plan/order/stage_order.h"
 
 namespace vprov::plan {
 namespace {

@@ -1,10 +1,10 @@
-#include "base/content.h"
+#include "base/streams/content.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/digest.h"
 #include "base/error.h"
+#include "base/formats/digest.h"
 
 namespace vprov {
 

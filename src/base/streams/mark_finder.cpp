@@ -1,4 +1,4 @@
-#include "base/mark_finder.h"
+#include "base/streams/mark_finder.h"
 
 #include <algorithm>
 

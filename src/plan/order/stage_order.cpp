@@ -1,8 +1,8 @@
-#include "plan/stage_order.h"
+#include "plan/order/stage_order.h"
 
 #include <fmt/core.h>
 
-#include "plan/topological_sort.h"
+#include "plan/order/topological_sort.h"
 
 namespace vprov::plan {
 

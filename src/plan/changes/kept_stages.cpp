@@ -1,4 +1,4 @@
-#include "plan/kept_stages.h"
+#include "plan/changes/kept_stages.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "plan/record_matching.h"
+#include "plan/changes/record_matching.h"
 
 #include <algorithm>
 #include <deque>
 #include <map>
 
-#include "plan/fingerprint.h"
-#include "plan/stage_matching.h"
+#include "plan/changes/fingerprint.h"
+#include "plan/changes/stage_matching.h"
 
 namespace vprov::plan {
 namespace {

@@ -1,9 +1,9 @@
-#include "plan/step_records.h"
+#include "plan/changes/step_records.h"
 
 #include <algorithm>
 
-#include "plan/kept_stages.h"
-#include "plan/stage_matching.h"
+#include "plan/changes/kept_stages.h"
+#include "plan/changes/stage_matching.h"
 #include "state/document.h"
 
 namespace vprov::plan {

@@ -1,4 +1,4 @@
-#include "plan/dirty_check.h"
+#include "plan/changes/dirty_check.h"
 
 #include <fmt/core.h>
 

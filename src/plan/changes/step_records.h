@@ -3,7 +3,7 @@
 #include <set>
 #include <vector>
 
-#include "plan/step_order.h"
+#include "plan/order/step_order.h"
 #include "state/history.h"
 
 namespace vprov::plan {

@@ -1,4 +1,4 @@
-#include "plan/topological_sort.h"
+#include "plan/order/topological_sort.h"
 
 #include <algorithm>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "base/quantities.h"
+#include "base/formats/quantities.h"
 
 #include <algorithm>
 #include <array>

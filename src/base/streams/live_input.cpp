@@ -1,4 +1,4 @@
-#include "base/live_input.h"
+#include "base/streams/live_input.h"
 
 #include <unistd.h>
 

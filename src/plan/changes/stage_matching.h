@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/record_matching.h"
+#include "plan/changes/record_matching.h"
 
 // Which of today's stages a stored one is. A stage is known by its steps first, and by its name second.
 namespace vprov::plan {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/step_order.h"
+#include "plan/order/step_order.h"
 #include "state/history.h"
 
 // `keep: true`: records and outputs that outlive their machine.

@@ -1,9 +1,9 @@
-#include "plan/stage_matching.h"
+#include "plan/changes/stage_matching.h"
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "plan/fingerprint.h"
+#include "plan/changes/fingerprint.h"
 
 namespace vprov::plan {
 namespace {

@@ -1,6 +1,6 @@
-#include "base/secrets.h"
+#include "base/masking/secrets.h"
 
-#include "base/masker.h"
+#include "base/masking/masker.h"
 #include "base/text.h"
 
 namespace vprov {

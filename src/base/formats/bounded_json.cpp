@@ -1,4 +1,4 @@
-#include "base/bounded_json.h"
+#include "base/formats/bounded_json.h"
 
 #include <fmt/core.h>
 

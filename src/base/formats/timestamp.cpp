@@ -1,4 +1,4 @@
-#include "base/timestamp.h"
+#include "base/formats/timestamp.h"
 
 #include <charconv>
 #include <cstring>
