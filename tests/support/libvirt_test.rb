@@ -16,6 +16,7 @@ class LibvirtTest < ProjectTest
 
   def teardown
     @projects&.each { |project| vprov("destroy", "-f", chdir: project) }
+    vprov("cache", "prune") if @projects # The tests of a file share one pool.
     super
   end
 
