@@ -18,6 +18,7 @@
 #include "base/log.h"
 #include "base/stop.h"
 #include "base/streams/live_input.h"
+#include "base/streams/unix_socket.h"
 
 namespace vprov {
 namespace {
@@ -113,13 +114,9 @@ struct Pipe {
     return {Fd(ends[0]), Fd(ends[1])};
   }
 
-  // A socket, because send(2) can decline SIGPIPE.
   static Pipe for_input() {
-    std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-      throw_errno("cannot create a pipe");
-    }
-    return {Fd(ends[0]), Fd(ends[1])};
+    auto [reader, writer] = socket_pair();
+    return {std::move(reader), std::move(writer)};
   }
 };
 

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/formats/percent.h"
+
 namespace vprov {
 namespace {
 
@@ -106,15 +108,8 @@ std::string suggest(std::string_view word, const std::vector<std::string>& known
 }
 
 std::string file_name_for(std::string_view name) {
-  std::string result;
-  for (const char c : name) {
-    if (is_plain(c, result.empty() ? "_-" : "_-.")) {
-      result += c;
-    } else {
-      result += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return result;
+  const auto code = percent_encoded(name, "_-.");
+  return code.starts_with('.') ? "%2E" + code.substr(1) : code;
 }
 
 }  // namespace vprov

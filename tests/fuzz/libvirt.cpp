@@ -1,3 +1,4 @@
+#include "base/formats/percent.h"
 #include "base/text.h"
 #include "config/config.h"
 #include "config/daemon/host_facts.h"
@@ -41,7 +42,7 @@ extern "C" int fuzz_libvirt_config(const char* data, std::size_t size) {
 // A daemon's name is a URI too, and leads to the same daemon.
 extern "C" int fuzz_libvirt_uri(const char* data, std::size_t size) {
   const std::string text(data, size);
-  require(libvirt::uri_unescaped(libvirt::uri_escaped(text)) == text);
+  require(percent_decoded(libvirt::uri_escaped(text)) == text);
   std::optional<libvirt::Daemon> daemon;
   Findings().attempt([&] { daemon = libvirt::Daemon::at(text); });
   if (!daemon) return 0;

@@ -6,28 +6,9 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "base/formats/percent.h"
 
 namespace vprov::docker {
-namespace {
-
-std::string percent_decoded(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = text[at];
-    const auto digits = text.substr(at + 1, 2);
-    if (byte == '%' && digits.size() == 2) {
-      unsigned char coded = 0;
-      if (std::from_chars(digits.begin(), digits.end(), coded, 16).ptr == digits.end()) {
-        byte = coded;
-        at += 2;
-      }
-    }
-    plain += static_cast<char>(byte);
-  }
-  return plain;
-}
-
-}  // namespace
 
 SshUrl SshUrl::parse(std::string_view url) {
   auto rest = url.substr(std::min(url.size(), std::string_view("ssh://").size()));

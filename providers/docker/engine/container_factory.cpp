@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/formats/digest.h"
+#include "base/formats/percent.h"
 #include "base/workers.h"
 #include "config/create_request.h"
 #include "config/env_file.h"
@@ -107,7 +108,7 @@ void ContainerFactory::check(const ContainerSpec& container_spec) {
   read_env_files(container_spec, owner_.root);
   for (const auto& link : container_spec.links) {
     if (containers_.find(link.target)) continue;
-    const auto target = engine_.inspect("/containers/" + url_escape(link.target) + "/json");
+    const auto target = engine_.inspect("/containers/" + percent_encoded(link.target) + "/json");
     if (member(target, "/State/Running") == false) throw no_link_target(link);
   }
   for (const auto& mount : member(container_spec.body, "/HostConfig/Mounts")) {
@@ -156,8 +157,8 @@ void ContainerFactory::add_links(CreateRequest& request, const ContainerSpec& co
                                  const std::string& own_network) {
   for (const auto& link : container_spec.links) {
     const auto machine = containers_.find(link.target);
-    const auto target =
-        engine_.inspect((machine ? machine->path() : "/containers/" + url_escape(link.target)) + "/json");
+    const auto target = engine_.inspect(
+        (machine ? machine->path() : "/containers/" + percent_encoded(link.target)) + "/json");
     const auto& networks = member(target, "/NetworkSettings/Networks");
     const auto shared = networks.contains(own_network) ? networks.find(own_network) : networks.begin();
     const auto endpoint = shared == networks.end() ? Json() : *shared;
@@ -189,7 +190,7 @@ void ContainerFactory::submit(CreateRequest&& request, const Instance& machine,
   const auto reply = send_creation(engine_, owner_,
                                    {"POST",
                                     fmt::format("/containers/create?name={}&platform={}", name,
-                                                url_escape(container_spec.source.platform)),
+                                                percent_encoded(container_spec.source.platform)),
                                     body},
                                    "/containers/" + name + "/json");
   if (reply.status == 409 || (!reply.ok() && reply.message().ends_with("name is already in use")))
@@ -202,7 +203,7 @@ void ContainerFactory::submit(CreateRequest&& request, const Instance& machine,
   for (const auto& network : linked_networks) {
     engine_.require(
         "join the network " + network,
-        {"POST", "/networks/" + url_escape(network) + "/connect", {{"Container", created.at("Id")}}});
+        {"POST", "/networks/" + percent_encoded(network) + "/connect", {{"Container", created.at("Id")}}});
   }
 }
 

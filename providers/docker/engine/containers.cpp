@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/formats/percent.h"
 #include "config/boot_request.h"
 #include "config/names.h"
 #include "config/remote_request.h"
@@ -53,7 +54,7 @@ bool is_attached_on_podman(const Json& endpoint, const Attachment& attachment) {
 
 Request disconnect_request(const Container& container, const std::string& network) {
   return {"POST",
-          "/networks/" + url_escape(network) + "/disconnect",
+          "/networks/" + percent_encoded(network) + "/disconnect",
           {{"Container", container.id}, {"Force", true}}};
 }
 
@@ -132,7 +133,7 @@ void Containers::wire(const Container& container, const std::vector<Attachment>&
       endpoint["MacAddress"] = steady_mac(attachment.network, attachment.address);
     engine_.require("join the network " + attachment.network,
                     {"POST",
-                     "/networks/" + url_escape(attachment.network) + "/connect",
+                     "/networks/" + percent_encoded(attachment.network) + "/connect",
                      {{"Container", container.id}, {"EndpointConfig", endpoint}}});
   }
 }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/formats/json_pointer.h"
+#include "base/formats/percent.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "config/objects.h"
@@ -28,7 +29,7 @@ AgentSession::AgentSession(Api& api, const std::string& pod, const std::stop_tok
     : socket_(api.open_socket(
           api.path(fmt::format(
               "pods/{}/exec?container={}&command={}&command=serve&stdin=true&stdout=true&stderr=true", pod,
-              container_name, file_name_for(agent::agent_file))),
+              container_name, percent_encoded(agent::agent_file))),
           stop)) {}
 
 int AgentSession::run(const Job& job) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/formats/json_pointer.h"
+#include "base/formats/percent.h"
 #include "base/log.h"
 #include "base/stop.h"
 #include "base/text.h"
@@ -15,7 +16,7 @@ Api::Api(Context context)
     : context_(std::move(context)), authority_(embedded_or_file(context_.cluster, "certificate-authority")) {}
 
 std::string Api::path(std::string_view resource) const {
-  return fmt::format("/api/v1/namespaces/{}/{}", file_name_for(context_.name_space), resource);
+  return fmt::format("/api/v1/namespaces/{}/{}", percent_encoded(context_.name_space), resource);
 }
 
 Reply Api::persist(const Request& request, const std::function<Reply(const Credentials&)>& attempt) {
@@ -80,9 +81,8 @@ Listing Api::list(const std::string& path, const std::stop_token& stop) {
   Listing listing;
   std::string next;
   for (int restarts = 0;;) {
-    // file_name_for escapes as a URL does.
     const auto reply =
-        send({.path = first_page + (next.empty() ? "" : "&continue=" + file_name_for(next)), .stop = stop});
+        send({.path = first_page + (next.empty() ? "" : "&continue=" + percent_encoded(next)), .stop = stop});
     if (reply.status == 410 && ++restarts < 5) {  // The earlier pages are too old to go on from.
       listing = {};
       next.clear();

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/formats/base64.h"
 #include "base/formats/json_pointer.h"
+#include "base/formats/percent.h"
 #include "base/masking/secrets.h"
 #include "base/output.h"
 #include "base/process.h"
@@ -101,7 +102,7 @@ void add_impersonation(const Json& user, Credentials& credentials) {
     add_header(credentials, "Impersonate-Group", text_of(group));
   for (const auto& [key, values] : member(user, "/as-user-extra").items()) {
     for (const auto& value : values)
-      add_header(credentials, "Impersonate-Extra-" + file_name_for(key), text_of(value));
+      add_header(credentials, "Impersonate-Extra-" + percent_encoded(key), text_of(value));
   }
 }
 

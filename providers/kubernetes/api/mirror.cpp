@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/formats/json_pointer.h"
+#include "base/formats/percent.h"
 #include "base/text.h"
 
 namespace vprov::kubernetes {
@@ -75,7 +76,7 @@ void Mirror::watch(const std::stop_token& stop) {
   };
   const auto reply = api_.send(
       {.path = fmt::format("{}&watch=true&allowWatchBookmarks=true&timeoutSeconds=300&resourceVersion={}",
-                           path_, file_name_for(version_)),
+                           path_, percent_encoded(version_)),
        .stop = stop,
        .stream = take});
   if (reply.status == 410) {

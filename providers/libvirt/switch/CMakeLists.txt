@@ -1,4 +1,4 @@
-add_library(libvirt_switch STATIC plug.cpp router_filter.cpp switch.cpp unix_socket.cpp)
+add_library(libvirt_switch STATIC lock.cpp plug.cpp router_filter.cpp switch.cpp)
 target_include_directories(libvirt_switch PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(libvirt_switch PUBLIC vprov_sdk)
 

@@ -11,9 +11,10 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/stop.h"
+#include "base/streams/unix_socket.h"
 #include "base/text.h"
+#include "switch/lock.h"
 #include "switch/switch.h"
-#include "switch/unix_socket.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -37,7 +38,7 @@ class Server {
       const std::string name = entry.path().filename();
       const auto plug = Plug::of_socket(name);
       if (!plug || switch_.ports().contains(name)) continue;
-      if (auto socket = connect_to_socket(name)) switch_.add(name, *plug, std::move(socket));
+      if (auto socket = connect_to_socket(name, SOCK_NONBLOCK)) switch_.add(name, *plug, std::move(socket));
     }
   }
 
@@ -93,7 +94,8 @@ class Server {
 void start_switch_unless_running() {
   const auto lock = try_lock_switch(".");
   if (!lock) return;
-  auto control = listen_at_socket(control_socket);
+  fs::remove(control_socket);
+  auto control = listen_at_socket(control_socket, SOCK_NONBLOCK);
   const pid_t child = ::fork();
   if (child < 0) throw_errno("cannot start the switch");
   if (child > 0) return;
@@ -105,7 +107,7 @@ void start_switch_unless_running() {
 }
 
 std::vector<std::string> connected_sockets() {
-  const auto control = connect_to_socket(control_socket);
+  const auto control = connect_to_socket(control_socket, SOCK_NONBLOCK);
   std::string names;
   std::array<char, 4096> buffer{};
   for (pollfd answer{control.get(), POLLIN, 0}; control && ::poll(&answer, 1, 10'000) == 1;) {

@@ -9,6 +9,7 @@
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/formats/percent.h"
 #include "base/text.h"
 #include "box/format/document.h"
 
@@ -52,9 +53,7 @@ fs::path path_in_file_url(std::string_view url, const fs::path& base) {
   if (path.starts_with("localhost/")) path.erase(0, path.find('/'));
   auto as_written = expand_path(path, base);
   if (std::error_code too_long; fs::exists(as_written, too_long)) return as_written;
-  const std::unique_ptr<char, decltype(&curl_free)> decoded(
-      curl_easy_unescape(nullptr, path.c_str(), 0, nullptr), curl_free);
-  return expand_path(decoded.get(), base);
+  return expand_path(percent_decoded(path), base);
 }
 
 }  // namespace

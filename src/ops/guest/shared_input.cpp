@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/stop.h"
 #include "base/streams/live_input.h"
+#include "base/streams/unix_socket.h"
 #include "base/workers.h"
 
 namespace vprov::ops {
@@ -40,14 +41,6 @@ void copy_input(const std::stop_token& token, std::vector<Fd> writers) {
   }
 }
 
-// The reader's end, and the writer's.
-std::pair<Fd, Fd> input_pipe() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw_errno("cannot create a pipe");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
 }  // namespace
 
 bool SharedInput::is_offered() {
@@ -60,7 +53,7 @@ bool SharedInput::is_offered() {
 SharedInput::SharedInput(std::size_t readers) {
   std::vector<Fd> writers;
   while (writers.size() < readers) {
-    auto [reader, writer] = input_pipe();
+    auto [reader, writer] = socket_pair();
     readers_.push_back(std::move(reader));
     writers.push_back(std::move(writer));
   }
@@ -72,7 +65,7 @@ RecordedInput::RecordedInput()
       recorder_([this](const std::stop_token& token) { record(token); }) {}
 
 RecordedInput::Replay RecordedInput::replay() {
-  auto [reader, writer] = input_pipe();
+  auto [reader, writer] = socket_pair();
   const auto feeder = [this](const std::stop_token& token, Fd own) { feed(token, std::exchange(own, {})); };
   return {std::move(reader), std::jthread(feeder, std::move(writer))};
 }

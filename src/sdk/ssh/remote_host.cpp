@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 #include <map>
 #include <mutex>
@@ -11,6 +9,7 @@
 #include <sstream>
 
 #include "base/formats/digest.h"
+#include "base/streams/unix_socket.h"
 #include "base/text.h"
 #include "sdk/ssh/connection.h"
 
@@ -18,15 +17,6 @@ namespace vprov::ssh {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// Empty if nothing listens there.
-Fd connect_to_master(const fs::path& socket) {
-  Fd fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_un address{.sun_family = AF_UNIX};
-  socket.string().copy(address.sun_path, sizeof address.sun_path - 1);
-  if (::connect(fd.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return {};
-  return fd;
-}
 
 bool hangs_up(const Fd& fd, int milliseconds) {
   pollfd watched{fd.get(), POLLRDHUP, 0};
@@ -58,7 +48,7 @@ std::optional<fs::path> users_own_master(Program ssh, const std::stop_token& sto
   ssh.argv.insert(ssh.argv.begin() + 1, "-G");
   for (const auto& line : split(capture(ssh, {}, stop).out, '\n')) {
     constexpr std::string_view keyword = "controlpath ";
-    if (line.starts_with(keyword) && connect_to_master(line.substr(keyword.size())))
+    if (line.starts_with(keyword) && connect_to_socket(line.substr(keyword.size())))
       return fs::absolute(line.substr(keyword.size()));
   }
   return std::nullopt;
@@ -195,7 +185,7 @@ void RemoteHost::log_in(const std::stop_token& stop) {
     ssh.push_back((address_.user.empty() ? "" : address_.user + "@") + address_.host);
     throw login_failure(name(), shell_join(ssh), answer);
   }
-  auto hold = connect_to_master(socket);
+  auto hold = connect_to_socket(socket);
   if (!hold) throw dropped();
   shared_->hold = std::make_shared<Fd>(std::move(hold));
   ++shared_->logins;

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/formats/bounded_json.h"
+#include "base/formats/percent.h"
 #include "base/formats/timestamp.h"
+#include "base/text.h"
 
 namespace vprov {
 namespace {
@@ -16,6 +18,13 @@ TEST(Timestamp, HasItsFractionAndZoneAndMayLieFarAhead) {
   EXPECT_GT(parse_timestamp("9999-12-31T23:59:59Z").value(), std::chrono::system_clock::now());
   EXPECT_LT(parse_timestamp("0001-01-01T00:00:00Z").value(), std::chrono::system_clock::now());
   EXPECT_FALSE(parse_timestamp("tomorrow"));
+}
+
+TEST(Percent, DecodesOnlyWholeEscapes) {
+  EXPECT_EQ(percent_encoded("a b/é~.%"), "a%20b%2F%C3%A9~.%25");
+  EXPECT_EQ(percent_decoded("a%20b%2f%C3%A9+%zz%-1%4"), "a b/é+%zz%-1%4");
+  EXPECT_EQ(percent_decoded("%41%"), "A%");
+  EXPECT_EQ(file_name_for("..a~/b"), "%2E.a%7E%2Fb");
 }
 
 TEST(UntrustedCbor, TakesWhatVprovWritesAndNoEndlessNesting) {

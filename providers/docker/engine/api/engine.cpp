@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/formats/base64.h"
+#include "base/formats/percent.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "engine/api/ssh/ssh_link.h"
@@ -122,13 +123,14 @@ Json Engine::list(const std::string& what, const std::string& filter,
   auto filters = Json::object();
   if (!filter.empty()) filters[filter] = values;
   const auto* stopped_too = what == "containers/json" ? "all=1&" : "";
-  return require("ask Docker for its " + what.substr(0, what.find('/')),
-                 {"GET", fmt::format("/{}?{}filters={}", what, stopped_too, url_escape(to_text(filters)))});
+  return require(
+      "ask Docker for its " + what.substr(0, what.find('/')),
+      {"GET", fmt::format("/{}?{}filters={}", what, stopped_too, percent_encoded(to_text(filters)))});
 }
 
 Json Engine::stat(const std::string& container, const std::string& path) {
   const auto reply =
-      send({"HEAD", fmt::format("/containers/{}/archive?path={}", container, url_escape(path))});
+      send({"HEAD", fmt::format("/containers/{}/archive?path={}", container, percent_encoded(path))});
   const auto facts = reply.header("x-docker-container-path-stat");
   return facts.empty() ? Json() : Json::parse(from_base64(facts));
 }

@@ -97,11 +97,4 @@ void Tunnel::end_input() const {
   ::shutdown(fd(), SHUT_WR);
 }
 
-std::string url_escape(std::string_view text) {
-  if (text.empty()) return {};
-  const std::unique_ptr<char, decltype(&curl_free)> escaped(
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
-  return escaped.get();
-}
-
 }  // namespace vprov::docker

@@ -56,6 +56,4 @@ class Tunnel {
   http::Client client_;
 };
 
-std::string url_escape(std::string_view text);
-
 }  // namespace vprov::docker

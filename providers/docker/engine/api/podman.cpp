@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/formats/digest.h"
+#include "base/formats/percent.h"
 #include "engine/api/pending_creations.h"
 
 namespace vprov::docker {
@@ -63,7 +64,7 @@ std::string steady_mac(const std::string& network, const std::string& address) {
 }
 
 std::map<std::string, std::string> runs_on_podman(Engine& engine, const std::vector<std::string>& labels) {
-  const auto path = "/libpod/containers/json?all=1&filters=" + url_escape(to_text({{"label", labels}}));
+  const auto path = "/libpod/containers/json?all=1&filters=" + percent_encoded(to_text({{"label", labels}}));
   std::map<std::string, std::string> runs;
   for (const auto& row : engine.require("ask Podman for its containers", {"GET", path})) {
     runs[text_at(row, "/Id")] =

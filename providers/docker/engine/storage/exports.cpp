@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "base/formats/percent.h"
 #include "base/text.h"
 #include "config/etc_edits.h"
 #include "engine/api/pending_creations.h"
@@ -26,8 +27,8 @@ std::string packager_name(const Owner& owner, const Instance& machine) {
 // With a tag, and as the engine's parameters.
 std::string repo_and_tag(const std::string& image) {
   const auto colon = image.find(':', image.rfind('/') + 1);
-  return fmt::format("repo={}&tag={}", url_escape(image.substr(0, colon)),
-                     colon == std::string::npos ? "latest" : url_escape(image.substr(colon + 1)));
+  return fmt::format("repo={}&tag={}", percent_encoded(image.substr(0, colon)),
+                     colon == std::string::npos ? "latest" : percent_encoded(image.substr(colon + 1)));
 }
 
 // No more than any image may say, in the shapes that vprov expects.
@@ -69,7 +70,7 @@ void ContainerExports::import_files(const fs::path& archive, const std::string& 
       *engine_, owner_,
       {.method = "POST",
        .path = fmt::format("/images/create?fromSrc=-&{}&platform={}", repo_and_tag(image),
-                           url_escape("linux/" + architecture)),
+                           percent_encoded("linux/" + architecture)),
        .stop = task.stop(),
        .upload = archive},
       "/images/" + image + "/json",

@@ -4,6 +4,7 @@
 
 #include "base/environment.h"
 #include "base/formats/digest.h"
+#include "base/formats/percent.h"
 #include "base/text.h"
 #include "config/names.h"
 #include "engine/api/credentials.h"
@@ -116,8 +117,8 @@ void Images::pull(const ImageSource& source, Task& task) {
   TransferProgress progress(name, task);
   const auto reply =
       engine_.send({.method = "POST",
-                    .path = fmt::format("/images/create?fromImage={}&platform={}", url_escape(name),
-                                        url_escape(source.platform)),
+                    .path = fmt::format("/images/create?fromImage={}&platform={}", percent_encoded(name),
+                                        percent_encoded(source.platform)),
                     .headers = {registry_auth_header(source, task.stop())},
                     .sink = by_line([&](std::string_view line) { progress.note(Json::parse(line)); }),
                     .stop = task.stop()});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/formats/digest.h"
+#include "base/formats/percent.h"
 #include "base/workers.h"
 #include "config/env_file.h"
 #include "config/names.h"
@@ -166,7 +167,7 @@ void CachedContainers::tag(const std::string& image, const std::string& name) {
   const auto colon = name.rfind(':');
   engine_->require("name the image " + name,
                    {"POST", fmt::format("/images/{}/tag?repo={}&tag={}", image,
-                                        url_escape(name.substr(0, colon)), name.substr(colon + 1))});
+                                        percent_encoded(name.substr(0, colon)), name.substr(colon + 1))});
 }
 
 void CachedContainers::drop_travel_name(const StageImage& image) {

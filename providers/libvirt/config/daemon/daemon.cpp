@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/formats/percent.h"
 #include "base/text.h"
 #include "config/reader.h"
 
@@ -35,13 +36,13 @@ bool is_port_number(const std::string& text) {
 
 void read_authority(std::string authority, Daemon& daemon) {
   if (const auto at = authority.rfind('@'); at != std::string::npos) {
-    daemon.user = uri_unescaped(authority.substr(0, at));
+    daemon.user = percent_decoded(authority.substr(0, at));
     authority.erase(0, at + 1);
   }
   const bool is_ipv6 = authority.starts_with('[') && authority.find(']') != std::string::npos;
   auto port = cut_from(authority, is_ipv6 ? "]" : ":");
   daemon.port = is_ipv6 && port.starts_with(':') ? port.substr(1) : port;
-  daemon.host = uri_unescaped(authority.substr(is_ipv6 ? 1 : 0));
+  daemon.host = percent_decoded(authority.substr(is_ipv6 ? 1 : 0));
 }
 
 // Those at which libvirt looks by itself.
@@ -63,25 +64,12 @@ std::string uri_host(const std::string& host) {
   return host.find(':') == std::string::npos ? escaped : "[" + escaped + "]";
 }
 
-std::string uri_unescaped(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const auto* digits = text.data() + at + 1;
-    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    plain += is_escape ? static_cast<char>(byte) : text[at];
-    if (is_escape) at += 2;
-  }
-  return plain;
-}
-
 Daemon Daemon::at(const std::string& uri, const Location& where) {
   Daemon daemon{.uri = replace_all(uri, " ", "%20")};
   auto scheme = uri;
   for (auto name : split(replace_all(cut_from(scheme, "?"), ";", "&"), '&')) {
     const auto value = cut_from(name, "=");
-    if (!name.empty()) daemon.parameters[name] = uri_unescaped(value);
+    if (!name.empty()) daemon.parameters[name] = percent_decoded(value);
   }
   auto authority = cut_from(scheme, "://");
   const auto path = cut_from(authority, "/");

@@ -34,9 +34,8 @@ struct Daemon {
   std::string name() const;
 };
 
-// `text` as a part of a URI, and the reverse.
+// `text` as a part of a URI. Slashes stay.
 std::string uri_escaped(const std::string& text);
-std::string uri_unescaped(std::string_view text);
 std::string uri_host(const std::string& host);
 
 }  // namespace vprov::libvirt

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include "base/streams/unix_socket.h"
 #include "base/text.h"
 #include "sdk/folders/state_folder.h"
 #include "sdk/ssh/keys.h"
-#include "switch/unix_socket.h"
 
 namespace vprov::libvirt {
 
@@ -29,7 +29,7 @@ fs::path virtiofsd_helper() {
 }
 
 void start_virtiofsd(const fs::path& place, const fs::path& socket) {
-  connect_to_socket(socket);  // Ends one that a kill has left waiting.
+  connect_to_socket(socket, SOCK_NONBLOCK);  // Ends one that a kill has left waiting.
   fs::remove(socket);
   const auto result = capture({{virtiofsd_helper(), "--socket-path", socket, "--shared-dir", place}});
   if (result.status != 0) throw Error("cannot start virtiofsd: " + std::string(trim(result.err)));

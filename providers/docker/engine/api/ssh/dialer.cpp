@@ -2,36 +2,21 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/streams/live_input.h"
+#include "base/streams/unix_socket.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "sdk/net/port_server.h"
 #include "sdk/ssh/connection.h"
 
 namespace vprov::docker {
-namespace {
-
-Fd listen_at(const fs::path& path) {
-  Fd listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_un address{.sun_family = AF_UNIX};
-  path.string().copy(address.sun_path, sizeof address.sun_path - 1);
-  if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      ::listen(listener.get(), SOMAXCONN) != 0) {
-    throw_errno("cannot listen at " + path.string());
-  }
-  return listener;
-}
-
-}  // namespace
 
 Dialer::Dialer(ssh::RemoteHost& host, std::string command) : host_(host), command_(std::move(command)) {
   std::vector<Fd> listeners;
   const TemporaryFolder folder("/tmp");  // A socket's path must be short.
-  listeners.push_back(listen_at(folder.path() / "engine"));
+  listeners.push_back(listen_at_socket(folder.path() / "engine"));
   socket_file_ = open_file(folder.path() / "engine", O_PATH);
   accepting_ = std::jthread([this, listeners = std::move(listeners)](const std::stop_token& stop) {
     const auto serve = [&](std::size_t /*listener*/, const Fd& client, const std::stop_token& own_stop) {

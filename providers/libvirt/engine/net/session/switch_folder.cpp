@@ -4,11 +4,12 @@
 #include <pugixml.hpp>
 #include <sys/xattr.h>
 
+#include "base/streams/unix_socket.h"
 #include "base/text.h"
 #include "config/net/session/plan.h"
 #include "sdk/modules.h"
 #include "sdk/net/socket_folder.h"
-#include "switch/unix_socket.h"
+#include "switch/lock.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -57,7 +58,7 @@ void remove_sockets(const std::string& project, const std::string& machine) {
   const auto prefix = socket_path_prefix(project, machine);
   for (const auto& entry : fs::directory_iterator(switch_folder(project))) {
     if (!entry.path().string().starts_with(prefix)) continue;
-    connect_to_socket(entry.path());  // virtiofsd ends when its first client hangs up.
+    connect_to_socket(entry.path(), SOCK_NONBLOCK);  // virtiofsd ends when its first client hangs up.
     fs::remove(entry.path());
   }
 }
