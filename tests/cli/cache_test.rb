@@ -145,6 +145,8 @@ class CacheTest < FakeTest
     'config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { db: { password: "hush" } } }' => "json.db.password",
     'config.stage(:c, cache: true) { config.vm.provision :salt, minion_key: "list", minion_pub: "list" }' => "a secret, minion_key",
     'config.stage(:c, cache: true) { config.vm.provision :chef_solo, data_bags_path: "data" }' => "a secret, .*/bag/item.json",
+    'config.stage(:c, cache: true) { config.vm.provision :chef_solo, data_bags_path: [:vm, "/vagrant/data"] }' => "a secret, .*/item.json",
+    'config.stage(:c, cache: true) { config.vm.provision :salt, grains_config: "data/db.sls" }' => "grains_config.password",
     'config.vm.synced_folder "data", "/srv/pillar"; config.stage(:c, cache: true) { config.vm.provision :salt, ' \
     "masterless: true, run_highstate: true }" => "a secret, .*/db.sls",
     'config.stage(:s, on: "a") { STEP, sensitive: true }; config.stage(:c, on: "b", cache: true) { STEP, ' \

@@ -65,6 +65,7 @@ class ChefTest < StandInTest
     printed = vprov!("up").text
     actual = calls
     assert_empty inside("find /tmp -name '*secret_key'")
+    assert_equal %w[vagrant] * 3, inside("stat -c %U /tmp/zero /var/cache/chef /var/chef/backup").split
     keep_calls(container)
     assert_no_secret actual, printed
     vprov!("destroy", "-f")
@@ -114,6 +115,25 @@ class ChefTest < StandInTest
     calls
     assert_refused vprov("provision"), "could not complete its run (it exited with 0, but said: Chef Infra Client failed."
     assert_equal %w[chef-client chef-client], calls.map(&:program)
+    reply("chef-client", 172, "Chef Infra Client cannot execute without accepting the license")
+    assert_refused vprov("provision"), "(status 172)", "--chef-license accept"
+  end
+
+  def test_each_step_masks_a_shared_data_bag_and_deletes_only_its_own_node
+    write("bags/users/ann.json", %(\u{feff}{\r\n"password": "item-S3CRET"}\r\n))
+    stand_in_vagrantfile(<<~RUBY)
+      config.vm.provision :chef_solo, data_bags_path: [:vm, "/vagrant/bags"], run_list: "role[base]"
+      config.vm.provision :chef_client, #{CLIENT}, node_name: "goes", delete_node: true
+      config.vm.provision :chef_client, #{CLIENT}, node_name: "stays", client_key_path: "/etc/other.pem"
+    RUBY
+    reply("chef-solo", 0, "+ item-S3CRET")
+    printed = vprov!("up").text
+    made = calls
+    assert_no_secret made, printed
+    assert_equal({ "run_list" => ["role[base]"] }, JSON.parse(made[-3].files["/tmp/vagrant-chef/dna.json"]))
+    keep_calls(container)
+    vprov!("destroy", "-f")
+    assert_equal([%w[goes goes]], kept_calls.map { [_1.arguments[2], _1.files[_1.arguments[4]][/node_name "(.*)"/, 1]] })
   end
 
   def test_a_cached_run_leaves_no_node_and_no_key

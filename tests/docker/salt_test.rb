@@ -144,14 +144,17 @@ class SaltTest < StandInTest
     stand_in_vagrantfile(<<~RUBY)
       config.vm.synced_folder "pillar", "/srv/pillar"
       config.vm.provision :shell, inline: "mkdir -p #{FILE_LISTS}; touch #{FILE_LISTS}/base.p"
-      config.vm.provision :salt, bootstrap_script: "bootstrap.sh", masterless: true, run_highstate: true, verbose: true
+      config.vm.provision :salt, bootstrap_script: "bootstrap.sh", masterless: true, run_highstate: true, verbose: true,
+                                 grains_config: "grains", salt_call_args: ["| tee /copy"]
     RUBY
-    secrets = %w[jinja nested first second block broken].map { |kind| "#{kind}-S3CRET" }.join(" ")
+    write("grains", "api_token: grain-S3CRET\n")
+    secrets = %w[jinja nested first second block broken grain].map { |kind| "#{kind}-S3CRET" }.join(" ")
     reply("salt-call", 0, "2>[DEBUG   ] stdout: checks\n2>Failed: 3\n  +crimson #{secrets}\nSucceeded: 1\nFailed:    0")
     printed = vprov!("up").text
     assert_includes printed, "+crimson *****"
     assert_no_secret calls, printed
     assert_empty inside("ls #{FILE_LISTS}")
+    assert_includes inside("cat /copy"), "+crimson"
   end
 
   def test_a_file_of_the_users_is_never_replaced

@@ -15,10 +15,10 @@ module Vagrant
 
         def __check(_root)
           __require(:log_level, "Leave it out, or name a level such as :warn.")
-          return if [nil, "false", "true", "force"].include?(install&.to_s)
+          return if !install || %w[true force].include?(install.to_s)
 
-          __fault(:install, "install cannot be #{Vprov::Findings.quote(install)}",
-                  'Use true, false or "force".')
+          __notice(:install, "install = #{Vprov::Findings.quote(install)} counts as true, as in Vagrant",
+                   'Use true, false or "force".')
         end
 
         def __require(name, hint)
@@ -59,6 +59,7 @@ module Vagrant
         def add_role(name) = __add("role", name)
 
         def __known_names = super + %i[add_recipe add_role]
+        def __guest_folder = Vprov::Values.plain(__record[:provisioning_path] || "/tmp/vagrant-chef").to_s
 
         def __absorb(other)
           lists = [__record[:run_list], other.__settings[:run_list]]
@@ -91,7 +92,7 @@ module Vagrant
         def __check(root)
           super
           __expect(:json, Hash)
-          __expect(:run_list, Array)
+          __expect(:run_list, Array, String)
           __files(root).each { |name, path| __check_file(name, path) }
           return if attempts.is_a?(Integer) && attempts.positive?
 
@@ -134,12 +135,14 @@ module Vagrant
 
         settings KINDS.map { |kind| :"#{kind}_path" } + %i[synced_folder_type]
 
-        # Each as a Folder. Those of the workstation have absolute paths, and need not exist.
+        # Each as a Folder with an absolute path, which need not exist.
         def __folders(kind, root)
           value = __record.values.fetch(:"#{kind}_path") { kind == :cookbooks ? __usual_cookbooks : [] }
           value = [value] if !value.is_a?(Array) || value.first.is_a?(Symbol)
           value.compact.map { |item| Folder.from(item) }.map do |folder|
-            folder.on_host? ? Folder.new(folder.side, File.expand_path(folder.path, root)) : folder
+            next Folder.new(folder.side, File.expand_path(folder.path, root)) if folder.on_host?
+
+            Folder.new(folder.side, File.absolute_path(folder.path, File.absolute_path(__guest_folder, "/")))
           end
         end
 
@@ -166,19 +169,30 @@ module Vagrant
         end
 
         # These files stay in the guest, as the attributes do.
-        def __secrets(root) = super + __data(root).select { |_, data| Passwords.places_in(data).any? }.keys
+        def __secrets(root) = super + __with_passwords(__data(root))
+        def __secrets_on(entry, context) = __with_passwords(__shared_data(entry, context.root))
 
-        # What each JSON file of the roles, data bags and environments holds, by its path.
-        def __data(root)
-          require "json"
-          folders = %i[roles data_bags environments].flat_map { |kind| __folders(kind, root) }.select(&:on_host?)
-          files = folders.flat_map do |folder|
-            Dir.glob("**/*.json", base: folder.path).map { |name| File.join(folder.path, name) }
-          end
-          files.to_h { |path| [path, __parsed(path)] }
+        # What each JSON file of the workstation's roles, data bags and environments holds, by its path.
+        def __data(root) = __json_files(__data_folders(root).select(&:on_host?).map(&:path))
+
+        # The same for the guest's, as far as they are in synced folders.
+        def __shared_data(entry, root)
+          folders = __data_folders(root).reject(&:on_host?)
+          __json_files(folders.flat_map { |folder| SharedFolders.new(entry, root).behind(folder.path) })
         end
 
         private
+
+        def __data_folders(root) = %i[roles data_bags environments].flat_map { |kind| __folders(kind, root) }
+        def __with_passwords(files) = files.select { |_, data| Passwords.places_in(data).any? }.keys
+
+        def __json_files(folders)
+          require "json"
+          files = folders.flat_map do |folder|
+            Dir.glob("**/*.json", base: folder).map { |name| File.join(folder, name) }
+          end
+          files.to_h { |path| [path, __parsed(path)] }
+        end
 
         def __parsed(path)
           JSON.parse(File.read(path))

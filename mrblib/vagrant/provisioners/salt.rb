@@ -54,6 +54,7 @@ module Vagrant
         end
 
         # What the :minion or the :master is configured with, if that is given and can be read here.
+        # The same goes for the :grains.
         def __daemon_settings(role, root)
           json = __record[:"#{role}_json_config"]
           found = json.is_a?(String) ? JSON.parse(json) : json
@@ -85,11 +86,13 @@ module Vagrant
             (__record[:install_master] && (__record[:orchestrations] || __record[:run_overstate]))
         end
 
-        def __secrets(root)
-          daemons = ROLES.to_h { |role| ["#{role}_config", __daemon_settings(role, root)] }
-          (__files(root).keys & %i[minion_key master_key]) +
-            Passwords.places_in(daemons.merge("pillar" => __record[:pillar_data]))
+        # All that the step gives Salt in which a password may stand.
+        def __data(root)
+          files = [*ROLES, :grains].to_h { |role| ["#{role}_config", __daemon_settings(role, root)] }
+          files.merge("pillar" => __record[:pillar_data])
         end
+
+        def __secrets(root) = (__files(root).keys & %i[minion_key master_key]) + Passwords.places_in(__data(root))
 
         def __watched_on(entry, context)
           return [] unless __applies_states?

@@ -7,12 +7,11 @@ module Vagrant
       class ClientProvisioner < RunProvisioner
         # The node's name and configuration as of the last run, since a restart may empty /tmp.
         KEPT = "/var/lib/vprov/chef-client".freeze
-        TRUSTED = "#{KEPT}/trusted_certs".freeze
         HOSTED = /\.(?:chef\.io|opscode\.com)\z/
 
         def provision
           warn_of_unchecked_server
-          dropping_identity([client_key, validation_key, KEPT]) do
+          dropping_identity([client_key, validation_key, kept]) do
             super()
           ensure
             cleanup if machine.scratch?
@@ -25,7 +24,9 @@ module Vagrant
           return if kinds.empty? || machine.state.id == :not_created
 
           start unless machine.state.id == :running
-          name = registered_name or return
+          name = registered_name
+          return puts "Chef has not run with the key #{client_key}, so no node is deleted." unless name
+
           hide_secrets
           kinds.each { |kind| delete(kind, name) }
         rescue Vagrant::Errors::VagrantError => e
@@ -37,7 +38,17 @@ module Vagrant
         def role = "client"
         def client_key = text(:client_key_path) || "/etc/chef/client.pem"
         def validation_key = in_folder("validation.pem")
-        def registered_name = answer_to("cat #{KEPT}/node_name", sudo: true)
+
+        # A step with another client key than the first registers another node, and gets a folder of its own.
+        def kept
+          @kept ||= begin
+            first = answer_to("cat #{KEPT}/client.rb", sudo: true)&.[](/^client_key (.*)/, 1)
+            [nil, client_key.inspect].include?(first) ? KEPT : "#{KEPT}-#{Digest::MD5.hexdigest(client_key)}"
+          end
+        end
+
+        def trusted = "#{kept}/trusted_certs"
+        def registered_name = answer_to("cat #{kept}/node_name", sudo: true)
 
         # A machine that is made again needs a new one: the server may still have the old client.
         def generated_name = registered_name || "vagrant-#{SecureRandom.hex(4)}"
@@ -54,7 +65,7 @@ module Vagrant
         # Most labs' servers sign their own certificates, and Vagrant checks none. So it is checked where that
         # can succeed.
         def verification
-          return { ssl_verify_mode: :verify_peer, trusted_certs_dir: TRUSTED } if certificates.any?
+          return { ssl_verify_mode: :verify_peer, trusted_certs_dir: trusted } if certificates.any?
 
           { ssl_verify_mode: server.match?(HOSTED) ? :verify_peer : :verify_none }
         end
@@ -64,14 +75,14 @@ module Vagrant
           return if custom_configuration&.include?("ssl_verify_mode")
 
           puts "The certificate of #{server} is not checked. " \
-               "To have it checked, run `knife ssl fetch` in the project."
+               "To have it checked, store it in the project's .chef/trusted_certs, as `knife ssl fetch` does."
         end
 
         def write_certificates
           files = certificates.uniq { |path| File.basename(path) }.map do |path|
-            write(File.join(TRUSTED, File.basename(path)), read_file(:certificate, path), mode: 0o644)
+            write(File.join(trusted, File.basename(path)), read_file(:certificate, path), mode: 0o644)
           end
-          "mkdir #{TRUSTED} || exit\n#{files.join}" if files.any?
+          "mkdir #{trusted} || exit\n#{files.join}" if files.any?
         end
 
         def directives
@@ -85,14 +96,14 @@ module Vagrant
 
         def write_files
           in_guest("note the node's name", <<~SH)
-            mkdir -p #{quote(File.dirname(client_key))} #{KEPT} && chmod 700 #{KEPT} &&
-              printf %s #{quote(node_name)} >#{KEPT}/node_name && rm -rf #{TRUSTED} || exit
+            mkdir -p #{quote(File.dirname(client_key))} #{kept} && chmod 700 #{kept} &&
+              printf %s #{quote(node_name)} >#{kept}/node_name && rm -rf #{trusted} || exit
             #{write_certificates}
           SH
           super
           in_guest("keep Chef's configuration", <<~SH)
             for name in client.rb #{CUSTOM_CONFIG}; do
-              [ ! -f #{quote(folder)}/$name ] || cp #{quote(folder)}/$name #{KEPT} || exit
+              [ ! -f #{quote(folder)}/$name ] || cp #{quote(folder)}/$name #{kept} || exit
             done
           SH
         end
@@ -116,7 +127,7 @@ module Vagrant
             #{claiming("provisioning_path")}
             for name in client.rb #{CUSTOM_CONFIG}; do
               file=#{quote(folder)}/$name
-              [ ! -f #{KEPT}/$name ] || { claim "$file" && cp #{KEPT}/$name "$file"; } || exit
+              [ ! -f #{kept}/$name ] || { claim "$file" && cp #{kept}/$name "$file"; } || exit
             done
             #{"PATH=#{guest_word(config.binary_path)}:$PATH" if config.binary_path}
             knife #{quote_all([kind, "delete", name, "--config", config_file, "--yes"])}

@@ -7,6 +7,7 @@ module Vagrant
       class LocalProvisioner < RunProvisioner
         def provision
           hide_passwords(config.__data(root).values)
+          hide_passwords(config.__shared_data(entry, root).values) if entry
           super
           fetch_node unless machine.scratch?
         end
@@ -18,9 +19,7 @@ module Vagrant
         end
 
         def guest_path(kind, source)
-          return File.absolute_path(source.path, File.absolute_path(folder, "/")) unless source.on_host?
-
-          in_folder("#{Digest::MD5.hexdigest(source.path)}/#{kind}")
+          source.on_host? ? in_folder("#{Digest::MD5.hexdigest(source.path)}/#{kind}") : source.path
         end
 
         def guest_paths(kind) = folders(kind).map { |source| guest_path(kind, source) }

@@ -10,6 +10,12 @@ module Vagrant
         FAILURE = Regexp.union(/^(?:(?:Chef|Cinc) (?:Infra )?Client|Infra Phase) failed\b.*/,
                                /\bFATAL: (?:Stacktrace dumped|\w+(?:::\w+)+|\w+Error\b)/,
                                /\bERROR: Running exception handlers/)
+        HINTS = {
+          /without accepting the license/ =>
+            'If you accept it, set arguments = "--chef-license accept" or binary_env = "CHEF_LICENSE=accept".',
+          /certificate verify failed/ =>
+            "If that is the Chef server's certificate, renew its copy in trusted_certs with `knife ssl fetch`."
+        }.freeze
 
         private
 
@@ -49,6 +55,7 @@ module Vagrant
           [config.binary_env, program(name), quote_all(words), rest].join(" ").strip
         end
 
+        def hint_for(all) = HINTS.find { |sign, _| all.match?(sign) }&.last
         def run_chef(script) = run_tool("complete its run", script) { |text| text[FAILURE] }
       end
 

@@ -20,7 +20,7 @@ module Vagrant
 
         private
 
-        def folder = (config.provisioning_path || "/tmp/vagrant-chef").to_s
+        def folder = config.__guest_folder
         def in_folder(name) = File.join(folder, name)
         def config_file = in_folder("#{role}.rb")
         def mode = []
@@ -75,11 +75,15 @@ module Vagrant
             in_folder(CUSTOM_CONFIG) => custom_configuration }.compact
         end
 
+        # As under Vagrant, recipes and later steps may write to these folders as the login user.
         def write_files
+          user = quote(answer_to("id -u") || 0)
           in_guest("write Chef's files", <<~SH)
+            for folder in #{quote_all([folder, *kept_folders.values])}; do
+              [ -d "$folder" ] || { (umask 022 && mkdir -p "$folder") || exit; chown #{user} "$folder"; }
+            done
             #{claiming("provisioning_path")}
             #{files.map { |path, content| put(path, content) }.join}
-            mkdir -p #{quote_all(kept_folders.values)}
           SH
         end
 

@@ -59,7 +59,6 @@ module Vagrant
         # JSON is YAML too. As a file it stays off the command line, where the script's -j and -J would put it.
         def daemon_config(role, path)
           settings = config.__daemon_settings(role, root)
-          hide_passwords(settings)
           return path && read_file("#{role}_config", path) unless config.public_send("#{role}_json_config")
 
           stop("got a #{role}_json_config that is not a JSON object", "Correct what makes it.") unless settings

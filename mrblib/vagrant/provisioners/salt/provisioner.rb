@@ -21,7 +21,7 @@ module Vagrant
         STOP = "[ ! -d /run/systemd/system ] || systemctl stop 'salt-*'".freeze
 
         def provision
-          hide_passwords(config.pillar_data)
+          hide_passwords(config.__data(root))
           refuse_secrets_in_image
           dropping_identity(generated_identity, first: STOP) { set_up_and_apply }
         end
@@ -46,8 +46,8 @@ module Vagrant
           orchestrate if config.orchestrations && config.install_master
         end
 
-        # Those of all the machine's steps. A scratch machine has no entry.
-        def salt_configs = Vprov::Runtime.entries[machine.name.to_s]&.then { |entry| Config.of(entry) }
+        # Those of all the machine's steps.
+        def salt_configs = entry && Config.of(entry)
 
         def salt(purpose, command, retries: 0)
           StateFolders.each_unread_pillar { |data| hide_passwords(data) }
@@ -80,7 +80,12 @@ module Vagrant
             pillar = quote("pillar=#{JSON.generate(plain(config.pillar_data))}")
             command = "printf '%s\\n' #{pillar} \"$@\" | #{command} --args-stdin"
           end
-          salt("apply the highstate", "#{forget_file_lists}\nset -- #{highstate_options.join(" ")}\n#{command}")
+          # As a function, it takes a redirection or a pipe among the arguments as Salt itself would.
+          salt("apply the highstate", <<~SH)
+            #{forget_file_lists}
+            highstate() { #{command}; }
+            highstate #{highstate_options.join(" ")}
+          SH
         end
 
         # Without a master, Salt keeps its own list of the states' files for 20 seconds.

@@ -20,6 +20,9 @@ module Vagrant
 
       private
 
+      # The machine as the Vagrantfile has it. A scratch machine has none.
+      def entry = Vprov::Runtime.entries[machine.name.to_s]
+
       # Runs shell code as root. The block gets all that it has printed, and its standard output alone. It
       # returns the line that reports a failure, if any. Without `show`, only a failure is printed.
       def run_tool(purpose, script, show: true, hint: nil)
