@@ -29,7 +29,8 @@ class SettingReader {
 };
 
 void read_download_options(const Setting& setting, Access& access, Findings& findings) {
-  if (!setting.value.is_object()) throw Error("'box_download_options' must be a hash");
+  if (!setting.value.is_object())
+    throw Error("'box_download_options' must be a hash", "Write it like { \"user-agent\" => \"lab\" }.");
   for (const auto& item : setting.value.items()) {
     const Setting option{item.key(), item.value(), setting.where};
     if (option.value == false || option.value.is_null()) continue;
@@ -128,7 +129,8 @@ void Request::use_certificate(const std::string& option, const std::string& path
 }
 
 void check_name(const std::string& name) {
-  if (trim(name).empty()) throw Error("the name of the box is empty");
+  if (trim(name).empty())
+    throw Error("the name of the box is empty", "Give one such as \"debian/bookworm64\".");
   if (printable(name) != name || Json::parse(to_text(name)) != name) {
     throw Error(fmt::format("the name of a box must be printable UTF-8, not {}", to_text(name)));
   }

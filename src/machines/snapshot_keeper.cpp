@@ -43,7 +43,8 @@ Exports& SnapshotKeeper::exports_of(const std::string& machine) const {
   auto* snapshots = cluster_.provider(provider).snapshots();
   if (auto* exports = snapshots != nullptr ? snapshots->exports() : nullptr) return *exports;
   throw Error(fmt::format("the machine '{}' is on the provider '{}', which cannot export, import or package",
-                          machine, provider));
+                          machine, provider),
+              "Name only machines that are on other providers.");
 }
 
 SavedDisks SnapshotKeeper::saved_disks(const std::string& machine, const std::string& id) const {
@@ -212,7 +213,7 @@ void SnapshotKeeper::switch_disks(OnFailure on_failure) {
   }
   if (on_failure == OnFailure::try_later) {
     problems.push_back(
-        {"the restore is not complete", {}, "Mend this and run 'vprov up', which finishes it."});
+        {"the restore is not complete", {}, "Fix the cause and run 'vprov up', which finishes it."});
     throw Error(problems);
   }
   // Otherwise settings that no longer work would bar the very command that changes them.

@@ -35,7 +35,7 @@ void run_hooks(Session& session, const std::vector<std::string>& names) {
       std::move(summary),
       Problem{"an on_destroy step did not succeed, so nothing has been destroyed",
               {},
-              fmt::format("Mend it and try again, or go on without the steps: vprov destroy --no-hooks {}",
+              fmt::format("Fix it and try again, or go on without the steps: vprov destroy --no-hooks {}",
                           shell_join(names))}};
 }
 

@@ -52,7 +52,9 @@ void store_download(const HostFolder& target, const std::string& name, FetchedFi
   const bool is_stored = file.state.kind == FileKind::folder ? target.make_folder(name, file.state.mode)
                                                              : (replaces || present.kind == FileKind::none) &&
                                                                    target.put(name, file, present.stamp);
-  if (!is_stored) throw Error(fmt::format("a link or another kind of file is in the way of {}", name));
+  if (!is_stored)
+    throw Error(fmt::format("a link or another kind of file is in the way of {}", name),
+                "Remove it, or choose another destination.");
 }
 
 void fetch_into(Guest& guest, const DownloadSource& source, const fs::path& destination, Task& task) {
@@ -71,7 +73,7 @@ void fetch_into(Guest& guest, const DownloadSource& source, const fs::path& dest
   std::set<std::string> tops;
   for (const auto& [name, file] : fetched.files) tops.insert(name.substr(0, name.find('/')));
   if (!goes_inside && tops.size() > 1)
-    throw Error("several files match, so the destination must be a folder");
+    throw Error("several files match, so the destination must be a folder", "End it with a slash.");
   fs::create_directories(folder);
   const HostFolder target(folder, staging.path());
   for (const auto& [name, file] : fetched.files) {

@@ -10,7 +10,7 @@ namespace vprov {
 
 Diagnostic failed_diagnostic(const std::string& subject, const Problem& problem) {
   return {subject, Problem{problem.what, problem.where}.str(),
-          problem.hint.empty() ? "Mend that, and run `vprov doctor` again." : problem.hint};
+          problem.hint.empty() ? "Fix that, and run `vprov doctor` again." : problem.hint};
 }
 
 Diagnostic run_check(const std::string& subject, const std::function<std::string()>& look) {

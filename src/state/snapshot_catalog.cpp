@@ -59,7 +59,8 @@ SnapshotPart SnapshotCatalog::part(const std::string& machine, const std::string
     part.spec = json.at("spec");
     part.had_faults = json.at("had_faults");
   };
-  if (!read_document(path, read)) throw Error({path.string()}, "this part of a snapshot is gone");
+  if (!read_document(path, read))
+    throw Error({path.string()}, "this part of a snapshot is gone", "Restore the file.");
   return part;
 }
 

@@ -29,7 +29,9 @@ bool goes_last(const Stage& stage, const std::string& machine, Cluster& cluster)
     const auto cause =
         deadline.has_passed() ? fmt::format("it timed out after {} s", limit) : problems.front().what;
     listener.on({Event::Kind::warning, machine, stage.name,
-                 Problem{"last: gave no answer, which counts as no: " + cause, stage.last->where}.str()});
+                 Problem{"the script of last: gave no answer, so this machine does not go last: " + cause,
+                         stage.last->where}
+                     .str()});
   }
   return last;
 }

@@ -155,7 +155,8 @@ void read_source(const MachineSpec& spec, ImageSource& source, Findings& finding
 void read_env(const Settings& docker, Json& body) {
   auto env = Json::array();
   if (const auto* setting = docker.find("env")) {
-    if (!setting->value.is_object()) throw Error(setting->where, "'env' must be a hash");
+    if (!setting->value.is_object())
+      throw Error(setting->where, "'env' must be a hash", "Write it like { \"NAME\" => \"value\" }.");
     for (const auto& [name, value] : setting->value.items()) {
       env.push_back(name + "=" + (value.is_null() ? "" : Setting{name, value, setting->where}.text()));
     }
@@ -184,7 +185,7 @@ void read_links(const Settings& docker, ContainerSpec& container_spec) {
     const auto parts =
         split(call.arguments.size() == 1 ? Setting{"link", call.arguments[0], call.where}.text() : "", ':');
     if (parts.empty() || parts.size() > 2 || parts.front().empty()) {
-      throw Error(call.where, "'link' takes one \"NAME:ALIAS\"");
+      throw Error(call.where, "'link' takes one \"NAME:ALIAS\"", "For example: docker.link \"db:db\"");
     }
     container_spec.links.push_back({parts.front(), parts.back(), call.where});
   }

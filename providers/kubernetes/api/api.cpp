@@ -58,7 +58,7 @@ void Api::fail(std::string_view action, const Reply& reply) {
   throw Error(
       fmt::format("cannot {}: {}", action, reply.message()),
       reply.status == 429 || reply.status >= 500
-          ? "The cluster is busy or unwell. Run the command again."
+          ? "The cluster is busy or failing. Run the command again."
           : "`vprov doctor --provider kubernetes` checks the rights, the quota and the pod security level.");
 }
 

@@ -28,7 +28,8 @@ struct ServerUrl {
     scheme = part(CURLUPART_SCHEME), host = part(CURLUPART_HOST), port = part(CURLUPART_PORT);
     if (part(CURLUPART_PATH) != "/") prefix = part(CURLUPART_PATH);
     if (host.empty() || (scheme != "http" && scheme != "https")) {
-      throw Error(fmt::format("the kubeconfig's server '{}' is not an https address", server), "Mend it.");
+      throw Error(fmt::format("the kubeconfig's server '{}' is not an https address", server),
+                  "Correct it with `kubectl config set-cluster`.");
     }
   }
 

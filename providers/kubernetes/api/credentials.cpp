@@ -63,11 +63,12 @@ Json ask_plugin(const Context& context, const std::stop_token& stop) {
   };
   if (command.empty() || locate_program(command).empty()) {
     const auto hint = text_at(exec, "/installHint");
-    throw fail("is not installed", hint.empty() ? "Install it, or mend the kubeconfig." : hint);
+    throw fail("is not installed",
+               hint.empty() ? "Install it, or correct its `command` in the kubeconfig." : hint);
   }
   const auto mode = text_at(exec, "/interactiveMode");
   const bool is_interactive = mode != "Never" && ::isatty(STDIN_FILENO) != 0;
-  if (mode == "Always" && !is_interactive) throw fail("needs a terminal", "Run vprov at one.");
+  if (mode == "Always" && !is_interactive) throw fail("needs a terminal", "Run vprov in a terminal.");
 
   Json question{{"apiVersion", text_at(exec, "/apiVersion")}, {"kind", "ExecCredential"}};
   question["spec"]["interactive"] = is_interactive;
@@ -90,7 +91,8 @@ Json ask_plugin(const Context& context, const std::stop_token& stop) {
 void add_header(Credentials& credentials, const std::string& name, const std::string& value) {
   if (value.empty()) return;
   if ((name + value).find_first_of("\r\n") != std::string::npos) {
-    throw Error(fmt::format("the kubeconfig's value for {} has a line break", trim(name)), "Mend it.");
+    throw Error(fmt::format("the kubeconfig's value for {} has a line break", trim(name)),
+                "Remove the line break.");
   }
   credentials.headers.push_back(name + ": " + value);
 }

@@ -46,7 +46,9 @@ void read_docker_block(const Settings& docker, PodSettings& pod, Findings& findi
       throw Error(where, "Kubernetes cannot build an image",
                   "Push it to a registry, and set `image` in a kubernetes provider block.");
     } else if (name == "remains_running") {
-      if (!setting.flag()) throw Error(where, "a machine on Kubernetes must remain running", "Use a step.");
+      if (!setting.flag())
+        throw Error(where, "a machine on Kubernetes must remain running",
+                    "Remove `remains_running = false`, and run the command in a shell step.");
     } else if (!value.empty() && value != false) {
       findings.notice({fmt::format("Docker's '{}' has no effect on Kubernetes", name), where});
     }

@@ -11,7 +11,7 @@
 namespace vprov::kubernetes {
 namespace {
 
-constexpr auto* kubeconfig_hint = "Mend it, or name another with KUBECONFIG.";
+constexpr auto* kubeconfig_hint = "Correct it, or name another with KUBECONFIG.";
 
 class YamlConverter {
  public:

@@ -59,7 +59,7 @@ std::string check_admission(Api& api, const Specs& machines) {
     throw Error(
         reason,
         reason.find("PodSecurity") == std::string::npos
-            ? "Mend that, or set `namespace` to another."
+            ? "Ask the cluster's administrator, or set another `namespace`."
             : fmt::format(
                   "kubectl label --overwrite namespace {} pod-security.kubernetes.io/enforce=privileged",
                   api.context().name_space));

@@ -102,7 +102,8 @@ void Launch::require_running(const Json& pod) {
     task_.warn("its files are gone from its volume");
     throw Error("it cannot start without its files", "`vprov up` makes it anew, and provisions it again.");
   }
-  throw Error(fmt::format("its pod has ended: {}", masked(status.reason)), "Mend that, and run `vprov up`.");
+  throw Error(fmt::format("its pod has ended: {}", masked(status.reason)),
+              "Fix the cause, and run `vprov up`.");
 }
 
 void Launch::start(const ProjectNetwork& network, const fs::path& root) {

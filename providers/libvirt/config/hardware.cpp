@@ -16,7 +16,8 @@ Xml read_topology(Reader& libvirt, Config& config) {
     const int threads = options.number("threads", 1, most);
     const int total = sockets * cores * threads;
     if (libvirt.take("cpus") != nullptr && total != config.cpus) {
-      options.error("", fmt::format("this topology has {} CPUs, but 'cpus' is {}", total, config.cpus));
+      options.error("", fmt::format("this topology has {} CPUs, but 'cpus' is {}", total, config.cpus),
+                    "Remove 'cpus', or make them agree.");
     }
     config.cpus = total;
     topology = element("topology", {{"sockets", std::to_string(sockets)},

@@ -61,7 +61,8 @@ void repackage(const StoredBox& box, const fs::path& file, Task& task) {
     // A link to a disk that was moved elsewhere would make a box without that disk.
     const bool leaves = entry.is_symlink() && !confined(name.parent_path() / fs::read_symlink(entry.path()));
     if (leaves && !entry.is_regular_file()) {
-      throw Error(fmt::format("the link {} leads to no file", entry.path().string()), "Mend or remove it.");
+      throw Error(fmt::format("the link {} leads to no file", entry.path().string()),
+                  "Correct or remove it.");
     }
     files[name] = leaves ? fs::canonical(entry.path()) : entry.path();
   }

@@ -28,7 +28,7 @@ int run_doctor(const Arguments& arguments) {
     invocation.console.say(section_text(title, diagnostics, invocation.console.style()));
   invocation.console.say(report.usable
                              ? fmt::format("Ready to run machines on {}.\n", join(report.ready, " and "))
-                             : "Not ready. Mend the problems above.\n");
+                             : "Not ready. Fix the problems above.\n");
   if (const auto& advice = report.advice)
     invocation.console.say(fmt::format("Or: {}. {}\n", advice->what, advice->hint));
   return report.usable ? 0 : 1;
@@ -38,7 +38,7 @@ int run_doctor(const Arguments& arguments) {
 
 Command doctor_command() {
   return {.name = "doctor",
-          .summary = "Check that this host can run the machines, and say how to mend it",
+          .summary = "Check that this host can run the machines, and say how to fix it",
           .example = "vprov doctor --provider libvirt",
           .options = {{"--provider", "Check for this provider", "NAME"}},
           .run = run_doctor};

@@ -29,7 +29,7 @@ Command up_command() {
       .words = "[machines]",
       .options = boot_options(cache_options(
           {{"--provider", "Create new machines with this provider", "NAME"},
-           {"--until", "Stop once this stage is through", "STAGE"},
+           {"--until", "Stop once this stage has finished", "STAGE"},
            {"--destroy-on-error,!--no-destroy-on-error",
             "After a failure, destroy the machines that this run created"},
            {"--install-provider,!--no-install-provider", "For Vagrant's scripts; vprov installs nothing"}})),

@@ -24,7 +24,9 @@ void copy_with(Session& session, const Selectors& machine, const std::function<v
 
 void upload(Session& session, const Selectors& machine, const std::string& source,
             const std::string& destination, IntoFolder into_folder) {
-  if (!fs::exists(source)) throw Error(fmt::format("there is no file or folder {}", source));
+  if (!fs::exists(source))
+    throw Error(fmt::format("there is no file or folder {}", source),
+                "The source is a path on the workstation. 'vprov download' copies the other way.");
   copy_with(session, machine, [&](Guest& guest, Task& task) {
     const bool goes_inside =
         into_folder == IntoFolder::yes && fs::is_directory(source) && !destination.ends_with('/') &&

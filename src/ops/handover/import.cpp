@@ -173,7 +173,9 @@ void add_snapshot(Session& session, const Manifest& manifest, const fs::path& fo
 }  // namespace
 
 void import_snapshot(Session& session, const fs::path& file, bool replaces) {
-  if (!fs::is_regular_file(file)) throw Error(fmt::format("there is no file {}", file.string()));
+  if (!fs::is_regular_file(file))
+    throw Error(fmt::format("there is no file {}", file.string()),
+                "Name a file that 'vprov snapshot export' has written.");
   session.lock();
   prepare_run(session);
   session.listen_for_interrupts();

@@ -18,7 +18,8 @@ namespace {
 
 void add_to_box(box::PackedFiles& files, const fs::path& name, const fs::path& source) {
   if (!fs::exists(source))
-    throw Error(fmt::format("there is no file {} to put into the box", source.string()));
+    throw Error(fmt::format("there is no file {} to put into the box", source.string()),
+                "Correct the path, which starts from the working folder.");
   if (!fs::is_directory(source)) files[name] = fs::canonical(source);
   std::error_code no_folder;
   for (const auto& entry : fs::recursive_directory_iterator(source, no_folder)) {

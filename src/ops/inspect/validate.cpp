@@ -34,7 +34,8 @@ class StepChecker {
   void check(const Watch& watch, const Location& where) {
     for (const auto& pattern : watch.paths) {
       if (is_new("watch " + pattern) && files_.matches(pattern).empty()) {
-        findings_.notice({fmt::format("watch: '{}' matches no file and no stage", pattern), where});
+        findings_.notice({fmt::format("watch: '{}' matches no file and no stage", pattern), where,
+                          "Paths start from the project's folder."});
       }
     }
   }
@@ -62,7 +63,7 @@ void check_steps(const Project& project, Findings& findings) {
       findings.notice(
           {fmt::format("run: \"always\" has no effect once the stage '{}' is closed by rerun: false",
                        step.stage),
-           step.where});
+           step.where, "Move the step to a stage without rerun: false."});
     }
     for (const auto* hooks : {&machine.on_error, &machine.on_destroy, &machine.tests}) {
       for (const auto& hook : *hooks) {

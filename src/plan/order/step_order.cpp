@@ -108,9 +108,9 @@ void StepOrder::leave_steps_to_one_machine(Findings& findings) {
   for (const auto& steps : equal_steps(Step::Sharing::one_machine_runs)) {
     const auto& first = at(steps.front());
     if (first.stage->batch) {
-      findings.error(
-          {fmt::format("a {} step runs once for all machines, which batch: keeps apart", first.step->type),
-           first.step->where, "Give it a stage of its own."});
+      findings.error({fmt::format("this {} step runs once for all machines, so its stage cannot have batch:",
+                                  first.step->type),
+                      first.step->where, "Give it a stage of its own."});
     }
     for (const auto other : steps) {
       if (other != steps.front()) steps_[other.machine][other.position].left_to = steps.front();
@@ -155,10 +155,12 @@ void StepOrder::order_stages() {
         if (source.stage != ordered.stage) {
           order.require(*ordered.stage, *source.stage, source.where, "reads from");
         } else if (source.stage->last) {
-          throw Error(source.where,
-                      fmt::format("a step cannot read from its own stage '{}', whose order last: decides",
-                                  source.stage->name),
-                      "Write the output in an earlier stage.");
+          throw Error(
+              source.where,
+              fmt::format(
+                  "a step cannot read from its own stage '{}', since last: decides the order of its machines",
+                  source.stage->name),
+              "Write the output in an earlier stage.");
         }
       }
     }

@@ -42,7 +42,7 @@ class MachineCopies {
       const auto& cause = error.problems().front();
       throw Error(fmt::format("cannot sync {} with {}: {}", record.folder.name, record.folder.host,
                               Problem{cause.what, cause.where}.str()),
-                  "Mend that, and run 'vprov rsync'.");
+                  "Fix the cause, and run 'vprov rsync'.");
     }
   }
 

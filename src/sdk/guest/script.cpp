@@ -39,7 +39,8 @@ std::string card_word(const GuestNic& nic) {
 
 std::string mount_point(const GuestMount& mount) {
   if (mount.path.find_first_of("\t\r\n") != std::string::npos) {
-    throw Error(mount.where, "a synced folder's path in the guest cannot hold a tab or a line break");
+    throw Error(mount.where, "a synced folder's path in the guest cannot hold a tab or a line break",
+                "Choose another path.");
   }
   const std::filesystem::path path = mount.path.starts_with("~/") ? mount.path.substr(2) : mount.path;
   return (path / "").lexically_normal().parent_path();

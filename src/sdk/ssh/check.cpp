@@ -48,7 +48,8 @@ void check_text(const Setting& setting, const fs::path& root) {
                 "Put %c where the command goes: \"sudo -E -H %c\".");
   }
   if (setting.name == "config" && !fs::exists(expand_path(text, root))) {
-    throw Error(setting.where, fmt::format("cannot find the SSH configuration file '{}'", text));
+    throw Error(setting.where, fmt::format("cannot find the SSH configuration file '{}'", text),
+                "Create it, or correct the path.");
   }
 }
 

@@ -86,7 +86,8 @@ class SshGuest : public Guest {
 
   void reconnect(const std::stop_token& stop) override {
     if (const auto failure = retry_login(connection_, boot_timeout_, stop, [](const std::string&) {})) {
-      throw Error(fmt::format("cannot log in to {} again: {}", login().machine, *failure));
+      throw Error(fmt::format("cannot log in to {} again: {}", login().machine, *failure),
+                  "If it is only slow, raise config.vm.boot_timeout.");
     }
   }
 

@@ -39,7 +39,7 @@ module Vagrant
 
         def attributes
           own = plain(config.json || {})
-          stop("got a json that is not a Hash", "Correct what makes it.") unless own.is_a?(Hash)
+          stop("needs a Hash as json", 'Name the reference: json = { "name" => reference }') unless own.is_a?(Hash)
           own = own.transform_keys(&:to_s)
           run_list.empty? ? own : own.merge("run_list" => run_list)
         end

@@ -61,7 +61,9 @@ module Vagrant
           settings = config.__daemon_settings(role, root)
           return path && read_file("#{role}_config", path) unless config.public_send("#{role}_json_config")
 
-          stop("got a #{role}_json_config that is not a JSON object", "Correct what makes it.") unless settings
+          unless settings
+            stop("got a #{role}_json_config that is not a JSON object", "Correct the reference that gives it.")
+          end
           "#{JSON.pretty_generate(plain(settings))}\n"
         end
 

@@ -9,7 +9,7 @@ module Vagrant
           mark=${1%/*}/.vprov-${1##*/}
           if grep -qF -e " $1 " -e " $1/" /proc/mounts ||
             { { [ -e "$1" ] || [ -L "$1" ]; } && [ ! -e "$mark" ] && [ ! -e "$1/.vprov-upload" ]; }; then
-            echo "$1 is in the way. Move it, or choose another $setting." >&2
+            echo "$1 is in the way: vprov has not made it. Move it, or choose another $setting." >&2
             exit 1
           fi
           (umask 022 && mkdir -p "${1%/*}/" && rm -rf "$1" "$mark" && set -C && : >"$mark") || exit
@@ -47,7 +47,8 @@ module Vagrant
         archive = File.join(task.private_folder, "folder.tar")
         argv = ["tar", "-cf", archive, "--exclude=.git", "--exclude=.vagrant", "-C", on_host(source),
                 *members.map { |name| File.join(".", name) }]
-        stop("could not pack #{source}") unless task.run_program(argv) { |_, bytes| print bytes }.zero?
+        status = task.run_program(argv) { |_, bytes| print bytes }
+        stop("could not pack #{source}", "Check that you can read all of its files.") unless status.zero?
         File.chmod(0o600, archive)
         uploaded = "/tmp/vprov-#{SecureRandom.hex(8)}.tar"
         machine.communicate.upload(archive, uploaded)

@@ -92,7 +92,8 @@ int Exec::exit_status() {
     }
     pause_for(delay, {});
   }
-  throw Error("lost a running command: its container or the Docker engine went away");
+  throw Error("the container or the Docker engine went away while a command ran",
+              "Check `docker info`, and run `vprov up`.");
 }
 
 void Exec::resize(int rows, int columns) {

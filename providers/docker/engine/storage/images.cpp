@@ -209,7 +209,9 @@ Image Images::commit_as(const std::string& name, const std::string& container, T
 
 Image Images::get(const std::string& name) {
   const auto details = details_of(name);
-  if (details.is_null()) throw Error(fmt::format("the image {} has been removed from Docker", name));
+  if (details.is_null())
+    throw Error(fmt::format("the image {} has been removed from Docker", name),
+                "It held a snapshot or a cached stage. Save the snapshot again, or use --refresh-cache.");
   return image_from(name, details);
 }
 

@@ -11,7 +11,8 @@ namespace {
 std::optional<Address> read_address(Reader& options, const std::string& name) {
   const auto text = options.text(name);
   const auto address = Address::parse(text);
-  if (!text.empty() && !address) options.error(name, fmt::format("'{}' is not an IP address", text));
+  if (!text.empty() && !address)
+    options.error(name, fmt::format("'{}' is not an IP address", text), "Write it like \"192.168.56.10\".");
   return address;
 }
 

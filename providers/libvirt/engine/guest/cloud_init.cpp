@@ -66,7 +66,7 @@ void wait_for_cloud_init(Guest& guest, const Instance& machine, const Config& co
     throw Error(
         where, "cloud-init has failed: " + (errors.empty() ? "it left no result" : join(errors, "; ")),
         fmt::format("The guest's /var/log/cloud-init-output.log says more. cloud-init applies its data only "
-                    "once, so after mending it run `vprov destroy {}`.",
+                    "once, so after fixing it run `vprov destroy {}`.",
                     machine.spec.name));
   }
   write_atomically(applied, "");

@@ -71,7 +71,9 @@ BoxParts run_box_maker(const Connection& connection, const Owner& owner, const I
   for (std::size_t drive = 0; drive < machine.box->drives.size(); ++drive) {
     const auto name = fmt::format("box{}.qcow2", drive);
     const auto own = pool.find(disk_set_prefix(owner.id, machine.spec.name, notes.disks) + name);
-    if (!own) throw Error("the machine's disks are gone from their pool");
+    if (!own)
+      throw Error("the machine's disks are gone from their pool",
+                  "Restore a snapshot, or destroy the machine.");
     parts.drives.push_back({folder / name, own.info().capacity});
     pool.create({prefix + name, own.info().capacity, "qcow2", own.path()});
   }

@@ -170,7 +170,9 @@ std::vector<std::string> cached_drives(const Instance& machine, const Pool& pool
   if (!machine.image || machine.image->id.empty()) return {};
   std::vector<std::string> paths;
   for (const auto& drive : drives_of(*machine.image, pool)) paths.push_back(drive.path());
-  if (paths.empty()) throw Error(fmt::format("its cached image is gone from the pool '{}'", pool.name()));
+  if (paths.empty())
+    throw Error(fmt::format("its cached image is gone from the pool '{}'", pool.name()),
+                "Build it again with --refresh-cache.");
   return paths;
 }
 
