@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "base/text.h"
 
 namespace vprov::http {
 
@@ -27,10 +28,7 @@ struct Reply {
   std::string body;
   std::map<std::string, std::string> headers;  // By their names in lower case.
 
-  void add_header(std::string name, std::string_view value) {
-    for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    headers.emplace(std::move(name), value);
-  }
+  void add_header(std::string_view name, std::string_view value) { headers.emplace(lower_case(name), value); }
 
   std::string header(const std::string& name) const { return headers.contains(name) ? headers.at(name) : ""; }
 };

@@ -16,6 +16,8 @@ std::string first_few(std::vector<std::string> names);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string lower_case(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
 
 // "1 step", "2 steps"
 std::string counted(std::size_t count, std::string_view noun);

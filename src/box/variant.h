@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/formats/architecture.h"
 #include "box/version.h"
 
 namespace vprov::box {
@@ -32,11 +33,6 @@ struct Wanted {
   bool accepts(const Variant& variant) const;
   std::string str() const;
 };
-
-std::string host_architecture();
-// Vagrant's name for it, so "amd64" for "x86_64". "auto" and "unknown" name none, and become empty.
-std::string architecture_named(std::string_view name);
-std::string machine_name_of(const std::string& architecture);  // The kernel's, so "x86_64" for "amd64".
 
 // A native box beats one that needs converting, then a higher version wins, then a stated architecture.
 bool is_better(const Variant& a, const Variant& b);

@@ -62,7 +62,7 @@ void check_repository(const std::string& repository) {
   const auto registry = repository.substr(0, slash);
   const auto path = slash == std::string::npos ? "" : repository.substr(slash + 1);
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789.-";
-  if (box::is_registry(registry) && consists_of(box::lower_case(registry), fmt::format("{}:[]", plain)) &&
+  if (box::is_registry(registry) && consists_of(lower_case(registry), fmt::format("{}:[]", plain)) &&
       consists_of(path, fmt::format("{}_/", plain)) && std::ranges::count(split(path + "/.", '/'), "") == 0 &&
       path.find("..") == std::string::npos) {
     return;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "base/formats/number.h"
 #include "base/text.h"
 
 namespace vprov {
@@ -34,10 +34,9 @@ std::int64_t Setting::integer() const {
     return value.get<std::int64_t>();
   }
   const auto digits = value.is_string() ? trim(value.get_ref<const std::string&>()) : "";
-  std::int64_t number = 0;
-  const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), number);
-  if (failure != std::errc() || end != digits.end()) throw_wrong_kind(*this, "a whole number");
-  return number;
+  const auto number = parse_number<std::int64_t>(digits);
+  if (!number) throw_wrong_kind(*this, "a whole number");
+  return *number;
 }
 
 std::vector<std::string> Setting::texts() const {

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "base/error.h"
+#include "base/formats/number.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -89,11 +88,9 @@ void ResultReader::take_field(const std::string& field) {
 }
 
 std::size_t ResultReader::number_in(std::string_view field) {
-  field = trim(field);
-  std::size_t number = 0;
-  const auto [end, failure] = std::from_chars(field.begin(), field.end(), number);
-  if (failure != std::errc() || end != field.end()) throw_garbled();
-  return number;
+  const auto number = parse_number<std::size_t>(trim(field));
+  if (!number) throw_garbled();
+  return *number;
 }
 
 }  // namespace vprov

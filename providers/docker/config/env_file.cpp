@@ -22,7 +22,7 @@ bool is_utf8_text(const std::string& line) {
 }  // namespace
 
 std::vector<std::string> parse_env_file(std::string_view text, const std::string& file) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::vector<std::string> entries;
   Location where{file, 0};
   for (auto line : split(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"), '\n')) {

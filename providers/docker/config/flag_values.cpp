@@ -1,12 +1,11 @@
 #include "config/flag_values.h"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <cmath>
 #include <map>
 
 #include "base/error.h"
+#include "base/formats/number.h"
 #include "base/text.h"
 
 namespace vprov::docker::flag_value {
@@ -19,10 +18,9 @@ std::pair<std::string, std::string> cut(const std::string& text, char separator)
 
 // `digits` times `unit`, if that is a number from 0 to what the API can hold.
 std::int64_t scaled(std::string_view digits, double unit, const char* expected) {
-  double number = 0;
-  const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), number);
+  const auto number = parse_number<double>(digits).value_or(-1);
   const bool in_range = number >= 0 && number * unit < 9e18;
-  if (failure != std::errc() || end != digits.end() || !in_range) throw Error(expected);
+  if (!in_range) throw Error(expected);
   return std::llround(number * unit);
 }
 
@@ -77,16 +75,14 @@ Json boolean(const std::string& value) {
 }
 
 Json integer(const std::string& value) {
-  std::int64_t number = 0;
-  const auto [end, failure] = std::from_chars(value.data(), value.data() + value.size(), number);
-  if (failure != std::errc() || end != value.data() + value.size()) throw Error("a whole number");
-  return number;
+  const auto number = parse_number<std::int64_t>(value);
+  if (!number) throw Error("a whole number");
+  return *number;
 }
 
 Json bytes(const std::string& value) {
   if (value == "-1") return -1;
-  std::string size = value;
-  std::ranges::transform(size, size.begin(), [](unsigned char c) { return std::tolower(c); });
+  auto size = lower_case(value);
   if (size.ends_with('b')) size.pop_back();
   if (size.ends_with('i')) size.pop_back();
   const auto power = size.empty() ? std::string::npos : std::string_view("kmgtp").find(size.back());

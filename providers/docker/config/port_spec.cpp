@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <optional>
 #include <utility>
 
 #include "base/formats/address.h"
+#include "base/formats/number.h"
 
 namespace vprov::docker {
 namespace {
@@ -17,10 +17,8 @@ struct PortSpan {
 };
 
 std::optional<int> port_number(std::string_view digits) {
-  int port = 0;
-  const auto [end, failure] = std::from_chars(digits.begin(), digits.end(), port);
-  if (failure != std::errc() || end != digits.end() || port < 0 || port > 65535) return std::nullopt;
-  return port;
+  const auto port = parse_number<int>(digits);
+  return port >= 0 && port <= 65535 ? port : std::nullopt;
 }
 
 std::optional<PortSpan> port_range(std::string_view text) {

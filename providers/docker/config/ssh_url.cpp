@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
+#include "base/formats/number.h"
 #include "base/formats/percent.h"
 
 namespace vprov::docker {
@@ -36,9 +36,8 @@ SshUrl SshUrl::parse(std::string_view url) {
   if (rest.size() > host.size() + 1) parsed.socket = percent_decoded(rest.substr(host.size()));
   if (const auto colon = host.rfind(':'); colon != std::string_view::npos && !host.ends_with(']')) {
     const auto port = host.substr(colon + 1);
-    const bool is_number = std::from_chars(port.begin(), port.end(), parsed.port).ptr == port.end();
-    if (!port.empty() && (!is_number || parsed.port < 1 || parsed.port > 65535))
-      throw refuse("its port must be a number from 1 to 65535");
+    parsed.port = parse_number<std::uint16_t>(port).value_or(0);
+    if (!port.empty() && parsed.port == 0) throw refuse("its port must be a number from 1 to 65535");
     host = host.substr(0, colon);
   }
   const bool is_bracketed = host.starts_with('[') && host.ends_with(']');

@@ -1,13 +1,14 @@
 #include "config/objects.h"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 
 #include "agent/protocol.h"
+#include "base/formats/architecture.h"
 #include "base/formats/base64.h"
 #include "base/formats/digest.h"
+#include "base/text.h"
 #include "sdk/container/settings.h"
 #include "sdk/container/systemd.h"
 
@@ -21,8 +22,7 @@ constexpr const char* machine_label = "vprov.machine";
 std::string short_name(const std::string& machine) {
   constexpr std::size_t longest = 31;
   if (is_dns_label(machine) && machine.size() <= longest) return machine;
-  auto name = container::hostname_for(machine).substr(0, longest);
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const auto name = lower_case(container::hostname_for(machine).substr(0, longest));
   return name + "-" + hex_digest(machine).substr(0, 8);
 }
 
@@ -82,13 +82,6 @@ std::string project_selector(const std::string& project) {
   return fmt::format("labelSelector={}%3D{}", project_label, project);
 }
 
-std::string own_architecture() {
-  utsname host{};
-  ::uname(&host);
-  const std::string name = static_cast<const char*>(host.machine);
-  return name == "x86_64" ? "amd64" : name == "aarch64" ? "arm64" : name;
-}
-
 Json service_for(const std::string& project, const std::string& machine) {
   return machines_object(
       "Service", project, machine,
@@ -116,7 +109,7 @@ Json agent_map_for(const std::string& project, const std::string& program) {
 Json pod_for(const std::string& project, const std::string& machine, const PodSettings& pod,
              const std::string& agent_map, const DiskUse& disk) {
   // The agent is this workstation's.
-  Json nodes{{"kubernetes.io/os", "linux"}, {"kubernetes.io/arch", own_architecture()}};
+  Json nodes{{"kubernetes.io/os", "linux"}, {"kubernetes.io/arch", host_architecture()}};
   nodes.update(pod.node_selector);
   const Json agent_volume{{"name", "agent"}, {"configMap", {{"name", agent_map}, {"defaultMode", 0755}}}};
   const Json disk_volume{{"name", "disk"},

@@ -14,7 +14,6 @@ std::string object_name(const std::string& project, const std::string& machine);
 // For the query of a list or a watch.
 std::string project_selector(const std::string& project);
 // Kubernetes' word for this workstation's.
-std::string own_architecture();
 
 Json service_for(const std::string& project, const std::string& machine);
 Json claim_for(const std::string& project, const std::string& machine, const PodSettings& pod);

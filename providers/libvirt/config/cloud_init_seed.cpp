@@ -53,7 +53,7 @@ std::string content_of(const CloudInitPart& part) {
 // In base64, so that no text can end its part, and any bytes arrive as they are.
 std::string mime_part(const std::string& content_type, std::string text, const std::string& more_headers) {
   // As an editor on Windows saves it, no script would start.
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  text = std::string(without_byte_order_mark(text));
   if (text.starts_with("#!")) text = replace_all(text, "\r\n", "\n");
   return fmt::format("--vprov\nContent-Type: {}; charset=utf-8\nContent-Transfer-Encoding: base64\n{}\n{}\n",
                      content_type, more_headers, to_base64(text));

@@ -11,16 +11,11 @@
 namespace vprov::libvirt {
 namespace {
 
-std::string in_lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
-
 // 0 if `text` is no size.
 std::uint64_t bytes_in(const std::string& text, std::uint64_t bare_unit) {
   double amount = 0;
   const char* end = std::from_chars(text.data(), text.data() + text.size(), amount).ptr;
-  const auto suffix = in_lower_case(std::string(trim(end)));
+  const auto suffix = lower_case(trim(end));
   auto unit = static_cast<double>(bare_unit);
   if (!suffix.empty()) {
     const auto power = std::string_view("bkmgt").find(suffix[0]);
@@ -100,7 +95,7 @@ int Reader::number(const std::string& name, int otherwise, int most) {
 std::string Reader::mac(const std::string& name) {
   const auto written = text(name);
   if (written.empty() || written == "auto") return {};
-  const auto digits = in_lower_case(replace_all(replace_all(written, ":", ""), "-", ""));
+  const auto digits = lower_case(replace_all(replace_all(written, ":", ""), "-", ""));
   if (digits.size() != 12 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
     error(name, fmt::format("'{}' is not a MAC address", written), "Write it like \"52:54:00:12:34:56\".");
     return {};

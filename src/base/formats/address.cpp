@@ -3,7 +3,8 @@
 #include <arpa/inet.h>
 
 #include <array>
-#include <charconv>
+
+#include "base/formats/number.h"
 
 namespace vprov {
 namespace {
@@ -17,9 +18,7 @@ int prefix_length_in(const std::string& text, Address address) {
     }
     return 0;
   }
-  int prefix = 0;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, prefix).ptr == end ? prefix : 0;
+  return parse_number<int>(text).value_or(0);
 }
 
 }  // namespace

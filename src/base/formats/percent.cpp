@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <cctype>
-#include <charconv>
+
+#include "base/formats/number.h"
 
 namespace vprov {
 
@@ -24,11 +25,10 @@ std::string percent_decoded(std::string_view text) {
   std::string plain;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto digits = text.substr(at + 1, 2);
-    unsigned char byte = 0;
-    const bool is_escape = text[at] == '%' && digits.size() == 2 &&
-                           std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    plain += is_escape ? static_cast<char>(byte) : text[at];
-    if (is_escape) at += 2;
+    const auto byte =
+        text[at] == '%' && digits.size() == 2 ? parse_number<unsigned char>(digits, 16) : std::nullopt;
+    plain += byte ? static_cast<char>(*byte) : text[at];
+    if (byte) at += 2;
   }
   return plain;
 }

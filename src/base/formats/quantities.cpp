@@ -1,10 +1,10 @@
 #include "base/formats/quantities.h"
 
-#include <algorithm>
 #include <array>
-#include <cctype>
-#include <charconv>
 #include <cmath>
+
+#include "base/formats/number.h"
+#include "base/text.h"
 
 namespace vprov {
 namespace {
@@ -21,10 +21,8 @@ std::optional<double> parse_number_before(std::string_view text, std::string_vie
   if (!text.ends_with(unit)) return std::nullopt;
   text.remove_suffix(unit.size());
   if (text.find_first_not_of("0123456789.") != std::string_view::npos) return std::nullopt;
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || number > most) return std::nullopt;
-  return number;
+  const auto number = parse_number<double>(text);
+  return number <= most ? number : std::nullopt;
 }
 
 }  // namespace
@@ -35,9 +33,9 @@ std::optional<double> parse_percent(std::string_view text) {
 
 std::optional<std::uint64_t> parse_size(std::string text) {
   constexpr double most_bytes = 1e18;
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::toupper(c); });
-  for (double scale = 1; const std::string letter : {"", "K", "M", "G", "T"}) {
-    for (const auto* ending : {"", "B", "IB"}) {
+  text = lower_case(text);
+  for (double scale = 1; const std::string letter : {"", "k", "m", "g", "t"}) {
+    for (const auto* ending : {"", "b", "ib"}) {
       if (const auto number = parse_number_before(text, letter + ending, most_bytes / scale)) {
         return std::llround(*number * scale);
       }

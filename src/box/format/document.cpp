@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <limits>
 
 #include "base/error.h"
@@ -74,17 +73,6 @@ std::string printable(std::string_view text) {
   std::ranges::replace_if(
       result, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
   return result;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
 std::string read_at(const Fd& file, std::uint64_t offset, std::size_t count) {

@@ -28,8 +28,6 @@ const Document& list_in(const Document& object, const char* key);
 
 // `text` with a question mark for each control character, so that it cannot steer a terminal.
 std::string printable(std::string_view text);
-std::string lower_case(std::string_view text);
-std::string_view without_byte_order_mark(std::string_view text);
 
 // Up to `count` bytes from `offset`: fewer if the file ends before.
 std::string read_at(const Fd& file, std::uint64_t offset, std::size_t count);

@@ -28,7 +28,7 @@ box::Request request_to_add(const Arguments& arguments) {
                        .sources = {arguments.words.back()},
                        .folder = fs::current_path(),
                        .wanted = {box::Constraint::parse(option("box-version")), option("provider"),
-                                  box::architecture_named(option("architecture"))},
+                                  architecture_named(option("architecture"))},
                        .checksum_list = option("checksum-url")};
   if (const auto& provider = request.wanted.provider;
       !provider.empty() && !box::Variant{.provider = provider}.is_bootable()) {
@@ -58,9 +58,8 @@ int run_box_add(const Arguments& arguments) {
 }
 
 int run_box_source(const Arguments& arguments) {
-  const box::Wanted wanted{
-      .versions = box::Constraint::parse(arguments.value("box-version").value_or("")),
-      .architecture = box::architecture_named(arguments.value("architecture").value_or(""))};
+  const box::Wanted wanted{.versions = box::Constraint::parse(arguments.value("box-version").value_or("")),
+                           .architecture = architecture_named(arguments.value("architecture").value_or(""))};
   box::check_name(arguments.words.front());
   for (const auto& line : box::describe_sources(arguments.words.front(), wanted)) print("{}\n", line);
   return 0;
@@ -84,7 +83,7 @@ int run_box_repackage(const Arguments& arguments) {
   auto words = arguments.words;
   words.resize(3);
   const auto stored = box::find_to_repackage(
-      words[0], words[1], words[2], box::architecture_named(arguments.value("architecture").value_or("")));
+      words[0], words[1], words[2], architecture_named(arguments.value("architecture").value_or("")));
   const auto file = arguments.value("output").value_or("package.box");
   ui::ConsoleTask task(output_options(arguments));
   box::repackage(stored, file, task);

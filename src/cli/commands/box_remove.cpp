@@ -18,7 +18,7 @@ int run_box_remove(const Arguments& arguments) {
       .name = arguments.words.front(),
       .versions = box::Constraint::parse(option("box-version")),
       .provider = arguments.words.size() == 2 ? arguments.words.back() : option("provider"),
-      .architecture = box::architecture_named(option("architecture")),
+      .architecture = architecture_named(option("architecture")),
       .all = arguments.flag("all"),
       .all_providers = arguments.flag("all-providers"),
       .all_architectures = arguments.flag("all-architectures")};

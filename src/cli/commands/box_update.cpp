@@ -16,8 +16,8 @@ namespace {
 std::vector<box::Updatable> newest_stored_boxes(const Arguments& arguments, Findings& findings) {
   const auto option = [&](const char* name) { return arguments.value(name).value_or(""); };
   const auto name = option("box");
-  auto boxes = box::newest_stored_boxes(name, option("provider"),
-                                        box::architecture_named(option("architecture")), findings);
+  auto boxes = box::newest_stored_boxes(name, option("provider"), architecture_named(option("architecture")),
+                                        findings);
   if (!name.empty() && boxes.empty()) {
     // Test Kitchen knows a first run by the hint's first words.
     findings.error(
@@ -46,7 +46,7 @@ std::vector<box::Updatable> boxes_of_project(const Arguments& arguments) {
     auto request = box::Request::from(spec.vm, project.root);
     request.wanted.provider = arguments.value("provider").value_or("");
     if (const auto architecture = arguments.value("architecture"))
-      request.wanted.architecture = box::architecture_named(*architecture);
+      request.wanted.architecture = architecture_named(*architecture);
     if (!seen.insert(request.name + "\n" + request.wanted.str()).second) continue;
     if (const auto stored = box::find_requested(request)) {
       boxes.push_back({*stored, std::move(request)});

@@ -5,11 +5,11 @@
 #include <netinet/icmp6.h>
 #include <netinet/in.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "base/error.h"
 #include "base/formats/address.h"
+#include "base/formats/number.h"
 #include "base/text.h"
 
 namespace vprov::faults {
@@ -63,12 +63,11 @@ Error no_identity(const std::string& text) {
 
 std::vector<FrameField> mac_fields(const std::string& mac, bool is_source) {
   const auto digits = replace_all(mac, ":", "");
-  const char* end = digits.data() + digits.size();
-  std::uint64_t bits = 0;
-  if (digits.size() != 12 || std::from_chars(digits.data(), end, bits, 16).ptr != end) throw no_identity(mac);
+  const auto bits = parse_number<std::uint64_t>(digits, 16);
+  if (digits.size() != 12 || !bits) throw no_identity(mac);
   const auto start = is_source ? offset::source_mac : offset::destination_mac;
-  return {{BPF_W, start + 2, static_cast<std::uint32_t>(bits)},
-          {BPF_H, start, static_cast<std::uint32_t>(bits >> 32)}};
+  return {{BPF_W, start + 2, static_cast<std::uint32_t>(*bits)},
+          {BPF_H, start, static_cast<std::uint32_t>(*bits >> 32)}};
 }
 
 std::vector<FrameField> with_address(std::vector<FrameField> fields, const Address& address,

@@ -28,8 +28,7 @@ std::string plain_value(const std::string& text, std::string_view punctuation, s
 }
 
 std::string card_word(const GuestNic& nic) {
-  auto mac = plain_value(nic.mac, ":", "MAC address", nic.where);
-  for (char& c : mac) c = static_cast<char>(std::tolower(c));
+  const auto mac = lower_case(plain_value(nic.mac, ":", "MAC address", nic.where));
   for (const auto& address : nic.addresses) plain_value(address, ".:/", "address", nic.where);
   const char* dhcp = nic.dhcp_default_route ? "router" : "yes";
   return join({mac, nic.dhcp ? dhcp : "no", nic.mtu > 0 ? std::to_string(nic.mtu) : "",

@@ -82,7 +82,7 @@ std::string clean_script(std::string text, const Step& step) {
                 "Save it as UTF-8.");
   }
   if (text.find('\0') != std::string::npos) return text;  // A program, or a script with a payload.
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  text = std::string(without_byte_order_mark(text));
   return replace_all(text, "\r\n", "\n");
 }
 

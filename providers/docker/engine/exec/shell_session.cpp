@@ -4,9 +4,9 @@
 #include <sys/timerfd.h>
 
 #include <atomic>
-#include <charconv>
 
 #include "base/formats/digest.h"
+#include "base/formats/number.h"
 #include "base/shell_code.h"
 #include "base/streams/mark_finder.h"
 #include "base/text.h"
@@ -62,12 +62,10 @@ int ShellSession::run(const std::string& script, std::string_view input, const O
     err.give_up();
     return shell_->exit_status();
   }
-  int status = 0;
-  if (std::from_chars(ending.data(), &ending[status_digits], status).ptr != &ending[status_digits]) {
-    throw Error("the container's answer is garbled");
-  }
+  const auto status = parse_number<int>(ending.substr(0, status_digits));
+  if (!status) throw Error("the container's answer is garbled");
   fresh_ = ending.back() == '1';
-  return status;
+  return *status;
 }
 
 bool ShellSession::is_reusable() {

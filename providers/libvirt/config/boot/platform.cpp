@@ -1,9 +1,9 @@
 // What kind of computer a box needs, where the file does not say.
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 
+#include "base/formats/architecture.h"
 #include "config/sections.h"
 
 namespace vprov::libvirt {
@@ -13,13 +13,7 @@ namespace {
 constexpr int roomy_mib = 2048;
 
 const std::string& host_processor(const Config& config) {
-  if (!config.daemon.processor.empty()) return config.daemon.processor;
-  static const std::string name = [] {
-    utsname host{};
-    ::uname(&host);
-    return std::string(host.machine);
-  }();
-  return name;
+  return config.daemon.processor.empty() ? host_machine_name() : config.daemon.processor;
 }
 
 const std::string& processor_of(const Config& config) {
@@ -31,9 +25,7 @@ bool runs_natively(const std::string& processor, const Config& config) {
 }
 
 std::string processor_for(const std::string& box_architecture) {
-  if (box_architecture == "amd64") return "x86_64";
-  if (box_architecture == "arm64") return "aarch64";
-  return box_architecture == "i386" ? "i686" : box_architecture;
+  return box_architecture == "i386" ? "i686" : machine_name_of(box_architecture);
 }
 
 bool uses_dnf(const std::string& box_name) {

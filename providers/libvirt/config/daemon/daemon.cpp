@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/formats/number.h"
 #include "base/formats/percent.h"
 #include "base/text.h"
 #include "config/reader.h"
@@ -26,12 +26,6 @@ bool is_fit_for_ssh(const std::string& word) {
   return !word.starts_with('-') && std::ranges::all_of(word, [](unsigned char c) {
     return std::isalnum(c) != 0 || c > 127 || std::string_view("._-:@%+").find(char(c)) != std::string::npos;
   });
-}
-
-bool is_port_number(const std::string& text) {
-  int port = 0;
-  const auto* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, port).ptr == end && port > 0 && port < 65536;
 }
 
 void read_authority(std::string authority, Daemon& daemon) {
@@ -99,7 +93,7 @@ Daemon Daemon::at(const std::string& uri, const Location& where) {
   if (!is_fit_for_ssh(daemon.host) || !is_fit_for_ssh(daemon.user)) {
     throw refusal("its host or user is not a valid name", examples);
   }
-  if (!daemon.port.empty() && !is_port_number(daemon.port)) {
+  if (!daemon.port.empty() && parse_number<std::uint16_t>(daemon.port).value_or(0) == 0) {
     throw refusal("its port is not a number from 1 to 65535", examples);
   }
   daemon.kind = Kind::remote;
