@@ -24,7 +24,8 @@ MachineSpec scratch_spec_for(MachineSpec spec) {
   spec.scratch = true;
   spec.networks.clear();
   spec.folders.clear();
-  drop_settings(spec.vm, {"hostname", "aliases", "extra_hosts"});
+  spec.etc_hosts = {};
+  drop_settings(spec.vm, {"hostname"});
   drop_settings(spec.ssh,
                 {"host", "port", "forward_agent", "forward_env", "forward_x11", "insert_key", "peer_keys"});
   // The image goes on trusting the box's key, which each machine then replaces.

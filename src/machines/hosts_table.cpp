@@ -14,7 +14,7 @@ namespace {
 // The full name comes first, because `hostname -f` reports the first.
 std::vector<std::string> names_of(const MachineSpec& spec) {
   const auto hostname = spec.vm.text("hostname");
-  auto wanted = spec.vm.texts("aliases");
+  auto wanted = spec.etc_hosts.aliases;
   wanted.insert(wanted.begin(), {hostname, hostname.substr(0, hostname.find('.')), spec.name});
   std::vector<std::string> names;
   for (const auto& name : wanted) {
@@ -33,7 +33,7 @@ HostsTable::HostsTable(const std::vector<const MachineState*>& machines) {
     const auto& instance = machine->instance;
     if (instance.address.empty()) continue;
     rows_.push_back({machine->name(), instance.address, instance.addresses, names_of(instance.spec),
-                     instance.spec.vm.texts("extra_hosts")});
+                     instance.spec.etc_hosts.extra_lines});
     text +=
         fmt::format("{} {} {}\n", instance.address, join(rows_.back().names), join(rows_.back().extra_lines));
     for (const auto& [network, address] : instance.addresses)

@@ -19,9 +19,9 @@ void Registry::follow(const Project& project) {
     found->second.state.instance.today = std::make_shared<MachineSpec>(machine.spec);
     auto& spec = found->second.state.instance.spec;
     spec.ssh = machine.spec.ssh;
+    spec.etc_hosts = machine.spec.etc_hosts;
     // "sensitive" is only ever removed: format 1 has config.vagrant.sensitive here.
-    for (const auto* name :
-         {"boot_timeout", "graceful_halt_timeout", "aliases", "extra_hosts", "sensitive"}) {
+    for (const auto* name : {"boot_timeout", "graceful_halt_timeout", "sensitive"}) {
       std::erase_if(spec.vm.values, [&](const Setting& setting) { return setting.name == name; });
       if (const auto* setting = machine.spec.vm.find(name)) spec.vm.values.push_back(*setting);
     }

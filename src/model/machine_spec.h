@@ -26,6 +26,12 @@ struct Disk {
   Settings options;  // `size` is in bytes.
 };
 
+// What the plugins hostmanager and hosts add to /etc/hosts.
+struct EtcHosts {
+  std::vector<std::string> aliases;      // Further names by which all machines know this one.
+  std::vector<std::string> extra_lines;  // "ADDRESS NAME...", in this machine alone.
+};
+
 // What a provider needs to know of a machine: all but its steps. The state stores it, so that a machine
 // outlives its lines in the file.
 struct MachineSpec {
@@ -37,6 +43,7 @@ struct MachineSpec {
   std::vector<Network> networks;  // Without Vagrant's implicit forward for SSH.
   std::vector<SyncedFolder> folders;
   std::vector<Disk> disks;
+  EtcHosts etc_hosts;
   std::map<std::string, Settings> providers;  // Every provider block, chosen or not.
   bool standing_in = false;  // Its provider stands in for VirtualBox, whose `override` blocks so apply.
   bool scratch = false;      // It is there to build the image of a cached stage. See sdk/stage_images.h.

@@ -9,6 +9,7 @@
 #include "machines/addresses.h"
 #include "machines/observe.h"
 #include "machines/peer_keys.h"
+#include "model/provider_aliases.h"
 #include "ops/cache/forecast.h"
 #include "ops/destroy.h"
 #include "ops/inspect/validate.h"
@@ -17,7 +18,6 @@
 #include "ops/session/triggers.h"
 #include "plan/named_steps.h"
 #include "run/runner.h"
-#include "sdk/modules.h"
 #include "steps/triggers.h"
 
 namespace vprov::ops {

@@ -45,10 +45,6 @@ std::vector<std::string> installed_providers() {
   return names;
 }
 
-std::string provider_called(const std::string& name) {
-  return name == "podman" ? "docker" : name;
-}
-
 std::unique_ptr<Provider> load_provider(const std::string& name, const Owner& owner) {
   const auto files = module_files();
   if (!files.contains(name)) {

@@ -14,8 +14,6 @@ fs::path library_folder();
 // Modules are NAME.so in the folders of VPROV_PROVIDER_PATH, and then in `providers` beside libvprov.
 std::vector<std::string> installed_providers();
 
-// The name of the provider that answers to `name`, as the Docker provider does to "podman".
-std::string provider_called(const std::string& name);
 std::unique_ptr<Provider> load_provider(const std::string& name, const Owner& owner);
 
 }  // namespace vprov

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/environment.h"
@@ -39,6 +40,17 @@ void refuse_copy(const Dotfolder& dotfolder, const std::string& id) {
   }
   throw Error(fmt::format("this folder is a copy of {}, and the machines belong to that one", home->root),
               fmt::format("To start afresh here, run: rm {}", shell_quote(dotfolder.id_file().string())));
+}
+
+// 0.2.0 and 0.3.0 stored these among the settings of config.vm.
+void upgrade_etc_hosts(MachineSpec& spec) {
+  for (const auto& [name, list] :
+       {std::pair{"aliases", &spec.etc_hosts.aliases}, {"extra_hosts", &spec.etc_hosts.extra_lines}}) {
+    const auto old = std::ranges::find(spec.vm.values, name, &Setting::name);
+    if (old == spec.vm.values.end()) continue;
+    *list = old->texts();
+    spec.vm.values.erase(old);
+  }
 }
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
@@ -104,6 +116,7 @@ MachineStates Store::machines() const {
     read_document(entry / "machine.json", [&](const Json& json) {
       auto machine = json.get<MachineState>();
       machine.instance.folder = entry;
+      upgrade_etc_hosts(machine.instance.spec);
       machines.emplace(json.at("instance").at("spec").at("name"), std::move(machine));
     });
   }

@@ -190,6 +190,9 @@ class ConfigView {
   Json machine(const Json& row) const {
     const auto& spec = row.at("spec");
     auto vm = values_of(spec.at("vm"));
+    const auto& etc_hosts = member(spec, "etc_hosts");
+    copy_members(vm, etc_hosts, {"aliases"});
+    if (etc_hosts.contains("extra_lines")) vm["extra_hosts"] = etc_hosts.at("extra_lines");
     if (!row.value("post_up_message", "").empty()) vm["post_up_message"] = row.at("post_up_message");
     Json settings{{"vm", vm}, {"ssh", values_of(spec.at("ssh"))}};
     settings.update(row.at("as_written"));

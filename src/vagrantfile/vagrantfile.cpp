@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "base/text.h"
+#include "model/provider_aliases.h"
 #include "model/script_rules.h"
 #include "vagrantfile/config_secrets.h"
 #include "vagrantfile/config_view.h"
@@ -70,6 +71,9 @@ Vagrantfile::Vagrantfile(const fs::path& file, Surroundings surroundings) {
       });
   interpreter_.define("script_url?", [](const Json& arguments) -> Json {
     return is_script_url(arguments.at(0).get<std::string>());
+  });
+  interpreter_.define("provider_called", [](const Json& arguments) -> Json {
+    return provider_called(arguments.at(0).get<std::string>());
   });
   interpreter_.define("secret_name?", [](const Json& arguments) -> Json {
     return is_secret_name(arguments.at(0).get<std::string>());

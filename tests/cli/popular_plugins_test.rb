@@ -42,6 +42,22 @@ class PopularPluginsTest < FakeTest
     assert_includes File.read(guest_file("default", "hosts")), "192.0.2.99 far far.test\n"
   end
 
+  def test_the_names_that_0_3_0_stored_with_a_machine_outlive_its_lines_in_the_file
+    vagrantfile('config.vm.define "a"; config.vm.define "b", autostart: false')
+    vprov!("up")
+    file = Dir["#{env['XDG_STATE_HOME']}/vprov/*/machines/a/machine.json"].first
+    state = JSON.load_file(file)
+    spec = state["instance"]["spec"]
+    spec.delete("etc_hosts")
+    spec["vm"]["values"] = [["aliases", ["www"], "Vagrantfile:2"], ["extra_hosts", ["192.0.2.99 far"], "Vagrantfile:3"]]
+    File.write(file, JSON.generate(state))
+    edit('config.vm.define "a"; ', "")
+    vprov!("up", "b")
+    assert_includes File.read(guest_file("b", "hosts")), "192.0.2.1 a www\n"
+    assert_includes File.read(guest_file("a", "hosts")), "192.0.2.99 far\n"
+    assert_equal %w[www], JSON.load_file(file).dig("instance", "spec", "etc_hosts", "aliases")
+  end
+
   def test_env_reads_dotenv_files_as_people_save_them
     text = "\uFEFF# comment\nexport A=one # why\nB=\"$A\\ntwo\"\nC='$A'\nHOME=/nowhere"
     vagrantfile('config.env.enable; File.write("seen", ENV.values_at("A", "B", "C", "HOME").join("|"))')

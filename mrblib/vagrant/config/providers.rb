@@ -99,10 +99,7 @@ module Vagrant
       # One that runs another's images stands in for that other, in a file that has a block for it.
       BORROWS_FROM = { kubernetes: :docker }.freeze
 
-      # Other names to which a provider answers.
-      ALIASES = { podman: :docker }.freeze
-
-      def self.called(name) = ALIASES.fetch(name, name)
+      def self.called(name) = name && Vprov::Host.provider_called(name.to_s).to_sym
       def self.class_for(name) = CLASSES.fetch(called(name), Generic)
     end
   end

@@ -24,7 +24,7 @@ module Vagrant
         record = __settings
         report_ignored(record, context)
         aliases = Array(record[:aliases]).flat_map { |name| name.to_s.split }
-        row[:spec][:vm][:values] << ["aliases", aliases, record.place(:aliases)] unless aliases.empty?
+        context.add_to_etc_hosts(row, :aliases, aliases)
         return unless record[:manage_host] == true
 
         job = hosts_entry_job(row[:spec], aliases)

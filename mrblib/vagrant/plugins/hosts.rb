@@ -26,18 +26,8 @@ module Vagrant
                          record.place(name), "Add further names with add_host.")
         end
         own, others = record[:hosts].to_a.partition { |address, _| OWN_ADDRESS.include?(address) }
-        add(row, "aliases", own.flat_map(&:last) - ["@vagrant_hostnames"])
-        add(row, "extra_hosts", others.map { |address, names| [address, *names].join(" ") })
-      end
-
-      private
-
-      def add(row, name, items)
-        return if items.empty?
-
-        values = row[:spec][:vm][:values]
-        _, earlier = values.assoc(name)
-        earlier ? earlier.concat(items) : values << [name, items, __record.where]
+        context.add_to_etc_hosts(row, :aliases, own.flat_map(&:last).map(&:to_s) - ["@vagrant_hostnames"])
+        context.add_to_etc_hosts(row, :extra_lines, others.map { |address, names| [address, *names].join(" ") })
       end
     end
   end

@@ -100,6 +100,10 @@ module Vprov
         @kinds[path] ||= look_at(path)
       end
 
+      def add_to_etc_hosts(row, member, items)
+        ((row[:spec][:etc_hosts] ||= {})[member] ||= []).concat(items) unless items.empty?
+      end
+
       def report_missing(noun, written, where, remedy = "correct the path")
         path = absolute(written)
         @findings.error("the #{noun} '#{written}' does not exist", where) do

@@ -216,7 +216,7 @@ void read_network_flags(ContainerSpec& container_spec) {
   const auto aliases = take_out<std::vector<std::string>>(container_spec.body, "NetworkAlias");
   if (names.empty() && !aliases.empty()) {
     throw Error(where, "'--network-alias' in create_args needs '--network'",
-                "Name the network, or use `config.vm.aliases` for names within the project.");
+                "Name the network, or use `config.hostmanager.aliases` for names within the project.");
   }
   for (const auto& name : names) {
     if (name.empty() || name == "host" || name == "none" || name.starts_with("container:")) {

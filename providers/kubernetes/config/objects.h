@@ -13,7 +13,6 @@ bool is_dns_label(std::string_view text);
 std::string object_name(const std::string& project, const std::string& machine);
 // For the query of a list or a watch.
 std::string project_selector(const std::string& project);
-// Kubernetes' word for this workstation's.
 
 Json service_for(const std::string& project, const std::string& machine);
 Json claim_for(const std::string& project, const std::string& machine, const PodSettings& pod);

@@ -8,6 +8,7 @@
 #include "base/environment.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "model/provider_aliases.h"
 #include "ops/box_images.h"
 #include "ops/inspect/validate.h"
 #include "sdk/diagnostics.h"
