@@ -109,7 +109,7 @@ Command snapshot_command() {
                .options = {{"-f,--force", "Replace a snapshot of that name"}, memory_option()},
                .run = in_session(run_snapshot_save)},
               {.name = "restore",
-               .summary = "Take the machines back to a snapshot, dropping all that came after it",
+               .summary = "Take the machines back to a snapshot, and discard their changes since",
                .example = "vprov snapshot restore clean",
                .words = "[machines] name",
                .least_words = 1,
