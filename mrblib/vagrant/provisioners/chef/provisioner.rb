@@ -55,7 +55,7 @@ module Vagrant
           [config.binary_env, program(name), quote_all(words), rest].join(" ").strip
         end
 
-        def hint_for(all) = HINTS.find { |sign, _| all.match?(sign) }&.last
+        def hints = HINTS
         def run_chef(script) = run_tool("complete its run", script) { |text| text[FAILURE] }
       end
 

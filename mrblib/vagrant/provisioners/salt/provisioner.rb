@@ -59,7 +59,7 @@ module Vagrant
           end
         end
 
-        def hint_for(all) = Report.hint(all)
+        def hints = Report::HINTS
 
         def sync_modules(program)
           salt("sync Salt's modules", "#{program} saltutil.sync_all", retries: RETRIES)

@@ -32,8 +32,6 @@ module Vagrant
         def self.failure(out, all)
           out.match?(SUMMARY) ? out[FAILURE] : all[FAILURE] || out[FAILURE_AS_DATA]
         end
-
-        def self.hint(all) = HINTS.find { |sign, _| all.match?(sign) }&.last
       end
     end
   end

@@ -42,8 +42,8 @@ module Vagrant
         stop("could not #{purpose} (#{detail})", hint || hint_for(all))
       end
 
-      # What to do about a failure, judging by what the tool has printed.
-      def hint_for(_printed) = nil
+      # A subclass's `hints` say what to do about a failure, by a pattern in what the tool has printed.
+      def hint_for(printed) = hints.find { |sign, _| printed.match?(sign) }&.last
 
       # Machines that start from one cached image must not be one to the tool. So in a scratch machine, those
       # of `paths` that the block has made are removed, after the shell code `first`. They are overwritten too,
