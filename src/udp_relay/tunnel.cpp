@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "base/error.h"
+#include "base/streams/tail.h"
 
 namespace vprov::udp {
 
@@ -68,8 +69,7 @@ void Tunnel::serve(const std::function<void(const Frame&)>& on_answer) {
   const std::string_view bytes(buffer.data(), count);
   if (is_greeted_) return reader_.read(bytes, on_answer);
   // The user's shell may have talked first.
-  before_greeting_ += bytes;
-  before_greeting_.erase(0, before_greeting_.size() - std::min(before_greeting_.size(), greeting.size()));
+  keep_tail(before_greeting_, bytes, greeting.size());
   is_greeted_ = before_greeting_ == greeting;
   if (is_greeted_) unsent_ += held_back_;
 }

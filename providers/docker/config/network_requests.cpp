@@ -4,6 +4,7 @@
 
 #include "config/flag_values.h"
 #include "config/sections.h"
+#include "model/defaults.h"
 
 namespace vprov::docker {
 namespace {
@@ -22,7 +23,7 @@ void add_forward(const PortSpec& port, ContainerSpec& container_spec, Findings& 
 }
 
 void add_ssh_forward(const MachineSpec& spec, ContainerSpec& container_spec) {
-  const auto guest = static_cast<int>(spec.ssh.integer("guest_port", ssh_port));
+  const auto guest = guest_ssh_port(spec.ssh);
   const bool published = std::ranges::any_of(container_spec.ports, [&](const PortSpec& port) {
     return port.guest == guest && port.protocol == "tcp";
   });

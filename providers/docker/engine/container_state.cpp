@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/remote_request.h"
+#include "model/defaults.h"
 #include "sdk/ssh/forwards.h"
 
 namespace vprov::docker {
@@ -42,7 +43,7 @@ std::vector<ForwardedPort> forwarded_ports(const Instance& machine, const Contai
 }
 
 SshAccess sshd_of(Engine& engine, const Instance& machine, const Container& container) {
-  const auto guest_port = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
+  const auto guest_port = guest_ssh_port(machine.spec.ssh);
   for (const auto& port : forwarded_ports(machine, container)) {
     if (port.guest != guest_port || port.protocol != "tcp") continue;
     const bool everywhere = port.host_address == "0.0.0.0" || port.host_address == "::";

@@ -12,6 +12,7 @@
 #include "engine/storage/etc_files.h"
 #include "engine/storage/stage_images.h"
 #include "engine/systemd.h"
+#include "model/defaults.h"
 #include "sdk/folders/rsync.h"
 #include "sdk/ssh/ssh.h"
 
@@ -147,7 +148,7 @@ Power Startup::await_exit(const Instance& machine, Task& task) {
 void Startup::set_up_over_ssh(Instance& machine, Task& task) {
   const ssh::Target target{machine, sshd_of(*engine_, machine, containers_.get(machine.spec.name)),
                            owner_.root};
-  const auto timeout = machine.spec.vm.integer("boot_timeout", 300);
+  const auto timeout = boot_timeout_of(machine.spec);
   std::string failure;
   if (!ssh::wait_for_login(
           target, Seconds(timeout), [&] { require_running(machine); }, task, failure)) {

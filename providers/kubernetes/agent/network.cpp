@@ -14,6 +14,7 @@
 #include <cstdlib>
 
 #include "agent.h"
+#include "base/streams/ip_socket.h"
 #include "netlink.h"
 
 namespace vprov::agent {
@@ -49,18 +50,14 @@ void create(std::uint16_t type, std::uint16_t flags, const std::string& body, co
 // shows that they have. Not every network plugin sends a pod's own back to it, so this gives up in silence.
 void await_tunnel(const std::string& address) {
   const Ip tunnel(address);
-  sockaddr_in v4{.sin_family = AF_INET, .sin_port = htons(tunnel_port)};
-  sockaddr_in6 v6{.sin6_family = AF_INET6, .sin6_port = htons(tunnel_port)};
-  const bool is_v4 = tunnel.family == AF_INET;
-  const auto* place = is_v4 ? reinterpret_cast<sockaddr*>(&v4) : reinterpret_cast<sockaddr*>(&v6);
-  const socklen_t size = is_v4 ? sizeof v4 : sizeof v6;
+  const auto own = *socket_address(tunnel.family == AF_INET ? "0.0.0.0" : "::", tunnel_port);
+  const auto service = *socket_address(address.c_str(), tunnel_port);
   pollfd receiver{.fd = ::socket(tunnel.family, SOCK_DGRAM, 0), .events = POLLIN};
-  const bool is_free = ::bind(receiver.fd, place, size) == 0;  // Else the cards exist.
-  ::inet_pton(tunnel.family, address.c_str(), is_v4 ? static_cast<void*>(&v4.sin_addr) : &v6.sin6_addr);
+  const bool is_free = ::bind(receiver.fd, &own.any, sizeof own) == 0;  // Else the cards exist.
   for (int attempt = 0; is_free && attempt < 100 && receiver.revents == 0; ++attempt) {
     // From a new port each time, or the node would remember that it led nowhere.
     const int sender = ::socket(tunnel.family, SOCK_DGRAM, 0);
-    ::sendto(sender, "", 0, 0, place, size);
+    ::sendto(sender, "", 0, 0, &service.any, sizeof service);
     ::close(sender);
     ::poll(&receiver, 1, 30);
   }

@@ -1,6 +1,5 @@
 // Runs vprov's commands over one exec, since an exec takes longer to start than a short step takes to run.
 // It also gives them what an exec cannot: a user, an end of input, and a script that no log of the API shows.
-#include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -19,21 +18,10 @@
 #include <ctime>
 
 #include "agent.h"
+#include "base/streams/ip_socket.h"
 
 namespace vprov::agent {
 namespace {
-
-int connect_to(const std::string& address, int port) {
-  sockaddr_in v4{.sin_family = AF_INET, .sin_port = htons(port)};
-  sockaddr_in6 v6{.sin6_family = AF_INET6, .sin6_port = htons(port)};
-  const bool is_v4 = ::inet_pton(AF_INET, address.c_str(), &v4.sin_addr) == 1;
-  ::inet_pton(AF_INET6, address.c_str(), &v6.sin6_addr);
-  const int fd = ::socket(is_v4 ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const auto* place = is_v4 ? reinterpret_cast<sockaddr*>(&v4) : reinterpret_cast<sockaddr*>(&v6);
-  if (::connect(fd, place, is_v4 ? sizeof v4 : sizeof v6) == 0) return fd;
-  ::close(fd);
-  return -1;
-}
 
 void close_fd(int& fd) {
   if (fd >= 0) ::close(std::exchange(fd, -1));
@@ -125,7 +113,7 @@ class Server {
 
   void connect(const Fields& fields) {
     for (std::size_t index = 1; index < fields.size() && out_ < 0; ++index) {
-      out_ = connect_to(fields[index], std::atoi(fields[0].c_str()));
+      out_ = connect_to_port(fields[index].c_str(), std::atoi(fields[0].c_str()));
     }
     in_ = ::fcntl(out_, F_DUPFD_CLOEXEC, 3);
     begin();

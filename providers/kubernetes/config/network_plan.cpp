@@ -7,6 +7,7 @@
 
 #include "base/formats/digest.h"
 #include "base/formats/json_pointer.h"
+#include "base/formats/mac.h"
 #include "config/pod_settings.h"
 #include "sdk/net/address_pool.h"
 
@@ -56,9 +57,7 @@ AddressPool& pool_for(const Card& card, std::map<std::string, AddressPool>& pool
 
 std::string mac_of(const std::string& project, const std::string& machine, const Json& card) {
   const auto hex = hex_digest(to_text(Json::array({project, machine, card.at("network")})));
-  std::string mac = "02";
-  for (std::size_t at = 0; at < 10; at += 2) mac += ":" + hex.substr(at, 2);
-  return mac;
+  return mac_from_digits("02" + hex.substr(0, 10));
 }
 
 // Projects differ in it, so a packet that strays into another is dropped.

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "config/objects.h"
 #include "config/quantity.h"
+#include "model/defaults.h"
 #include "sdk/container/settings.h"
 #include "sdk/container/systemd.h"
 #include "sdk/folders/rsync.h"
@@ -247,7 +248,7 @@ PodSettings read_pod_settings(const MachineSpec& spec, Findings& findings) {
   for (const char* name : {"cpus", "memory"}) findings.attempt([&] { read_size(spec, name, pod, findings); });
   findings.attempt([&] {
     pod.hostname = spec.vm.text("hostname", container::hostname_for(spec.name));
-    pod.boot_timeout = spec.vm.integer("boot_timeout", pod.boot_timeout);
+    pod.boot_timeout = boot_timeout_of(spec);
     read_disks(spec, pod, findings);
   });
   if (runs_its_box(spec)) container::check_vm_blocks(spec, findings);

@@ -26,7 +26,7 @@ struct PodSettings {
   std::optional<std::string> storage_class;  // Absent: the cluster's default.
   std::string storage = "10Gi";
 
-  std::int64_t boot_timeout = 300;
+  std::int64_t boot_timeout = 0;
   std::int64_t halt_timeout = 10;
 
   std::vector<NetworkSpec> networks;

@@ -5,6 +5,7 @@
 #include "base/formats/digest.h"
 #include "base/formats/json_pointer.h"
 #include "base/masking/secrets.h"
+#include "base/streams/tail.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/network_plan.h"
@@ -182,7 +183,7 @@ void Launch::install_systemd() {
   std::string said;
   const auto show = [&](Stream /*stream*/, std::string_view bytes) {
     if (said.empty()) task_.say("installing systemd and the tools of a server");
-    said.append(bytes).erase(0, std::max<std::size_t>(said.size(), 2000) - 2000);
+    keep_tail(said, bytes);
   };
   if (guest_.execute(container::install_server_script(), As::root, {nullptr, show, task_.stop()}) == 0)
     return;

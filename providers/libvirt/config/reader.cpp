@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/formats/mac.h"
 #include "base/text.h"
 
 namespace vprov::libvirt {
@@ -30,11 +31,6 @@ std::uint64_t bytes_in(const std::string& text, std::uint64_t bare_unit) {
 
 bool is_among(const std::string& name, const Names& names) {
   return std::ranges::find(names, name) != names.end();
-}
-
-std::string mac_from_digits(std::string digits) {
-  for (std::size_t at = 10; at > 0; at -= 2) digits.insert(at, 1, ':');
-  return digits;
 }
 
 Reader::Reader(Settings settings, Findings& findings, std::string prefix)

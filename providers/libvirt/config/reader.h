@@ -12,9 +12,6 @@ using Names = std::vector<std::string>;
 
 bool is_among(const std::string& name, const Names& names);
 
-// "52:54:00:12:34:56" from its twelve digits.
-std::string mac_from_digits(std::string digits);
-
 // Reads settings and remembers what was asked for, so that the rest can be reported.
 // A wrong value becomes a finding and reads as the default: nothing here throws.
 class Reader {

@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "base/streams/tail.h"
 #include "config/xml.h"
 
 namespace vprov::libvirt {
@@ -34,8 +35,7 @@ void Console::read() {
     const auto count = stream_ ? virStreamRecv(stream_.get(), buffer.data(), buffer.size())
                                : ::read(terminal_.get(), buffer.data(), buffer.size());
     if (count <= 0) return;
-    output_.append(buffer.data(), count);
-    if (output_.size() > bytes_kept) output_.erase(0, output_.size() - bytes_kept);
+    keep_tail(output_, std::string_view(buffer.data(), count), bytes_kept);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "config/daemon/selection.h"
 #include "engine/net/session/router_ports.h"
 #include "engine/remote/login.h"
+#include "model/defaults.h"
 
 namespace vprov::libvirt {
 
@@ -28,7 +29,7 @@ Daemon daemon_of(const Instance& machine) {
 }
 
 ssh::Target direct_ssh_target(const Instance& machine, const fs::path& root) {
-  const auto port = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
+  const auto port = guest_ssh_port(machine.spec.ssh);
   SshAccess access{Notes::of(machine).attachments.at(0).address, port};
   if (const auto daemon = daemon_of(machine); daemon.is_remote()) access.route = route_through(daemon);
   return {machine, access, root};

@@ -9,6 +9,7 @@
 #include "embedded/sdk/container/await_systemd.sh.h"
 #include "embedded/sdk/container/boot.sh.h"
 #include "embedded/sdk/container/install_server.sh.h"
+#include "model/defaults.h"
 
 namespace vprov::container {
 namespace {
@@ -59,7 +60,7 @@ void await_systemd(const Instance& machine, const Boot& boot, Guest& guest, Task
   const auto script =
       fmt::format("stops_like_systemd={} whole_boot={}\n{}", boot.stops_like_systemd ? "yes" : "",
                   boot.is_whole ? "yes" : "", embedded::await_systemd_sh);
-  const Seconds timeout(machine.spec.vm.integer("boot_timeout", 300));
+  const Seconds timeout(boot_timeout_of(machine.spec));
   const auto start = std::chrono::steady_clock::now();
   for (bool first = true;; first = false) {
     const auto answer = guest.require("wait for systemd", script, As::root, {}, task.stop());

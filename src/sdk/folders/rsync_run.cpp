@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 
 #include "base/paths.h"
+#include "base/streams/tail.h"
 #include "base/text.h"
 #include "embedded/sdk/ssh/rsync_prepare.sh.h"
 #include "sdk/folders/state_folder.h"
-#include "sdk/ssh/connection.h"
 
 namespace vprov {
 namespace {
@@ -141,13 +141,13 @@ void run_rsync(Program program, const SyncedFolder& folder, const std::vector<st
   // Much of what it prints comes from the guest, so none of it is collected without a bound.
   Captured result;
   const auto listen = [&](Stream stream, std::string_view bytes) {
-    if (stream == Stream::err) return ssh::keep_tail(result.err, bytes);
+    if (stream == Stream::err) return keep_tail(result.err, bytes);
     if (!verbose) return;
     for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
       task.say(std::exchange(result.out, {}).append(bytes.substr(0, end)));
       bytes.remove_prefix(end + 1);
     }
-    ssh::keep_tail(result.out, bytes);
+    keep_tail(result.out, bytes);
   };
   result.status = run_program(program, {.output = listen, .stop = task.stop()});
   constexpr int files_vanished = 24;

@@ -6,6 +6,7 @@
 #include "base/deadline.h"
 #include "base/environment.h"
 #include "base/formats/digest.h"
+#include "base/streams/tail.h"
 #include "base/text.h"
 
 namespace vprov::ssh {
@@ -29,12 +30,6 @@ std::string last_line_of(const std::string& output) {
 }
 
 }  // namespace
-
-void keep_tail(std::string& text, std::string_view bytes) {
-  constexpr std::size_t most_bytes = 2000;
-  text += bytes;
-  text.erase(0, text.size() - std::min(text.size(), most_bytes));
-}
 
 Captured capture_within(Seconds timeout, const Program& program, const std::stop_token& stop) {
   const Deadline deadline(timeout, stop);

@@ -8,9 +8,6 @@
 
 namespace vprov::ssh {
 
-// Adds `bytes` to `text`, and keeps only its end: a guest may talk without stopping.
-void keep_tail(std::string& text, std::string_view bytes);
-
 // Runs an ssh and keeps the end of what it says. If `timeout` runs out, it fails as ssh does, with 255.
 Captured capture_within(Seconds timeout, const Program& program, const std::stop_token& stop);
 

@@ -6,6 +6,7 @@
 
 #include "base/environment.h"
 #include "base/text.h"
+#include "model/defaults.h"
 #include "model/networks.h"
 #include "sdk/ssh/keys.h"
 
@@ -74,7 +75,7 @@ Login::Login(const Target& target)
       port(static_cast<int>(settings.integer("port", target.access.port))),
       route(settings.find("proxy_command") == nullptr ? target.access.route : std::nullopt) {
   // Files for VirtualBox name the host's end of the forward to sshd. The guest is reached without it.
-  const auto guest_port = settings.integer("guest_port", 22);
+  const auto guest_port = guest_ssh_port(settings);
   Findings reported_before;
   const bool forwarded = std::ranges::any_of(
       ports_of(target.machine.spec, reported_before),

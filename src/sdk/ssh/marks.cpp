@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/streams/tail.h"
 #include "base/text.h"
 
 namespace vprov::ssh {
@@ -14,9 +15,7 @@ MarkFilter::MarkFilter(const std::string& token, const OutputSink& sink)
 
 OutputSink MarkFilter::keep_preamble() {
   return [this](Stream stream, std::string_view bytes) {
-    constexpr std::size_t longest = 2000;
-    auto& text = (stream == Stream::out ? preamble_.out : preamble_.err) += bytes;
-    text.erase(0, text.size() - std::min(text.size(), longest));
+    keep_tail(stream == Stream::out ? preamble_.out : preamble_.err, bytes);
   };
 }
 

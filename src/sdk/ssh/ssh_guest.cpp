@@ -5,6 +5,7 @@
 #include "embedded/sdk/ssh/in_terminal.sh.h"
 #include "embedded/sdk/ssh/marked.sh.h"
 #include "embedded/sdk/ssh/sudo_with_variables.sh.h"
+#include "model/defaults.h"
 #include "sdk/guest/login_shell.h"
 #include "sdk/ssh/marks.h"
 #include "sdk/ssh/wait.h"
@@ -39,7 +40,7 @@ std::vector<std::string> as_root(const Login& login, std::vector<std::string> wo
 class SshGuest : public Guest {
  public:
   explicit SshGuest(const Target& target)
-      : connection_(Login(target)), boot_timeout_(target.machine.spec.vm.integer("boot_timeout", 300)) {}
+      : connection_(Login(target)), boot_timeout_(boot_timeout_of(target.machine.spec)) {}
 
   int execute(const std::string& script, As who, const Streams& streams) override {
     const auto token = random_hex(8);

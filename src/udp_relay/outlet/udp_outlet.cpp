@@ -1,6 +1,5 @@
 // vprov-udp-outlet ADDRESS PORT...: the far end of vprov-udp-relay's tunnel. It sends each frame of its input
 // to the port that the frame names, and prints the answers as frames. It ends with its input.
-#include <arpa/inet.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -10,24 +9,16 @@
 #include <list>
 #include <vector>
 
+#include "base/streams/ip_socket.h"
 #include "udp_relay/frames.h"
 
 namespace vprov::udp {
 namespace {
 
-union Destination {
-  sockaddr_in6 v6;
-  sockaddr_in v4;
-  sockaddr any;
-};
-
-Destination destination(const char* address, const char* port) {
-  const auto number = htons(std::atoi(port));
-  Destination to{.v6 = {.sin6_family = AF_INET6, .sin6_port = number}};
-  if (::inet_pton(AF_INET6, address, &to.v6.sin6_addr) == 1) return to;
-  to.v4 = {.sin_family = AF_INET, .sin_port = number};
-  if (::inet_pton(AF_INET, address, &to.v4.sin_addr) != 1) std::exit(2);
-  return to;
+SocketAddress destination(const char* address, const char* port) {
+  const auto place = socket_address(address, std::atoi(port));
+  if (!place) std::exit(2);
+  return *place;
 }
 
 void pass_up(std::string_view bytes) {
@@ -40,7 +31,7 @@ void pass_up(std::string_view bytes) {
 
 class Outlet {
  public:
-  explicit Outlet(std::vector<Destination> ports) : ports_(std::move(ports)) {}
+  explicit Outlet(std::vector<SocketAddress> ports) : ports_(std::move(ports)) {}
 
   // False once the input has ended.
   bool pass_waiting_datagrams() {
@@ -82,7 +73,7 @@ class Outlet {
     }
   }
 
-  std::vector<Destination> ports_;
+  std::vector<SocketAddress> ports_;
   std::list<Client> clients_;  // The last to have sent comes first.
   FrameReader reader_;
   std::array<char, 65535> buffer_{};
@@ -93,7 +84,7 @@ class Outlet {
 
 int main(int count, char** words) {
   using namespace vprov::udp;
-  std::vector<Destination> ports;
+  std::vector<vprov::SocketAddress> ports;
   for (int at = 1; at + 1 < count; at += 2) ports.push_back(destination(words[at], words[at + 1]));
   pass_up(greeting);
   for (Outlet outlet(std::move(ports)); outlet.pass_waiting_datagrams();) {

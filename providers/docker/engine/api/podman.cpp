@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/formats/digest.h"
+#include "base/formats/mac.h"
 #include "base/formats/percent.h"
 #include "engine/api/pending_creations.h"
 
@@ -57,10 +58,7 @@ void adapt_to_podman(Engine& engine, const Owner& owner, Json& body) {
 }
 
 std::string steady_mac(const std::string& network, const std::string& address) {
-  const auto digits = hex_digest(network + " " + address);
-  std::string mac = "02";  // Locally administered.
-  for (std::size_t at = 0; at < 10; at += 2) mac += ":" + digits.substr(at, 2);
-  return mac;
+  return mac_from_digits("02" + hex_digest(network + " " + address).substr(0, 10));  // Locally administered.
 }
 
 std::map<std::string, std::string> runs_on_podman(Engine& engine, const std::vector<std::string>& labels) {

@@ -8,6 +8,7 @@
 #include "config/remote_request.h"
 #include "engine/exec/exec.h"
 #include "engine/exec/helper_container.h"
+#include "model/defaults.h"
 #include "sdk/modules.h"
 
 namespace vprov::docker {
@@ -27,7 +28,7 @@ std::vector<PortSpec> ports_to_open(const Instance& machine, const ContainerSpec
     };
     if (lacks([&](const PortSpec& other) { return key(other) == key(port); })) ports.push_back(port);
   }
-  const auto sshd = static_cast<int>(machine.spec.ssh.integer("guest_port", 22));
+  const auto sshd = guest_ssh_port(machine.spec.ssh);
   if (container_spec.has_ssh &&
       lacks([&](const PortSpec& port) { return port.guest == sshd && port.protocol == "tcp"; }))
     ports.push_back({.guest = sshd});

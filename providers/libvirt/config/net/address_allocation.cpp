@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/formats/digest.h"
+#include "base/formats/mac.h"
 #include "config/reader.h"
 #include "sdk/net/address_pool.h"
 

@@ -9,6 +9,7 @@
 #include "config/names.h"
 #include "embedded/guest/await_cloud_init.sh.h"
 #include "engine/printable_tail.h"
+#include "model/defaults.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -44,7 +45,7 @@ void wait_for_cloud_init(Guest& guest, const Instance& machine, const Config& co
   // Once the file's own data has been applied, a step is free to turn cloud-init off.
   const auto applied = machine.folder / "cloud-init-applied";
   const bool is_due = !config.cloud_init.empty() && !fs::exists(applied);
-  const auto limit = is_due ? 0 : machine.spec.vm.integer("boot_timeout", 300);
+  const auto limit = is_due ? 0 : boot_timeout_of(machine.spec);
 
   std::string output;
   const auto listen = [&](Stream stream, std::string_view bytes) {

@@ -14,6 +14,7 @@
 #include "engine/net/session/switch_folder.h"
 #include "engine/remote/login.h"
 #include "engine/snapshots/memory.h"
+#include "model/defaults.h"
 #include "sdk/folders/copied_folders.h"
 
 namespace vprov::libvirt {
@@ -71,7 +72,7 @@ void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
   watch.hear_network_by(heard_mark);
   connect_cards(domain, instance_, config_, task_.stop());
   domain.resume();
-  const Seconds timeout(instance_.spec.vm.integer("boot_timeout", 300));
+  const Seconds timeout(boot_timeout_of(instance_.spec));
   std::string failure;
   const auto check = [&] {
     watch.check();

@@ -6,12 +6,12 @@
 #include <future>
 #include <semaphore>
 
+#include "base/streams/tail.h"
 #include "base/text.h"
 #include "embedded/remote/copy_volume.sh.h"
 #include "embedded/remote/hold_lock.sh.h"
 #include "embedded/remote/tether.sh.h"
 #include "engine/host/facts.h"
-#include "sdk/ssh/connection.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -49,7 +49,7 @@ RemoteLock::RemoteLock(const Connection& connection, const std::string& name,
     Captured result;
     bool is_held = false;
     const auto listen = [&](Stream stream, std::string_view bytes) {
-      ssh::keep_tail(stream == Stream::out ? result.out : result.err, bytes);
+      keep_tail(stream == Stream::out ? result.out : result.err, bytes);
       if (result.out.ends_with("locked\n") && !std::exchange(is_held, true)) promise.set_value(std::nullopt);
     };
     try {

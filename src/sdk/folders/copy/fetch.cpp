@@ -11,9 +11,9 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "base/streams/tail.h"
 #include "base/text.h"
 #include "embedded/sdk/folders/copy/pack.sh.h"
-#include "sdk/ssh/connection.h"
 
 namespace vprov {
 namespace {
@@ -112,7 +112,7 @@ Fetched fetch_files(Guest& guest, const FetchRequest& request, const fs::path& s
     std::uint64_t done = 0;
     const auto pass_on = [&](Stream stream, std::string_view bytes) {
       constexpr std::uint64_t worth_showing = 16 << 20;
-      if (stream == Stream::err) return ssh::keep_tail(fetched.complaint, bytes);
+      if (stream == Stream::err) return keep_tail(fetched.complaint, bytes);
       write_all(to, bytes);
       done += bytes.size();
       if (done > worth_showing) task.progress("copying from the guest", done, 0);

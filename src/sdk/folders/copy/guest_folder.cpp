@@ -7,10 +7,10 @@
 
 #include "base/error.h"
 #include "base/masking/secrets.h"
+#include "base/streams/tail.h"
 #include "base/text.h"
 #include "embedded/sdk/folders/copy/guest_folder.sh.h"
 #include "sdk/folders/copy/outgoing_files.h"
-#include "sdk/ssh/connection.h"
 
 namespace vprov {
 
@@ -23,7 +23,7 @@ std::string GuestFolder::run(std::string_view calls, std::istream* input) const 
   constexpr std::size_t most_mebibytes = 256;
   Captured said;
   const auto keep = [&](Stream stream, std::string_view bytes) {
-    if (stream == Stream::err) return ssh::keep_tail(said.err, bytes);
+    if (stream == Stream::err) return keep_tail(said.err, bytes);
     said.out += bytes;
     if (said.out.size() <= most_mebibytes << 20) return;
     throw Error(fmt::format("the list of its files is longer than the limit of {} MiB", most_mebibytes));

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "base/streams/live_input.h"
+#include "base/streams/tail.h"
 #include "base/streams/unix_socket.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "sdk/net/port_server.h"
-#include "sdk/ssh/connection.h"
 
 namespace vprov::docker {
 
@@ -57,7 +57,7 @@ void Dialer::dial(const Fd& client, const std::stop_token& stop) {
   std::string said;
   const auto pass_on = [&](Stream stream, std::string_view bytes) {
     if (has_own_login) place.reset();  // The LocalCommand speaks once the login is done.
-    stream == Stream::out ? write_all(client, bytes) : ssh::keep_tail(said, bytes);
+    stream == Stream::out ? write_all(client, bytes) : keep_tail(said, bytes);
   };
   const int status = run_program(ssh, {&input, pass_on, stop});
   if (status == 255) ++breaks_;
