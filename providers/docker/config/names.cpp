@@ -1,8 +1,13 @@
 #include "config/names.h"
 
+#include "base/formats/json_pointer.h"
 #include "sdk/container/settings.h"
 
 namespace vprov::docker {
+std::string label_of(const Json& object, const std::string& name) {
+  return text_at(object, "/Labels/" + name);
+}
+
 std::string name_part(const std::string& text) {
   return container::keep_only(text, "_.");
 }

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "base/json.h"
+
 namespace vprov::docker {
 
 namespace label {
@@ -13,6 +15,9 @@ inline constexpr const char* disks = "vprov.disks";      // The copy of a snapsh
 inline constexpr const char* copier = "vprov.copier";    // Whose volumes a container is there to copy.
 inline constexpr const char* copies = "vprov.copies";    // When a remote container's folders are copied.
 }  // namespace label
+
+// From the engine's description of a container, network or volume. Empty if it has no such label.
+std::string label_of(const Json& object, const std::string& name);
 
 // `text` without what the engine forbids in the name of a container or a network.
 std::string name_part(const std::string& text);

@@ -19,11 +19,10 @@ VPROV_JSON_MEMBERS(Origin, name, generation, image_id, defaults)
 namespace {
 
 std::optional<Container> container_from(const Json& listing) {
-  const auto label_of = [&](const char* name) { return text_at(listing, fmt::format("/Labels/{}", name)); };
-  const auto origin = Json::parse(label_of(label::origin), nullptr, false);
+  const auto origin = Json::parse(label_of(listing, label::origin), nullptr, false);
   if (!origin.is_object()) return std::nullopt;
   Container container{.id = text_at(listing, "/Id"),
-                      .machine = label_of(label::machine),
+                      .machine = label_of(listing, label::machine),
                       .origin = origin,
                       .listing = listing};
   for (const std::string name : member(listing, "/Names")) {
@@ -209,8 +208,7 @@ std::vector<std::string> Containers::volumes_of(const std::string& machine) {
   const auto answer = engine_.list("volumes", "label", filter_for(machine));
   for (const auto& volume : member(answer, "/Volumes")) {
     // Podman 4 lists those that have either label.
-    const auto label_of = [&](const char* name) { return text_at(volume, fmt::format("/Labels/{}", name)); };
-    if (label_of(label::project) == owner_.id && label_of(label::machine) == machine)
+    if (label_of(volume, label::project) == owner_.id && label_of(volume, label::machine) == machine)
       names.push_back(volume.at("Name"));
   }
   return names;

@@ -1,5 +1,7 @@
-// docker-forward ENGINE CERTIFICATES verify|trust CONTAINER [HOST_ADDRESS HOST_PORT GUEST_PORT
-// GUEST_ADDRESSES]... docker-forward ENGINE CERTIFICATES verify|trust CONTAINER -- COMMAND...
+// docker-forward ENGINE CERTIFICATES verify|trust CONTAINER FORWARD...
+// docker-forward ENGINE CERTIFICATES verify|trust CONTAINER -- COMMAND...
+//
+// Each FORWARD is HOST_ADDRESS HOST_PORT GUEST_PORT GUEST_ADDRESSES.
 //
 // Carries each connection to a host port into a container on a remote engine. sdk/ssh/forward.sh runs it.
 // The second form gives its own input and output to a command there, as the tunnel of vprov-udp-relay.

@@ -31,7 +31,6 @@ Engine::~Engine() = default;
 void Engine::negotiate() {
   const std::scoped_lock lock(mutex_);
   if (!prefix_.empty()) return;
-  curl_global_init(CURL_GLOBAL_DEFAULT);
   endpoint_ = choose_endpoint();
   if (endpoint_.ssh) {
     link_ = std::make_unique<SshLink>(endpoint_, [&](const fs::path& socket) {

@@ -33,6 +33,13 @@ Reply send_creation(Engine& engine, const Owner& owner, Request request, const s
   return reply;
 }
 
+void create_helper(Engine& engine, const Owner& owner, const std::string& name, const Json& body,
+                   std::string_view purpose) {
+  const auto reply = send_creation(engine, owner, {"POST", "/containers/create?name=" + name, body},
+                                   "/containers/" + name + "/json");
+  if (!reply.ok()) throw Error(fmt::format("cannot {}: {}", purpose, reply.message()));
+}
+
 void await_creations(Engine& engine, const Owner& owner, Task& task) {
   constexpr int silent_tries = 20;
   std::error_code none;

@@ -15,6 +15,10 @@ inline constexpr Seconds usual_creation_timeout(10);
 Reply send_creation(Engine& engine, const Owner& owner, Request request, const std::string& result,
                     Seconds timeout = usual_creation_timeout);
 
+// A container for a job of vprov's own. Throws "cannot <purpose>".
+void create_helper(Engine& engine, const Owner& owner, const std::string& name, const Json& body,
+                   std::string_view purpose);
+
 // Returns once all that has been asked for exists, or has timed out.
 void await_creations(Engine& engine, const Owner& owner, Task& task);
 

@@ -62,7 +62,7 @@ class ForeignContainers {
   std::map<std::string, Holder> list() const {
     std::map<std::string, Holder> holders;
     for (const auto& container : engine_.list("containers/json", "network", {network_})) {
-      if (text_at(container, fmt::format("/Labels/{}", label::project)) == owner_.id) continue;
+      if (label_of(container, label::project) == owner_.id) continue;
       const auto endpoint = member(container, "/NetworkSettings/Networks").value(network_, Json());
       for (const char* key :
            {"/IPAddress", "/GlobalIPv6Address", "/IPAMConfig/IPv4Address", "/IPAMConfig/IPv6Address"}) {

@@ -67,9 +67,7 @@ void ContainerFaults::apply(const Instance& machine, const std::vector<FaultyLin
   const auto path = "/containers/" + helper_name(machine);
   write_atomically(helper_mark(machine), "");
   try {
-    const auto reply = send_creation(
-        engine_, owner_, {"POST", "/containers/create?name=" + helper_name(machine), body}, path + "/json");
-    if (!reply.ok()) throw Error(fmt::format("cannot {}: {}", purpose, reply.message()));
+    create_helper(engine_, owner_, helper_name(machine), body, purpose);
     faults::check_helper_result(run_helper(
         engine_, path, "docker-net-helper.tar", purpose, [](std::string_view /*output*/) {}, task.stop()));
   } catch (...) {

@@ -33,11 +33,10 @@ std::vector<Subnet> candidates_for(const std::string& seed, const std::optional<
 }
 
 EngineNetwork network_from(const Json& details) {
-  const auto label_of = [&](const char* name) { return text_at(details, fmt::format("/Labels/{}", name)); };
   EngineNetwork network{.id = text_at(details, "/Id"),
                         .name = text_at(details, "/Name"),
-                        .project = label_of(label::project),
-                        .role = label_of(label::network),
+                        .project = label_of(details, label::project),
+                        .role = label_of(details, label::network),
                         .details = details};
   for (const auto& config : member(details, "/IPAM/Config")) {
     const auto subnet = Subnet::parse(text_at(config, "/Subnet"));

@@ -95,8 +95,7 @@ void FolderCopies::add_to(Json& body, const Instance& machine, const ContainerSp
 }
 
 bool FolderCopies::serves_a_command(const Container& container) {
-  return has_copies_volume(container.listing) &&
-         text_at(container.listing, fmt::format("/Labels/{}", label::copies)) == "early";
+  return has_copies_volume(container.listing) && label_of(container.listing, label::copies) == "early";
 }
 
 void FolderCopies::sync_before_start(const Instance& machine, const Container& container, Task& task) {
@@ -154,9 +153,7 @@ void FolderCopies::with_helper(const Instance& machine, const ContainerSpec& con
   make_private_folder(archive_folder(machine));
   const auto name = "vprov-copier-" + random_hex(8);
   const auto path = "/containers/" + name;
-  const auto reply =
-      send_creation(*engine_, owner_, {"POST", "/containers/create?name=" + name, body}, path + "/json");
-  if (!reply.ok()) throw Error("cannot reach the copies of its folders: " + reply.message());
+  create_helper(*engine_, owner_, name, body, "reach the copies of its folders");
   try {
     const bool has_shell = engine_->send({"POST", path + "/start"}).ok();
     if (!has_shell && engine_->is_podman()) {

@@ -96,9 +96,7 @@ std::string Copier::create(const std::vector<std::string>& arguments) {
   auto body = body_;
   body["Cmd"] = arguments;
   auto name = "vprov-copier-" + random_hex(8);
-  const auto reply = send_creation(engine_, owner_, {"POST", "/containers/create?name=" + name, body},
-                                   "/containers/" + name + "/json");
-  if (!reply.ok()) throw Error("cannot reach the container's files: " + reply.message());
+  create_helper(engine_, owner_, name, body, "reach the container's files");
   return name;
 }
 

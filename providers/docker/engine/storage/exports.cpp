@@ -142,10 +142,7 @@ void ContainerExports::make_image(const Instance& machine, const std::string& na
                   {"Entrypoint", Json::array({"/bin/sh"})},
                   {"OpenStdin", true},
                   {"HostConfig", {{"NetworkMode", "none"}}}};
-  const auto created = send_creation(
-      *engine_, owner_, {"POST", "/containers/create?name=" + packager_name(owner_, machine), body},
-      path + "/json");
-  if (!created.ok()) throw Error("cannot reach the container's files: " + created.message());
+  create_helper(*engine_, owner_, packager_name(owner_, machine), body, "reach the container's files");
   if (!engine_->stat(packager_name(owner_, machine), "/bin/sh").is_null()) {
     engine_->require("start a copy of the container", {"POST", path + "/start"});
     prepare_for_others(*exec_guest(engine_, packager_name(owner_, machine), {}), CloudInit::absent, task);

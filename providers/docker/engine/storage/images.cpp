@@ -218,16 +218,14 @@ Image Images::get(const std::string& name) {
 // The engine would also remove each parent that has no name, which may be an image of the user's. Only a
 // build's parents, its intermediate steps, are left to it.
 Reply Images::remove(const std::string& name) {
-  const auto label_of = [](const Json& details, const char* label) {
-    return text_at(details, fmt::format("/Config/Labels/{}", label));
-  };
   const auto details = details_of(name);
-  const bool is_commit = !label_of(details, label::origin).empty();
+  const bool is_commit = !label_of(member(details, "/Config"), label::origin).empty();
   auto reply = engine_.send({"DELETE", fmt::format("/images/{}?noprune={:d}", name, is_commit)});
   const auto parent_id = text_at(details, "/Parent");
   if (!reply.ok() || !is_commit || parent_id.empty()) return reply;
   const auto parent = details_of(parent_id);
-  if (member(parent, "/RepoTags").empty() && label_of(parent, label::project) == owner_.id) remove(parent_id);
+  if (member(parent, "/RepoTags").empty() && label_of(member(parent, "/Config"), label::project) == owner_.id)
+    remove(parent_id);
   return reply;
 }
 

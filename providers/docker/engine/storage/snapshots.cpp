@@ -105,7 +105,7 @@ void ContainerSnapshots::adopt(Instance& machine, const SavedDisks& saved, const
 
 bool ContainerSnapshots::has_adopted(const Instance& machine, const std::string& id) {
   const auto container = containers_.find(machine.spec.name);
-  return container && text_at(container->listing, fmt::format("/Labels/{}", label::disks)) == id;
+  return container && label_of(container->listing, label::disks) == id;
 }
 
 void ContainerSnapshots::prune(const Instance& machine, const std::set<std::string>& kept, Task& task) {
