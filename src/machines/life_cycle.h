@@ -11,7 +11,7 @@ void boot(Cluster& cluster, const std::string& name);
 void reboot(Cluster& cluster, const std::string& name, const std::stop_token& stop);
 void halt(Cluster& cluster, const std::string& name, Halt how);
 // One that has stopped by itself still holds ports of this host, and files that have not come back.
-void tidy_if_stopped(Cluster& cluster, const std::string& name);
+void finish_halt_if_stopped(Cluster& cluster, const std::string& name);
 void suspend(Cluster& cluster, const std::string& name);
 // Gives a stopped machine new settings. Not side by side.
 void reconfigure(Cluster& cluster, const MachineSpec& wanted);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "box/names/container_image.h"
+#include "sdk/diagnostics.h"
 #include "sdk/modules.h"
 
 namespace vprov::ops {
@@ -42,10 +43,7 @@ class ImageChoices {
 
 bool can_run(Cluster& cluster, const std::string& provider, const std::vector<const MachineSpec*>& machines) {
   bool can = false;
-  problems_of([&] {
-    can = std::ranges::all_of(cluster.provider(provider).diagnose(machines),
-                              [](const Diagnostic& diagnostic) { return diagnostic.remedy.empty(); });
-  });
+  problems_of([&] { can = is_sound(cluster.provider(provider).diagnose(machines)); });
   return can;
 }
 

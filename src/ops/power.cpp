@@ -43,7 +43,7 @@ void halt(Session& session, const Selectors& selectors, Halt how) {
   change_power(
       session, selectors, "halt", is_awake, "halted",
       [&](Cluster& cluster, const std::string& name) { machines::halt(cluster, name, how); },
-      machines::tidy_if_stopped);
+      machines::finish_halt_if_stopped);
 }
 
 void suspend(Session& session, const Selectors& selectors) {

@@ -10,7 +10,7 @@
 #include "machines/observe.h"
 #include "machines/peer_keys.h"
 #include "model/provider_aliases.h"
-#include "ops/cache/forecast.h"
+#include "ops/cache/predict.h"
 #include "ops/destroy.h"
 #include "ops/inspect/validate.h"
 #include "ops/net.h"

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/environment.h"
 #include "base/text.h"
 #include "sdk/host_distribution.h"
@@ -19,6 +21,10 @@ Diagnostic run_check(const std::string& subject, const std::function<std::string
   } catch (const Error& error) {
     return failed_diagnostic(subject, error.problems().front());
   }
+}
+
+bool is_sound(const std::vector<Diagnostic>& diagnostics) {
+  return std::ranges::all_of(diagnostics, [](const Diagnostic& one) { return one.remedy.empty(); });
 }
 
 std::string locate_program(const std::string& name) {

@@ -15,6 +15,8 @@ Diagnostic failed_diagnostic(const std::string& subject, const Problem& problem)
 // `look` returns what it has found, or throws an Error.
 Diagnostic run_check(const std::string& subject, const std::function<std::string()>& look);
 
+bool is_sound(const std::vector<Diagnostic>& diagnostics);
+
 // Where a program is, on the PATH or in the system's folders for daemons. Empty if nowhere.
 std::string locate_program(const std::string& name);
 

@@ -31,8 +31,8 @@ std::string describe_remote(Engine& engine) {
          "folders are copied there, and ports open on this host";
 }
 
-std::vector<Diagnostic> examine_subnets(const Networks& networks,
-                                        const std::vector<ContainerSpec>& container_specs) {
+std::vector<Diagnostic> diagnose_subnets(const Networks& networks,
+                                         const std::vector<ContainerSpec>& container_specs) {
   Findings findings;
   for (const auto& container_spec : container_specs) {
     for (const auto& request : container_spec.networks) findings.attempt([&] { networks.check(request); });
@@ -59,7 +59,7 @@ std::vector<Diagnostic> diagnose_engine(Engine& engine, const Owner& owner,
   if (diagnostics.front().remedy.empty()) {
     if (!engine.endpoint().is_local()) diagnostics.push_back({"remote", describe_remote(engine)});
     if (engine.is_rootless()) diagnostics.push_back({"limits", describe_rootless(engine)});
-    std::ranges::move(examine_subnets(Networks(engine, owner), container_specs),
+    std::ranges::move(diagnose_subnets(Networks(engine, owner), container_specs),
                       std::back_inserter(diagnostics));
   }
   if (std::ranges::any_of(container_specs, &ContainerSpec::has_ssh)) {

@@ -115,7 +115,7 @@ class DockerProvider : public Provider {
     for (const auto* machine : machines) {
       for (const auto& attachment : attachments_of(*machine)) needed.push_back(attachment.network);
     }
-    Networks(*engine_, owner_).release(needed, task);
+    Networks(*engine_, owner_).tear_down(needed, task);
     images_.release();
     if (machines.empty()) fs::remove(engine_note());
   }

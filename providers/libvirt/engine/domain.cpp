@@ -18,8 +18,7 @@ std::string hint_for_last_error() {
   const auto mentions = [&](std::string_view word) { return message.find(word) != std::string_view::npos; };
   if (mentions("Permission denied") && (mentions("Cannot access") || mentions("Could not open"))) {
     return "QEMU runs as a user of its own. Move the disk to /var/lib/libvirt/images, or let others through "
-           "each "
-           "folder above it: chmod o+x FOLDER";
+           "each folder above it: chmod o+x FOLDER";
   }
   return mentions("kvm") || mentions("KVM") ? kvm_hint : "";
 }

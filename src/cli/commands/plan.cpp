@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/invocation.h"
-#include "ops/cache/forecast.h"
+#include "ops/cache/predict.h"
 #include "ui/plan/plan_text.h"
 
 namespace vprov::cli {

@@ -7,7 +7,7 @@
 
 #include "box/store/workspace.h"
 #include "cache/sharing.h"
-#include "ops/cache/forecast.h"
+#include "ops/cache/predict.h"
 #include "ops/inspect/validate.h"
 
 namespace vprov::ops {
@@ -23,11 +23,11 @@ std::set<std::string> top_images_of(Session& session) {
   std::iota(machines.begin(), machines.end(), 0);
 
   std::set<std::string> ids;
-  for (const auto& forecast : forecast_cache(session, plan, machines)) {
-    const auto* existing = session.registry().find(plan.step_order.name(forecast.machine));
-    if (forecast.hit) {
-      ids.insert(forecast.hit->image.id);
-    } else if (forecast.key.empty() && !forecast.follows_miss && existing != nullptr &&
+  for (const auto& lookup : look_up_in_cache(session, plan, machines)) {
+    const auto* existing = session.registry().find(plan.step_order.name(lookup.machine));
+    if (lookup.hit) {
+      ids.insert(lookup.hit->image.id);
+    } else if (lookup.key.empty() && !lookup.follows_miss && existing != nullptr &&
                existing->instance.image) {
       ids.insert(existing->instance.image->id);
     }

@@ -88,11 +88,6 @@ bool needs_boxes(Session& session, const MachinesByProvider& providers) {
   return needed;
 }
 
-bool is_sound(const std::vector<Diagnostic>& diagnostics) {
-  return std::ranges::all_of(diagnostics,
-                             [](const Diagnostic& diagnostic) { return diagnostic.remedy.empty(); });
-}
-
 }  // namespace
 
 DoctorReport doctor(Session& session) {

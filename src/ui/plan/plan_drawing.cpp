@@ -40,7 +40,7 @@ std::string mermaid_text(std::string_view text) {
   return escaped;
 }
 
-// What each node is drawn as waiting for. A gate is drawn only where it joins several waits.
+// What each node is drawn as waiting for. A barrier is drawn only where it joins several waits.
 struct Edges {
   std::vector<std::set<plan::NodeId>> waits;
   std::vector<plan::NodeId> joints;

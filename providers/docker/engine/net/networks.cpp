@@ -207,7 +207,7 @@ const EngineNetwork* Networks::create(const std::string& role, const Subnet& sub
 }
 
 // Projects with the same subnet share one network, and the last to leave removes it.
-void Networks::release(const std::vector<std::string>& needed, Task& task) {
+void Networks::tear_down(const std::vector<std::string>& needed, Task& task) {
   for (const auto& network : networks_) {
     const bool ours = network.project == owner_.id || fs::exists(borrowed_mark(network));
     if (!ours || std::ranges::find(needed, network.name) != needed.end()) continue;

@@ -40,7 +40,7 @@ class Networks {
   void check_own() const;
 
   // Removes those that are the project's to remove, unless they are `needed` or a container is on them.
-  void release(const std::vector<std::string>& needed, Task& task);
+  void tear_down(const std::vector<std::string>& needed, Task& task);
 
  private:
   // The routes of the host that a new subnet must keep clear of.

@@ -43,8 +43,7 @@ std::string long_socket_hint(std::string_view message) {
   const auto mentions = [&](std::string_view words) { return message.find(words) != std::string_view::npos; };
   if (!mentions("/libvirt/qemu/lib/") || !(mentions("too long") || mentions("too big"))) return {};
   return "A session daemon keeps sockets below XDG_CONFIG_HOME, or ~/.config, and that path may have at most "
-         "57 "
-         "bytes. Set the variable to a shorter one, such as a link to that folder, and end the daemon.";
+         "57 bytes. Set the variable to a shorter one, such as a link to that folder, and end the daemon.";
 }
 
 }  // namespace vprov::libvirt

@@ -6,7 +6,7 @@
 namespace vprov::ops {
 
 // What a run would find in the cache for one layer of a new machine.
-struct CacheForecast {
+struct CacheLookup {
   plan::MachineIndex machine = 0;
   std::string name;
   std::vector<plan::StepId> steps;
@@ -18,7 +18,7 @@ struct CacheForecast {
 
 // For each of `machines`, from the bottom up. Builds and pulls nothing. `writers` are the uncached steps that
 // will run first.
-std::vector<CacheForecast> forecast_cache(Session& session, run::Plan& plan,
+std::vector<CacheLookup> look_up_in_cache(Session& session, run::Plan& plan,
                                           const std::vector<plan::MachineIndex>& machines,
                                           const std::vector<plan::StepId>& writers = {});
 

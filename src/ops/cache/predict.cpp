@@ -1,4 +1,4 @@
-#include "ops/cache/forecast.h"
+#include "ops/cache/predict.h"
 
 #include <fmt/core.h>
 
@@ -33,9 +33,9 @@ class InputsWithHits : public run::ProjectInputs {
   std::map<BlobId, Content> blobs_;
 };
 
-class CacheForecaster {
+class CachePredictor {
  public:
-  CacheForecaster(Session& session, run::Plan& plan, const std::vector<plan::StepId>& writers)
+  CachePredictor(Session& session, run::Plan& plan, const std::vector<plan::StepId>& writers)
       : cluster_(session.cluster()),
         step_order_(plan.step_order),
         records_(plan.records.all()),
@@ -45,7 +45,7 @@ class CacheForecaster {
     for (const auto writer : writers) values_.mark_unknown(writer);
   }
 
-  void add(plan::MachineIndex machine, std::vector<CacheForecast>& all) {
+  void add(plan::MachineIndex machine, std::vector<CacheLookup>& all) {
     const auto& spec = step_order_.machine(machine).spec;
     auto* images = cluster_.provider(spec.provider).stage_images();
     if (images == nullptr) return;
@@ -54,17 +54,17 @@ class CacheForecaster {
     std::string obstacle;
     bool missed = false;
     for (const auto& layer : cache::layers_of(step_order_, machine, *images, true)) {
-      auto& forecast =
-          all.emplace_back(CacheForecast{machine, layer.name, layer.steps, {}, {}, obstacle, missed});
+      auto& lookup =
+          all.emplace_back(CacheLookup{machine, layer.name, layer.steps, {}, {}, obstacle, missed});
       if (!obstacle.empty()) continue;
       const auto problems = problems_of([&] {
         if (!base) base = base_of(spec, *images);
-        look_up(forecast, layer, *base, parent ? &*parent : nullptr, *images);
+        look_up(lookup, layer, *base, parent ? &*parent : nullptr, *images);
       });
-      if (!problems.empty()) forecast.why_not = problems.front().what;
-      parent = forecast.hit;
-      missed = !parent && !forecast.key.empty();
-      if (!parent) obstacle = missed ? fmt::format("'{}' is built first", layer.name) : forecast.why_not;
+      if (!problems.empty()) lookup.why_not = problems.front().what;
+      parent = lookup.hit;
+      missed = !parent && !lookup.key.empty();
+      if (!parent) obstacle = missed ? fmt::format("'{}' is built first", layer.name) : lookup.why_not;
     }
   }
 
@@ -79,7 +79,7 @@ class CacheForecaster {
     throw Error("its base has yet to be fetched or built");
   }
 
-  void look_up(CacheForecast& forecast, const cache::Layer& layer, const ImageBase& base,
+  void look_up(CacheLookup& lookup, const cache::Layer& layer, const ImageBase& base,
                const cache::Entry* parent, StageImages& images) {
     const auto fingerprints = reader_.fingerprints(layer, values_, inputs_);
     for (const auto& fingerprint : fingerprints) {
@@ -90,13 +90,13 @@ class CacheForecaster {
     auto recipe = reader_.read(layer, values_, inputs_.files());
     reader_.complete(recipe, inputs_.files());
     cache::work_out_key(recipe, fingerprints, base, parent, images);
-    forecast.key = recipe.key;
+    lookup.key = recipe.key;
     const auto [known, is_new] = found_.try_emplace(recipe.key + base.image.place);
     auto& [hit, why_not] = known->second;
     if (is_new) hit = cache::find_entry(recipe.key, base, parent, images);
     if (is_new && !hit) why_not = cache::reason_for_miss(recipe, cache::read_entries());
-    forecast.hit = hit;
-    forecast.why_not = why_not;
+    lookup.hit = hit;
+    lookup.why_not = why_not;
 
     for (std::size_t index = 0; const auto id : layer.steps) {
       if (hit) {
@@ -121,14 +121,14 @@ class CacheForecaster {
 
 }  // namespace
 
-std::vector<CacheForecast> forecast_cache(Session& session, run::Plan& plan,
+std::vector<CacheLookup> look_up_in_cache(Session& session, run::Plan& plan,
                                           const std::vector<plan::MachineIndex>& machines,
                                           const std::vector<plan::StepId>& writers) {
-  std::vector<CacheForecast> forecasts;
-  if (machines.empty()) return forecasts;
-  CacheForecaster forecaster(session, plan, writers);
-  for (const auto machine : machines) forecaster.add(machine, forecasts);
-  return forecasts;
+  std::vector<CacheLookup> lookups;
+  if (machines.empty()) return lookups;
+  CachePredictor predictor(session, plan, writers);
+  for (const auto machine : machines) predictor.add(machine, lookups);
+  return lookups;
 }
 
 std::vector<plan::Prediction> predict(Session& session, run::Plan& plan) {
@@ -150,20 +150,20 @@ std::vector<plan::Prediction> predict(Session& session, run::Plan& plan) {
 
   const bool refreshes = plan.request.caching == plan::Caching::refresh;
   std::set<std::string> built;
-  for (const auto& forecast : forecast_cache(session, plan, machines, writers)) {
-    plan::Prediction prediction{Runs::certainly, "cache miss: " + forecast.why_not, "miss"};
+  for (const auto& lookup : look_up_in_cache(session, plan, machines, writers)) {
+    plan::Prediction prediction{Runs::certainly, "cache miss: " + lookup.why_not, "miss"};
     if (refreshes) {
       prediction.reason = "cache miss: a refresh is asked for";
-    } else if (forecast.hit) {
-      prediction = {Runs::no, "cache hit, built " + cache::age_in_words(forecast.hit->built), "hit"};
-    } else if (forecast.key.empty() && !forecast.follows_miss) {
-      prediction = {Runs::possibly, "the cache cannot tell: " + forecast.why_not, "unknown"};
+    } else if (lookup.hit) {
+      prediction = {Runs::no, "cache hit, built " + cache::age_in_words(lookup.hit->built), "hit"};
+    } else if (lookup.key.empty() && !lookup.follows_miss) {
+      prediction = {Runs::possibly, "the cache cannot tell: " + lookup.why_not, "unknown"};
     }
-    if (prediction.runs == Runs::certainly && !forecast.key.empty() && !built.insert(forecast.key).second) {
+    if (prediction.runs == Runs::certainly && !lookup.key.empty() && !built.insert(lookup.key).second) {
       prediction.runs = Runs::no;
       prediction.reason += "; one build serves all";
     }
-    for (const auto step : forecast.steps) predictions[plan.graph.node_of(step)] = prediction;
+    for (const auto step : lookup.steps) predictions[plan.graph.node_of(step)] = prediction;
   }
   return predictions;
 }
