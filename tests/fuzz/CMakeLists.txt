@@ -25,7 +25,7 @@ target_link_libraries(fuzzed_archive PUBLIC vprov_box)
 vprov_fuzz(base)
 vprov_fuzz(box)
 target_link_libraries(fuzzed_box PUBLIC vprov_box)
-vprov_fuzz(docker ${providers}/docker/engine/exec/exec_stream.cpp)
+vprov_fuzz(docker ${providers}/docker/engine/exec/exec_stream.cpp ${providers}/docker/engine/api/endpoint.cpp)
 target_link_libraries(fuzzed_docker PUBLIC docker_config)
 vprov_fuzz(guest ${src}/script/result_reader.cpp ${src}/steps/expansions.cpp ${src}/steps/step_log.cpp
   ${src}/ui/style.cpp)

@@ -1,11 +1,20 @@
+#include <sstream>
+
 #include "base/formats/address.h"
 #include "base/formats/base64.h"
 #include "base/formats/bounded_json.h"
+#include "base/formats/number.h"
+#include "base/formats/percent.h"
+#include "base/formats/proc_tables.h"
 #include "base/formats/quantities.h"
 #include "base/formats/timestamp.h"
 #include "base/streams/mark_finder.h"
+#include "base/text.h"
 #include "input.h"
+#include "sdk/folders/rsync.h"
+#include "sdk/folders/rsync_run.h"
 #include "sdk/host_distribution.h"
+#include "sdk/net/host_subnets.h"
 
 namespace vprov::fuzz {
 
@@ -25,6 +34,56 @@ extern "C" int fuzz_quantities(const char* data, std::size_t size) {
   if (const auto duration = parse_short_duration({data, size})) {
     require(parse_short_duration(short_duration_text(*duration)) == duration);
   }
+  return 0;
+}
+
+extern "C" int fuzz_number(const char* data, std::size_t size) {
+  if (const auto number = parse_number<std::int64_t>({data, size}))
+    require(parse_number<std::int64_t>(std::to_string(*number)) == number);
+  require(!parse_number<double>(std::string(data, size) + " "));
+  return 0;
+}
+
+extern "C" int fuzz_percent(const char* data, std::size_t size) {
+  const std::string_view text(data, size);
+  require(percent_decoded(text).size() <= size && percent_decoded(percent_encoded(text)) == text);
+  const auto name = file_name_for(text);
+  require(percent_decoded(name) == text && !name.starts_with('.') && name.find('/') == std::string::npos);
+  return 0;
+}
+
+// A remote engine's host sends its own.
+extern "C" int fuzz_route_table(const char* data, std::size_t size) {
+  for (const auto& [device, subnet, source] : subnets_in_route_table({data, size}))
+    require(!device.empty() && subnet.prefix() >= 8 && Subnet::parse(subnet.str()) == subnet);
+  return 0;
+}
+
+extern "C" int fuzz_lock_table(const char* data, std::size_t size) {
+  const std::string table(data, size);
+  std::istringstream given(table);
+  require(!lists_lock_on(given, 42) || table.find(":42 ") != std::string::npos);
+  std::istringstream with_lock(table + "\n9: FLOCK  ADVISORY  WRITE 7 08:01:42 0 EOF\n");
+  require(lists_lock_on(with_lock, 42));
+  return 0;
+}
+
+// A process chooses its own name.
+extern "C" int fuzz_process_stat(const char* data, std::size_t size) {
+  const std::string text(data, size);
+  ProcessStat::parse(text);
+  const auto named = ProcessStat::parse("7 (" + text + ") S 1 7 7 0 -1 64 2 0 0 0 0 0 0 0 20 0 1 0 4711 9 9");
+  require(named && named->name == text && named->start_time == 4711);
+  return 0;
+}
+
+extern "C" int fuzz_rsync_patterns(const char* data, std::size_t size) {
+  Input input(data, size);
+  const SyncedFolder folder{"/project", "/vagrant", {.values = {{"rsync__exclude", input.line()}}}};
+  const fs::path path = input.line().substr(0, 200);
+  // Only a pattern that ends in a slash tells the two apart.
+  require(!rsync_skips(folder, path, false) || rsync_skips(folder, path, true));
+  rsync_rules_for(folder, {("/project" / path).lexically_normal()});
   return 0;
 }
 

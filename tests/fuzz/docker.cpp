@@ -9,6 +9,7 @@
 #include "config/port_spec.h"
 #include "config/ssh_url.h"
 #include "config/volume_spec.h"
+#include "engine/api/endpoint.h"
 #include "engine/exec/exec_stream.h"
 #include "input.h"
 
@@ -100,6 +101,20 @@ extern "C" int fuzz_ssh_url(const char* data, std::size_t size) {
     require(!url.host.empty() && url.port >= 0 && url.port < 65536);
     require(url.user.find(':') == std::string::npos && (url.socket.empty() || url.socket.starts_with('/')));
   });
+  return 0;
+}
+
+extern "C" int fuzz_docker_host(const char* data, std::size_t size) {
+  const std::string name(data, size);
+  accepts([&] {
+    const auto endpoint = docker::endpoint_at(name);
+    require(endpoint.name == name && endpoint.ssh.has_value() == name.starts_with("ssh://"));
+  });
+  return 0;
+}
+
+extern "C" int fuzz_registry_name(const char* data, std::size_t size) {
+  require(docker::registry_at({data, size}).find('/') == std::string::npos);
   return 0;
 }
 

@@ -9,8 +9,6 @@
 namespace vprov::docker {
 namespace {
 
-constexpr int ssh_port = 22;
-
 void add_forward(const PortSpec& port, ContainerSpec& container_spec, Findings& findings) {
   report_other_options(port.options,
                        {"auto_correct", "disabled", "guest", "host", "host_ip", "id", "protocol"},

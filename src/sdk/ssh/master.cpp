@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "base/formats/digest.h"
+#include "base/formats/proc_tables.h"
 #include "base/text.h"
 #include "sdk/net/socket_folder.h"
 
@@ -27,10 +28,8 @@ std::string identity_of_ssh(int pid) {
   std::ifstream file(fmt::format("/proc/{}/stat", pid));
   std::string line;
   std::getline(file, line);
-  const auto fields = split(line, ' ');
-  constexpr std::size_t start_time = 21;
-  if (fields.size() <= start_time || fields[1] != "(ssh)") return {};
-  return fmt::format("{} {}", pid, fields[start_time]);
+  const auto process = ProcessStat::parse(line);
+  return process && process->name == "ssh" ? fmt::format("{} {}", pid, process->start_time) : "";
 }
 
 void end_ssh(const std::string& identity) {

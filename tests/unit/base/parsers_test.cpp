@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/formats/bounded_json.h"
+#include "base/formats/number.h"
 #include "base/formats/percent.h"
+#include "base/formats/proc_tables.h"
 #include "base/formats/timestamp.h"
 #include "base/text.h"
 
@@ -25,6 +27,19 @@ TEST(Percent, DecodesOnlyWholeEscapes) {
   EXPECT_EQ(percent_decoded("a%20b%2f%C3%A9+%zz%-1%4"), "a b/é+%zz%-1%4");
   EXPECT_EQ(percent_decoded("%41%"), "A%");
   EXPECT_EQ(file_name_for("..a~/b"), "%2E.a%7E%2Fb");
+}
+
+TEST(Number, IsTheWholeTextAndFitsItsType) {
+  EXPECT_EQ(parse_number<int>("-12"), -12);
+  EXPECT_EQ(parse_number<int>("ff", 16), 255);
+  for (const auto* text : {"", "1 ", "+1", "-1", "65536"}) EXPECT_FALSE(parse_number<std::uint16_t>(text));
+}
+
+TEST(ProcessStat, FindsTheStartBehindAnyName) {
+  const auto process = ProcessStat::parse("7 (ssh) (a b) S 1 7 7 0 -1 64 2 0 0 0 0 0 0 0 20 0 1 0 4711 9 9");
+  EXPECT_EQ(process.value().name, "ssh) (a b");
+  EXPECT_EQ(process.value().start_time, 4711);
+  EXPECT_FALSE(ProcessStat::parse("7 (ssh) S 1"));
 }
 
 TEST(UntrustedCbor, TakesWhatVprovWritesAndNoEndlessNesting) {
