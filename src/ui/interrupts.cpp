@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <thread>
 
+#include "base/interruption.h"
+
 namespace vprov::ui {
 namespace {
 
@@ -22,7 +24,7 @@ void on_signal(int number) {
 }
 
 std::stop_token watch_signals() {
-  const std::stop_source source;
+  const auto source = interruption_source();
   ::sem_init(&signalled, 0, 0);
   // A handler may not run stop callbacks, so a thread does.
   std::thread([source] {

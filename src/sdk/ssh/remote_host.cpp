@@ -1,7 +1,9 @@
 #include "sdk/ssh/remote_host.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <map>
 #include <mutex>
@@ -9,6 +11,7 @@
 #include <sstream>
 
 #include "base/formats/digest.h"
+#include "base/interruption.h"
 #include "base/streams/unix_socket.h"
 #include "base/text.h"
 #include "sdk/ssh/connection.h"
@@ -23,13 +26,23 @@ bool hangs_up(const Fd& fd, int milliseconds) {
   return ::poll(&watched, 1, milliseconds) > 0;
 }
 
-// ssh leaves the sockets of its forwards behind, and a killed vprov cannot remove them.
+// Of a vprov that was killed just as it had one made.
 void remove_stale_forwards(const fs::path& folder) {
   std::error_code gone;
   for (const fs::path& path : fs::directory_iterator(folder, gone)) {
     if (path.extension().string().starts_with(".to-") && !fs::exists(folder / path.stem(), gone))
       fs::remove(path, gone);
   }
+}
+
+// Ctrl-C ends it, whoever asks. What clears up afterwards waits only for a host that is there.
+Captured try_login(const Program& ssh, const std::stop_token& stop) {
+  const auto interruption = coming_interruption();
+  const std::stop_source either;
+  const auto give_up = [&] { either.request_stop(); };
+  const std::stop_callback on_stop(stop, give_up);
+  const std::stop_callback on_interruption(interruption, give_up);
+  return capture_within(Seconds(interruption.stop_possible() ? 90 : 3), ssh, either.get_token());
 }
 
 // sshd hangs up before its first word while too many logins are under way.
@@ -88,7 +101,11 @@ struct RemoteHost::Shared {
   std::mutex mutex;
   // A master lasts while it has a client. This is one, which goes with vprov however that ends.
   std::shared_ptr<Fd> hold;
-  std::map<std::string, bool> carried;  // By target: whether this login carries it.
+  struct Forward {
+    Fd socket_file;         // It is in no folder, since ssh would leave it there.
+    std::size_t login = 0;  // The one that carries it.
+  };
+  std::map<std::string, Forward> forwards;  // By target.
   std::size_t logins = 0;
   // A failure holds for a moment, so that many callers do not each wait for a host that is away.
   std::optional<Error> failure;
@@ -120,10 +137,9 @@ RemoteHost::~RemoteHost() {
   try {
     const bool is_the_users = fs::is_symlink(shared_->master.socket());
     if (!is_the_users) vprov::capture(shared_->master.client({"-O", "stop"}));
-    for (const auto& [target, is_carried] : shared_->carried) {
+    for (const auto& [target, forward] : shared_->forwards) {
       if (is_the_users)
         vprov::capture(shared_->master.client({"-O", "cancel", shared_->forward_for(target)}));
-      fs::remove(shared_->socket_for(target));
     }
     fs::remove(shared_->master.socket());
   } catch (const std::exception&) {
@@ -155,7 +171,8 @@ Program RemoteHost::client(const std::vector<std::string>& first) const {
 void RemoteHost::connect(const std::stop_token& stop) {
   const std::scoped_lock lock(shared_->mutex);
   if (shared_->hold && !hangs_up(*shared_->hold, 0)) return;
-  if (shared_->failure && Clock::now() - shared_->failed_at < Seconds(1)) throw Error(*shared_->failure);
+  const Seconds failure_holds(interruption_source().stop_requested() ? 20 : 1);
+  if (shared_->failure && Clock::now() - shared_->failed_at < failure_holds) throw Error(*shared_->failure);
   try {
     log_in(stop);
   } catch (const Error& failure) {
@@ -171,10 +188,10 @@ void RemoteHost::log_in(const std::stop_token& stop) {
   remove_stale_forwards(socket.parent_path());
   // With -N, it goes to the background once logged in, and no shell has to start there.
   const auto master = client({"-N", "-f", "-S", socket, "-oControlMaster=yes", "-oControlPersist=3"});
-  auto answer = capture_within(Seconds(90), master, stop);
+  auto answer = try_login(master, stop);
   for (Seconds pause(0.2); is_turned_away(answer) && pause < Seconds(2); pause *= 2) {
     pause_for(pause, stop);
-    answer = capture_within(Seconds(90), master, stop);
+    answer = try_login(master, stop);
   }
   const auto borrowed = is_refused(answer) ? users_own_master(client({}), stop) : std::nullopt;
   if (borrowed) {
@@ -189,7 +206,6 @@ void RemoteHost::log_in(const std::stop_token& stop) {
   if (!hold) throw dropped();
   shared_->hold = std::make_shared<Fd>(std::move(hold));
   ++shared_->logins;
-  for (auto& [target, is_carried] : shared_->carried) is_carried = false;
 }
 
 bool RemoteHost::has_dropped() {
@@ -236,10 +252,12 @@ Captured RemoteHost::capture(const std::vector<std::string>& words, const std::s
 
 fs::path RemoteHost::carry(const std::string& target, const std::stop_token& stop) {
   connect(stop);
-  auto socket = shared_->socket_for(target);
   const std::scoped_lock lock(shared_->mutex);
-  bool& is_carried = shared_->carried[target];
-  if (is_carried) return socket;
+  auto& [socket_file, login] = shared_->forwards[target];
+  if (!socket_file) socket_file = open_file("/dev/null", O_PATH);
+  auto path = fmt::format("/proc/{}/fd/{}", ::getpid(), socket_file.get());
+  if (login == shared_->logins) return path;
+  const auto socket = shared_->socket_for(target);
   fs::remove(socket);
   const auto forward = shared_->forward_for(target);
   const auto answer = capture_within(Seconds(30), shared_->master.client({"-O", "forward", forward}), stop);
@@ -248,8 +266,11 @@ fs::path RemoteHost::carry(const std::string& target, const std::stop_token& sto
     throw Error(fmt::format("cannot forward to {} on {}: {}", target, name(), trim(answer.err)),
                 "Check the engine's address.");
   }
-  is_carried = true;
-  return socket;
+  if (::dup3(open_file(socket, O_PATH).get(), socket_file.get(), O_CLOEXEC) < 0)
+    throw_errno("cannot keep " + socket.string());
+  fs::remove(socket);
+  login = shared_->logins;
+  return path;
 }
 
 std::string RemoteHost::proxy_command(const std::vector<std::string>& first) const {

@@ -163,6 +163,24 @@ class RemoteEnginesTest < DockerTest
     vprov!("ssh", "-c", "true")
   end
 
+  # Without the interrupt, the login would wait for its greeting and then fail with status 1.
+  def test_ctrl_c_ends_a_login_to_a_silent_host
+    docker_vagrantfile
+    vprov!("up")
+    TCPServer.open("127.0.0.1", 0) do |silent|
+      %w[ssh tcp].each do |scheme|
+        address = { "DOCKER_HOST" => "#{scheme}://127.0.0.1:#{silent.addr[1]}" }
+        Open3.popen2e(env.merge(address), VPROV, "destroy", "-f", chdir: dir) do |_input, output, destroy|
+          client = silent.accept
+          Process.kill("INT", destroy.pid)
+          refute_match(/cannot reach|failed/, output.read)
+          assert_equal 130, destroy.value.exitstatus
+          client.close
+        end
+      end
+    end
+  end
+
   private
 
   # An engine that has nothing answers at the far host's /tmp/empty.

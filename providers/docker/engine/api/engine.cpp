@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/formats/base64.h"
 #include "base/formats/percent.h"
+#include "base/interruption.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "engine/api/ssh/ssh_link.h"
@@ -39,7 +40,7 @@ void Engine::negotiate() {
     });
   }
   auto session = std::make_unique<HttpSession>(endpoint_);
-  const auto reply = session->send({"GET", "/_ping"});
+  const auto reply = session->send({.method = "GET", .path = "/_ping", .stop = coming_interruption()});
   const auto version = reply.header("api-version");
   if (!version.starts_with("1.")) {
     throw Error(fmt::format("{} does not answer like a Docker engine: {}", endpoint_.name,
