@@ -25,14 +25,16 @@ std::vector<Instance> running_with_copies(Cluster& cluster, std::vector<std::str
   return machines;
 }
 
-// Through a connection of its own, since a step may drop the cluster's.
-void sync_one(Cluster& cluster, const Instance& machine, SyncWhen when, OnSyncFailure on_failure) {
+// Through a connection of its own, since a step may drop the cluster's. False after a warning.
+bool sync_one(Cluster& cluster, const Instance& machine, SyncWhen when, OnSyncFailure on_failure) {
   auto task = cluster.task(machine.spec.name);
   try {
     sync_copied_folders(*cluster.provider(machine.spec.provider).connect(machine), machine, when, task);
+    return true;
   } catch (const Error& error) {
     if (on_failure == OnSyncFailure::fail) throw;
     task.warn(error.what());
+    return false;
   }
 }
 
@@ -94,15 +96,25 @@ void with_folders_in_sync(Cluster& cluster, const std::vector<std::string>& name
   if (machines.size() > 1) sync_all(SyncWhen::host_has_changed, on_failure);
 }
 
-void sync_folders(Cluster& cluster, const std::string& name, OnSyncFailure on_failure) {
+void sync_folders(Cluster& cluster, const std::string& name) {
   if (!has_folders_to_sync(cluster, name)) return;
-  sync_one(cluster, cluster.registry().at(name).instance, SyncWhen::always, on_failure);
+  sync_one(cluster, cluster.registry().at(name).instance, SyncWhen::always, OnSyncFailure::fail);
+}
+
+std::optional<FileLock> hold_folders(Cluster& cluster, const std::string& name) {
+  if (!has_folders_to_sync(cluster, name)) return std::nullopt;
+  return FileLock::wait_for(rest_lock_of(cluster.registry().at(name).instance));
 }
 
 std::optional<FileLock> rest_folders(Cluster& cluster, const std::string& name) {
-  if (!has_folders_to_sync(cluster, name)) return std::nullopt;
-  auto lock = FileLock::wait_for(rest_lock_of(cluster.registry().at(name).instance));
-  sync_folders(cluster, name, OnSyncFailure::warn);
+  auto lock = hold_folders(cluster, name);
+  if (!lock) return lock;
+  const auto& machine = cluster.registry().at(name);
+  if (sync_one(cluster, machine.instance, SyncWhen::always, OnSyncFailure::warn)) {
+    set_copies_in_use(machine.instance, false);
+  } else if (machine.phase == MachineState::Phase::ready) {
+    set_copies_in_use(machine.instance, true);  // Something other than vprov may have started it.
+  }
   return lock;
 }
 

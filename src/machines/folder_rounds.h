@@ -14,10 +14,12 @@ enum class OnSyncFailure { fail, warn };
 void with_folders_in_sync(Cluster& cluster, const std::vector<std::string>& names, OnSyncFailure on_failure,
                           const std::function<void()>& work);
 
-void sync_folders(Cluster& cluster, const std::string& name, OnSyncFailure on_failure);
+void sync_folders(Cluster& cluster, const std::string& name);
 bool has_folders_to_sync(Cluster& cluster, const std::string& name);
 
-// For a machine that is about to stop: a last sync. No command syncs in passing while the result lives.
+// No command syncs in passing while the result lives.
+std::optional<FileLock> hold_folders(Cluster& cluster, const std::string& name);
+// The same after a last sync, for a machine that is about to stop and keeps its disks.
 std::optional<FileLock> rest_folders(Cluster& cluster, const std::string& name);
 
 }  // namespace vprov::machines

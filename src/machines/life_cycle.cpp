@@ -74,6 +74,7 @@ void bring_up(Cluster& cluster, MachineState& machine, Task& task, const std::fu
   then_save(cluster, machine, [&] {
     cluster.registry().set_power(name, start());
     cluster.registry().set_booted(name);
+    set_copies_in_use(machine.instance, has_copied_folders(machine.instance));
     if (cluster.registry().is_running(name)) write_etc_hosts(cluster, machine, task);
     if (cluster.registry().is_running(name)) restore_faults(cluster, machine.instance, task);
     machine.phase = MachineState::Phase::ready;
@@ -160,7 +161,7 @@ void reconfigure(Cluster& cluster, const MachineSpec& wanted) {
 void destroy(Cluster& cluster, const std::string& name) {
   auto& machine = cluster.registry().at(name);
   auto task = cluster.task(name);
-  const auto resting = rest_folders(cluster, name);
+  const auto held = hold_folders(cluster, name);
   cluster.disconnect(name);
   const SnapshotCatalog catalog(cluster.store());
   for (const auto* snapshot : catalog.of(name)) {

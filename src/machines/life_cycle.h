@@ -15,7 +15,8 @@ void finish_halt_if_stopped(Cluster& cluster, const std::string& name);
 void suspend(Cluster& cluster, const std::string& name);
 // Gives a stopped machine new settings. Not side by side.
 void reconfigure(Cluster& cluster, const MachineSpec& wanted);
-// Only its `keep: true` stages and its logs stay. Call collect_garbage() afterwards.
+// Only its `keep: true` stages and its logs stay. Call fetch_last_changes() before, and collect_garbage()
+// afterwards.
 void destroy(Cluster& cluster, const std::string& name);
 
 // Tells every running machine the names that it does not know yet.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "machines/last_changes.h"
 #include "machines/life_cycle.h"
 #include "state/snapshot_catalog.h"
 
@@ -37,6 +38,7 @@ void forget_missing(Cluster& cluster) {
   for (const auto& name : registry.existing()) {
     const bool whole = registry.find(name)->is_whole();
     if (whole && (registry.observed(name).power != Power::not_created || !catalog.of(name).empty())) continue;
+    fetch_last_changes(cluster, {name});
     if (whole) cluster.task(name).warn("it has been removed outside vprov, so its records are dropped");
     destroy(cluster, name);
   }

@@ -1,5 +1,7 @@
 #include "machines/rsync_parts.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "sdk/folders/rsync.h"
@@ -18,27 +20,41 @@ fs::path fixed_part(const fs::path& glob) {
   return path;
 }
 
+// Gives `copy` the way to the machine's rsync folders. False if they are mounted instead.
+bool with_rsync_target(Cluster& cluster, const Instance& machine, const auto& copy) {
+  auto& provider = cluster.provider(machine.spec.provider);
+  const auto& root = cluster.store().root();
+  if (const auto user = provider.traits(machine.spec).rsync_user; !user.empty()) {
+    copy(RsyncGuest{cluster.guest(machine.spec.name), machine, root, user});
+    return true;
+  }
+  const auto access = provider.ssh_access(machine);
+  if (access) copy(ssh::Target{machine, *access, root});
+  return access.has_value();
+}
+
 }  // namespace
+
+void rsync_whole_folder(Cluster& cluster, const Instance& machine, const SyncedFolder& folder) {
+  auto task = cluster.task(machine.spec.name);
+  if (!with_rsync_target(cluster, machine, [&](const auto& target) { rsync_folder(target, folder, task); }))
+    task.say(fmt::format("{} is mounted from the host, and needs no copy", folder.guest));
+}
 
 void rsync_watched_files(Cluster& cluster, const std::string& name, const std::vector<std::string>& globs) {
   if (globs.empty() || !cluster.registry().is_running(name) || cluster.registry().has_booted(name)) return;
   const auto& machine = cluster.registry().at(name).instance;
   if (std::ranges::none_of(machine.spec.folders, uses_rsync)) return;
-  const auto access = cluster.provider_of(name).ssh_access(machine);
-  if (!access && !is_rsync_guest(machine)) return;
 
   const auto& root = cluster.store().root();
   std::vector<fs::path> paths(globs.size());
   std::ranges::transform(globs, paths.begin(), [&](const auto& glob) { return root / fixed_part(glob); });
   auto task = cluster.task(name);
-  for (const auto& folder : machine.spec.folders) {
-    if (!uses_rsync(folder)) continue;
-    if (access) {
-      rsync_paths({machine, *access, root}, folder, paths, task);
-    } else {
-      rsync_paths({cluster.guest(name), machine, root}, folder, paths, task);
+  with_rsync_target(cluster, machine, [&](const auto& target) {
+    for (const auto& folder : machine.spec.folders) {
+      if (uses_rsync(folder)) rsync_paths(target, folder, paths, task);
     }
-  }
+  });
 }
 
 }  // namespace vprov::machines

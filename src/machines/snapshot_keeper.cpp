@@ -9,6 +9,7 @@
 #include "base/workers.h"
 #include "machines/faults.h"
 #include "machines/folder_rounds.h"
+#include "sdk/folders/copied_folders.h"
 
 namespace vprov {
 namespace {
@@ -62,7 +63,7 @@ void SnapshotKeeper::save(const std::string& name, const std::vector<std::string
   }
   for_each_machine(awake, [&](const std::string& machine) {
     auto task = cluster_.task(machine);
-    machines::sync_folders(cluster_, machine, machines::OnSyncFailure::fail);
+    machines::sync_folders(cluster_, machine);
     snapshots_of(machine).flush(instance(machine), task);
   });
 
@@ -129,7 +130,6 @@ void SnapshotKeeper::restore(const std::map<std::string, std::string>& sources) 
   const auto stage = [&](const std::string& machine) {
     // Records that are damaged, or from a newer vprov, are not replaced.
     cluster_.store().histories().of(machine);
-    machines::sync_folders(cluster_, machine, machines::OnSyncFailure::warn);
     auto task = cluster_.task(machine);
     snapshots_of(machine).prepare_restore(instance(machine), saved_disks(machine, sources.at(machine)),
                                           staged, task);
@@ -240,6 +240,7 @@ void SnapshotKeeper::adopt(const std::string& machine) {
   }
   if (!part.memory.is_null() && part.had_faults) machines::expect_stale_faults(state.instance);
   snapshots_of(machine).adopt(state.instance, {id, part.disks, part.memory}, catalog_.work.staged, task);
+  set_copies_in_use(state.instance, false);
   state.hosts.clear();
   cluster_.store().save(state);
   cluster_.store().histories().replace(machine, part.history);

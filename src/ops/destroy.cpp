@@ -10,6 +10,7 @@
 #include "cache/upkeep.h"
 #include "machines/addresses.h"
 #include "machines/faults.h"
+#include "machines/last_changes.h"
 #include "machines/life_cycle.h"
 #include "machines/observe.h"
 #include "ops/session/triggers.h"
@@ -88,15 +89,20 @@ void destroy_existing(Session& session, const std::vector<std::string>& names,
     if (step_order) run::ProjectRecords(*step_order, cluster, session.registry().existing()).store_all();
     run_hooks(session, names);
   }
+  const auto for_each = [&](const std::function<void(const std::string&)>& work) {
+    for_each_machine({names.rbegin(), names.rend()}, work, options.parallel ? most_at_once : 1);
+  };
+  if (options.halt_first) {
+    for_each([&](const std::string& name) {
+      if (session.registry().is_running(name)) machines::halt(cluster, name, Halt::graceful);
+    });
+  }
+  if (options.syncs) machines::fetch_last_changes(cluster, names);
   const auto destroy_one = [&](const std::string& name) {
-    if (options.halt_first && session.registry().is_running(name))
-      machines::halt(cluster, name, Halt::graceful);
     machines::destroy(cluster, name);
     cluster.task(name).say("destroyed");
   };
-  const auto problems = problems_of([&] {
-    for_each_machine({names.rbegin(), names.rend()}, destroy_one, options.parallel ? most_at_once : 1);
-  });
+  const auto problems = problems_of([&] { for_each(destroy_one); });
   machines::settle_faults(cluster);
   drop_unread_kept_stages(session, step_order ? &*step_order : nullptr);
   machines::collect_garbage(cluster);

@@ -8,6 +8,7 @@ struct DestroyOptions {
   Selectors machines;
   bool asks = true;
   bool hooks = true;  // Whether the `on_destroy` steps run.
+  bool syncs = true;  // Otherwise what is only in the guests' copies of folders is given up.
   bool halt_first = false;
   bool parallel = true;
 };
@@ -17,7 +18,8 @@ struct DestroyResult {
   std::size_t declined = 0;
 };
 
-// If an `on_destroy` step fails, it throws StepsFailed and destroys nothing.
+// It destroys nothing if a machine's last changes cannot be fetched, or if an `on_destroy` step fails, for
+// which it throws StepsFailed.
 DestroyResult destroy(Session& session, const DestroyOptions& options);
 
 // The same for machines that exist and have been observed. It does not ask, and their logs stay.

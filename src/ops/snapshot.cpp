@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "machines/addresses.h"
 #include "machines/faults.h"
+#include "machines/last_changes.h"
 #include "machines/observe.h"
 #include "machines/snapshot_keeper.h"
 #include "ops/session/triggers.h"
@@ -132,6 +133,12 @@ RunResult restore_snapshots(Session& session, const MachineNames& selected, cons
   warn_of_machines_left_out(session, selected, snapshots);
   session.listen_for_interrupts();
   fire_triggers(session, "before snapshot_restore", machines);
+  if (options.syncs) {
+    auto words = options.run.machines;
+    words.insert(words.begin(), {"vprov", "snapshot", options.name ? "restore" : "pop", "--no-sync"});
+    if (options.name) words.push_back(*options.name);
+    machines::fetch_last_changes(cluster, machines, shell_join(words));
+  }
   std::map<std::string, std::string> sources;
   for (const auto& [machine, snapshot] : snapshots) sources[machine] = snapshot.id;
   SnapshotKeeper(cluster).restore(sources);

@@ -20,6 +20,7 @@ struct RestoreOptions {
   std::optional<std::string> name;  // None: the one that was pushed last.
   bool starts = true;               // Otherwise the machines stay stopped.
   bool deletes = false;             // The snapshot, if all has gone well.
+  bool syncs = true;                // As in DestroyOptions.
 };
 
 RunResult restore_snapshot(Session& session, const RestoreOptions& options);

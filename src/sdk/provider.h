@@ -28,6 +28,8 @@ struct Traits {
   // It runs a container image in place of its box. vprov adds the image's name to its `vm` settings as
   // `box_image`, with `box_image_is_local` if that must not be pulled.
   bool box_as_image = false;
+  // If not empty, its rsync folders need no sshd: they go through its Guest, and belong to this user.
+  std::string rsync_user;
 
   // What the provider offers it. `check` reports the settings that ask for something else.
   bool suspend = false;
@@ -128,6 +130,9 @@ class Provider {
   }
   // Removes all of it that exists, in any state. Says what it keeps because that is the user's.
   virtual void destroy(const Instance& machine, Task& task) = 0;
+  // Calls fetch_copied_folders() by a way that needs no running machine. False if there is none, or nothing
+  // is left of the copies. vprov then starts the machine for that, if it has to.
+  virtual bool fetch_copies(const Instance& /*machine*/, Task& /*task*/) { return false; }
 
   // For a running machine:
 

@@ -8,6 +8,7 @@ class RemoteTest < DockerTest
   include FarHost
 
   def test_folders_and_ports_are_the_workstations
+    sockets_of_others = forward_sockets
     write("in", "from here")
     write("fixed/file", "fixed")
     write("one.conf", "old")
@@ -39,6 +40,7 @@ class RemoteTest < DockerTest
     eventually("the port's return") { fetch("in") == "changed" }
     vprov!("destroy", "-f")
     refute listening?(8080)
+    eventually("the sockets' end") { (forward_sockets - sockets_of_others).empty? }
     assert_nothing_left
     assert_equal "changed", File.read("#{dir}/in")
   end
@@ -64,7 +66,23 @@ class RemoteTest < DockerTest
     assert_equal "first\nsecond\n", vprov!("ssh", "-c", "cat /log").out
   end
 
+  def test_what_the_workstation_cannot_take_holds_up_destroy_even_after_docker_rm
+    docker_vagrantfile("", 'config.vm.synced_folder "out", "/out", create: true')
+    vprov!("up")
+    inside("echo late >/out/file")
+    File.chmod(0o555, "#{dir}/out")
+    assert_refused vprov("destroy", "-f"), "#{dir}/out/file", "Permission denied", "vprov destroy --no-sync default"
+    docker("rm", "-f", container)
+    assert_refused vprov("up"), "#{dir}/out/file"
+    File.chmod(0o755, "#{dir}/out")
+    vprov!("destroy", "-f")
+    assert_equal "late\n", File.read("#{dir}/out/file")
+    assert_nothing_left
+  end
+
   private
 
+  # All labs share that folder.
+  def forward_sockets = Dir["/tmp/vprov-ssh-#{Process.euid}/*.to-*"]
   def fetch(name) = run_program("curl", "-s", "--noproxy", "*", "http://127.0.0.1:8080/#{name}").out
 end

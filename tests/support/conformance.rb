@@ -28,7 +28,7 @@ module Conformance
         check_reload
         check_reboot
       end
-      2.times { vprov!("destroy", "-f") }
+      check_destroy
     end
     assert_equal ["not_created"], states.values.uniq
     assert_nothing_left
@@ -222,6 +222,16 @@ module Conformance
     vprov!("provision", "b", "--provision-with", "restart")
     assert_empty ask("b", "grep -als 'sleep.60[1]' /proc/[0-9]*/cmdline; true") if isolated_guests?
     assert_b_is_set_up("renamed")
+  end
+
+  # If a guest can write to a folder that is closed on the host, that arrives even so.
+  def check_destroy
+    File.chmod(0o555, "#{dir}/shared")
+    is_written = offers?("synced folders") && vprov("ssh", "a", "-c", "echo late >/shared/late").status.zero?
+    vprov!("halt", "--force", "a")
+    File.chmod(0o755, "#{dir}/shared")
+    2.times { vprov!("destroy", "-f") }
+    assert_equal is_written, File.exist?("#{dir}/shared/late")
   end
 
   # What holds after every start.

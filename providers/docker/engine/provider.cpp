@@ -176,13 +176,17 @@ class DockerProvider : public Provider {
     disconnect(machine);
     await_creations(*engine_, owner_, task);
     faults_.clean_up(machine, task);
-    remote_.before_destroy(machine, task);
+    remote_.before_destroy(machine);
     Copier::remove_all(*engine_, owner_, machine);
     for (const auto& volume : containers_.remove(machine.spec.name)) {
       task.say("keeping the named volume " + volume);
     }
     snapshots_.remove_copies(machine, {});
     InputDigests(owner_, machine.spec.name).remove();
+  }
+
+  bool fetch_copies(const Instance& machine, Task& task) override {
+    return copies_.fetch(machine, images_, task);
   }
 
   std::unique_ptr<Guest> connect(const Instance& machine) override {

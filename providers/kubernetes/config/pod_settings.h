@@ -34,6 +34,7 @@ struct PodSettings {
   std::vector<FolderSpec> folders;        // Each before any that lies in it.
   std::vector<FolderSpec> rsync_folders;  // Which are not among `folders`.
 
+  std::string rsync_user() const { return systemd && !user.empty() ? user : "root"; }
   // What only a new machine can change, and what a new pod can.
   Json disk_identity() const;
   Json pod_identity() const;

@@ -176,7 +176,7 @@ void Launch::copy_folders(const std::string& owners, const fs::path& root) {
   for (const auto& folder : settings_.rsync_folders) {
     if (folder.create) fs::create_directories(folder.host);
   }
-  rsync_folders({guest_, machine_, root}, settings_.systemd ? settings_.user : "root", task_);
+  rsync_folders({guest_, machine_, root, settings_.rsync_user()}, task_);
 }
 
 void Launch::install_systemd() {

@@ -45,6 +45,7 @@ class KubernetesProvider : public Provider, private NetworkFaults {
 
   Traits traits(const MachineSpec& spec) const override {
     return {.box_as_image = runs_its_box(spec),
+            .rsync_user = read_pod_settings(spec).rsync_user(),
             .private_networks = true,
             .forwarded_ports = true,
             .synced_folders = true};

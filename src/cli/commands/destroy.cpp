@@ -12,6 +12,7 @@ int run_destroy(Invocation& invocation) {
       ops::destroy(invocation.session, {.machines = arguments.words,
                                         .asks = !arguments.flag("force"),
                                         .hooks = !arguments.flag("no-hooks"),
+                                        .syncs = !arguments.flag("no-sync"),
                                         .halt_first = arguments.flag("graceful"),
                                         .parallel = arguments.choice("parallel").value_or(true)});
   if (result.declined == 0) return 0;
@@ -28,6 +29,7 @@ Command destroy_command() {
           .options = {{"-f,--force", "Do not ask first"},
                       {"-g,--graceful", "Shut the machines down first"},
                       {"--no-hooks", "Leave out the on_destroy steps"},
+                      {"--no-sync", "Give up the files that are only in a guest's copy of a synced folder"},
                       {"--parallel,!--no-parallel", "Remove them side by side (the default), or one by one"}},
           .run = in_session(run_destroy)};
 }

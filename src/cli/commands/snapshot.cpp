@@ -34,6 +34,7 @@ int run_snapshot_push(Invocation& invocation) {
 
 int restore(Invocation& invocation, ops::RestoreOptions options) {
   options.starts = invocation.arguments.choice("start").value_or(true);
+  options.syncs = !invocation.arguments.flag("no-sync");
   const bool provisions = options.run.provision.value_or(!options.run.provisioners.empty());
   return invocation.console.report(ops::restore_snapshot(invocation.session, options),
                                    {provisions ? "provision" : "up"});
@@ -91,6 +92,7 @@ Option memory_option() {
 std::vector<Option> restore_options(std::vector<Option> own) {
   own.push_back(
       {"--start,!--no-start", "Start the machines afterwards (the default), or leave them stopped"});
+  own.push_back({"--no-sync", "Give up the files that are only in a guest's copy of a synced folder"});
   return boot_options(std::move(own));
 }
 

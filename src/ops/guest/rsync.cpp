@@ -1,13 +1,11 @@
 #include "ops/guest/rsync.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "machines/folder_rounds.h"
 #include "machines/observe.h"
+#include "machines/rsync_parts.h"
 #include "sdk/folders/rsync.h"
-#include "sdk/folders/rsync_guest.h"
 
 namespace vprov::ops {
 namespace {
@@ -45,16 +43,7 @@ std::vector<FolderCopy> folders_to_copy(Session& session, const Selectors& selec
 
 void copy_folder(Session& session, const FolderCopy& copy) {
   const auto& machine = machines::require_running(session.cluster(), copy.machine);
-  auto task = session.cluster().task(copy.machine);
-  if (is_rsync_guest(machine)) {
-    return rsync_folder({session.cluster().guest(copy.machine), machine, session.store().root()}, copy.folder,
-                        task);
-  }
-  const auto access = session.cluster().provider(machine.spec.provider).ssh_access(machine);
-  if (!access) {
-    return task.say(fmt::format("{} is mounted from the host, and needs no copy", copy.folder.guest));
-  }
-  rsync_folder({machine, *access, session.store().root()}, copy.folder, task);
+  machines::rsync_whole_folder(session.cluster(), machine, copy.folder);
 }
 
 // A halted machine or a half-written tree is no reason to stop watching.

@@ -8,6 +8,33 @@
 namespace vprov {
 namespace {
 
+fs::path synced_records(const Instance& machine) {
+  return machine.folder / "copies";
+}
+
+// Of copies that are no longer synced, and hold files that the host could not take.
+fs::path left_records(const Instance& machine) {
+  return machine.folder / "copies-left";
+}
+
+fs::path use_mark(const Instance& machine) {
+  return machine.folder / "copies-in-use";
+}
+
+std::set<fs::path> records_in(const fs::path& folder) {
+  std::set<fs::path> found;
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(folder, none)) {
+    if (entry.path().extension() == ".record") found.insert(entry.path());
+  }
+  return found;
+}
+
+void move_record(const fs::path& file, const fs::path& folder) {
+  make_private_folder(folder);
+  fs::rename(file, folder / file.filename());
+}
+
 // The records of one machine's copies, for one thread or process at a time.
 class MachineCopies {
  public:
@@ -17,58 +44,60 @@ class MachineCopies {
         task_(task),
         lock_(FileLock::wait_for(machine.folder / "copies.lock")) {}
 
-  static fs::path folder_of(const Instance& machine) { return machine.folder / "copies"; }
   fs::path file_for(const CopiedFolder& folder) const {
-    return folder_of(machine_) / (hex_digest(folder.copy).substr(0, 12) + ".record");
+    return synced_records(machine_) / (hex_digest(folder.copy).substr(0, 12) + ".record");
   }
 
-  std::set<fs::path> files() const {
-    std::set<fs::path> found;
-    std::error_code none;
-    for (const auto& entry : fs::directory_iterator(folder_of(machine_), none)) {
-      if (entry.path().extension() == ".record") found.insert(entry.path());
-    }
-    return found;
+  void sync(const fs::path& file, SyncWhen when) const {
+    round(
+        file, [&](FolderSync& sync) { sync.run(when); }, "Fix the cause, and run 'vprov rsync'.");
   }
-
-  void sync(CopyRecord& record, SyncWhen when) const {
-    const auto leftovers = machine_.folder / "staging";
-    fs::remove_all(leftovers);
-    const TemporaryFolder staging(leftovers);
-    const GuestFolder copy(guest_, record.folder, staging.path(), task_);
-    try {
-      FolderSync(record, file_for(record.folder), copy, machine_.spec.name, task_).run(when);
-    } catch (const Error& error) {
-      const auto& cause = error.problems().front();
-      throw Error(fmt::format("cannot sync {} with {}: {}", record.folder.name, record.folder.host,
-                              Problem{cause.what, cause.where}.str()),
-                  "Fix the cause, and run 'vprov rsync'.");
-    }
-  }
+  void fetch(const fs::path& file) const { round(file, &FolderSync::fetch, ""); }
 
   void add(CopiedFolder folder) const {
     const auto file = file_for(folder);
+    if (const auto left = left_records(machine_) / file.filename(); fs::exists(left))
+      move_record(left, file.parent_path());
     auto record = fs::exists(file) ? CopyRecord::load(file) : CopyRecord{folder, random_hex(8)};
     if (record.folder.owner.empty()) record.folder.owner = "0:0";
     if (folder.owner.empty()) folder.owner = record.folder.owner;
     if (record.folder.owner != folder.owner) GuestFolder(guest_, folder, {}, task_).change_owner();
     record.folder = folder;
     record.save(file);
-    sync(record, SyncWhen::always);
+    sync(file, SyncWhen::always);
   }
 
   void drop(const fs::path& file) const {
-    auto record = CopyRecord::load(file);
+    const auto folder = CopyRecord::load(file).folder;
     try {
-      sync(record, SyncWhen::always);
-      GuestFolder(guest_, record.folder, {}, task_).erase();
+      fetch(file);
+      GuestFolder(guest_, folder, {}, task_).erase();
+      fs::remove(file);
     } catch (const Error& error) {
-      task_.warn(fmt::format("{}; its files stay in {}", error.problems().front().what, record.folder.copy));
+      task_.warn(fmt::format("{}; its files stay in {} until they can be fetched",
+                             error.problems().front().what, folder.copy));
+      move_record(file, left_records(machine_));
     }
-    fs::remove(file);
   }
 
  private:
+  void round(const fs::path& file, const std::function<void(FolderSync&)>& work, const char* hint) const {
+    auto record = CopyRecord::load(file);
+    const auto leftovers = machine_.folder / "staging";
+    fs::remove_all(leftovers);
+    const TemporaryFolder staging(leftovers);
+    const GuestFolder copy(guest_, record.folder, staging.path(), task_);
+    try {
+      FolderSync sync(record, file, copy, machine_.spec.name, task_);
+      work(sync);
+    } catch (const Error& error) {
+      const auto& cause = error.problems().front();
+      throw Error(fmt::format("cannot sync {} with {}: {}", record.folder.name, record.folder.host,
+                              Problem{cause.what, cause.where}.str()),
+                  hint);
+    }
+  }
+
   Guest& guest_;
   const Instance& machine_;
   Task& task_;
@@ -79,30 +108,55 @@ class MachineCopies {
 
 void set_copied_folders(Guest& guest, const Instance& machine, const std::vector<CopiedFolder>& folders,
                         Task& task) {
-  if (folders.empty() && !has_copied_folders(machine)) return;
+  if (folders.empty() && !holds_copies(machine)) return;
   const MachineCopies copies(guest, machine, task);
-  auto unwanted = copies.files();
-  for (const auto& folder : folders) unwanted.erase(copies.file_for(folder));
+  set_copies_in_use(machine, true);
+  auto unwanted = records_in(synced_records(machine));
+  unwanted.merge(records_in(left_records(machine)));
+  for (const auto& folder : folders) {
+    std::erase_if(unwanted, [&](const fs::path& file) {
+      return file.filename() == copies.file_for(folder).filename();
+    });
+  }
   for (const auto& file : unwanted) copies.drop(file);
   for (const auto& folder : folders) copies.add(folder);
-  if (folders.empty()) fs::remove_all(MachineCopies::folder_of(machine));
+  if (folders.empty()) fs::remove_all(synced_records(machine));
 }
 
 bool has_copied_folders(const Instance& machine) {
-  return fs::exists(MachineCopies::folder_of(machine));
+  return fs::exists(synced_records(machine));
 }
 
 void sync_copied_folders(Guest& guest, const Instance& machine, SyncWhen when, Task& task) {
   if (!has_copied_folders(machine)) return;
   const MachineCopies copies(guest, machine, task);
   Findings failures;
-  for (const auto& file : copies.files()) {
-    failures.attempt([&] {
-      auto record = CopyRecord::load(file);
-      copies.sync(record, when);
-    });
+  for (const auto& file : records_in(synced_records(machine)))
+    failures.attempt([&] { copies.sync(file, when); });
+  failures.throw_errors();
+}
+
+void fetch_copied_folders(Guest& guest, const Instance& machine, Task& task) {
+  const MachineCopies copies(guest, machine, task);
+  Findings failures;
+  for (const auto& folder : {synced_records(machine), left_records(machine)}) {
+    for (const auto& file : records_in(folder)) failures.attempt([&] { copies.fetch(file); });
   }
   failures.throw_errors();
+}
+
+bool holds_copies(const Instance& machine) {
+  return has_copied_folders(machine) || !records_in(left_records(machine)).empty();
+}
+
+bool are_copies_in_use(const Instance& machine) {
+  return fs::exists(use_mark(machine)) || !records_in(left_records(machine)).empty();
+}
+
+void set_copies_in_use(const Instance& machine, bool in_use) {
+  if (in_use == fs::exists(use_mark(machine))) return;
+  if (in_use) return write_atomically(use_mark(machine), "");
+  fs::remove(use_mark(machine));
 }
 
 }  // namespace vprov

@@ -23,7 +23,8 @@ struct CopiedFolder {
   bool leaves_out(const std::string& path) const { return !only.empty() && path != only; }
 };
 
-// Syncs `folders`, and removes the copies that the machine had beside them, after a last sync.
+// Syncs `folders`, and removes the copies that the machine had beside them, after a last fetch. One for
+// which that fails stays, and is tried again.
 void set_copied_folders(Guest& guest, const Instance& machine, const std::vector<CopiedFolder>& folders,
                         Task& task);
 bool has_copied_folders(const Instance& machine);
@@ -35,5 +36,14 @@ enum class SyncWhen {
 
 // Any thread or process may call it.
 void sync_copied_folders(Guest& guest, const Instance& machine, SyncWhen when, Task& task);
+
+// Only takes what the guest has written. Throws an Error unless all of that is on the host afterwards.
+void fetch_copied_folders(Guest& guest, const Instance& machine, Task& task);
+// Whether it has copies, counting those of folders that it no longer syncs.
+bool holds_copies(const Instance& machine);
+
+// Copies are in use from a machine's start until vprov has stopped it with all of them fetched.
+bool are_copies_in_use(const Instance& machine);
+void set_copies_in_use(const Instance& machine, bool in_use);
 
 }  // namespace vprov

@@ -13,10 +13,6 @@
 namespace vprov {
 namespace {
 
-fs::path rsync_user_file(const Instance& machine) {
-  return machine.folder / "rsync.user";
-}
-
 // These would read or keep the content of the guest's files, or look up its accounts.
 bool needs_rsync_in_guest(const std::string& argument) {
   return std::ranges::any_of(std::array{"--backup", "--link-dest", "--copy-dest", "--compare-dest",
@@ -27,8 +23,7 @@ bool needs_rsync_in_guest(const std::string& argument) {
 void copy_with_rules(const RsyncGuest& target, const SyncedFolder& folder,
                      const std::vector<std::string>& rules, Task& task) {
   const auto& spec = target.machine.spec;
-  auto to =
-      prepare_rsync(target.guest, spec.name, read_file(rsync_user_file(target.machine)), false, folder, task);
+  auto to = prepare_rsync(target.guest, spec.name, target.user, false, folder, task);
   if (!to) return;
   task.say(fmt::format("copying {} to {}", folder.host, folder.guest));
   if (!rsync_flag(folder, "chown", true)) to->ownership.clear();
@@ -62,16 +57,10 @@ void copy_with_rules(const RsyncGuest& target, const SyncedFolder& folder,
 
 }  // namespace
 
-void rsync_folders(const RsyncGuest& target, const std::string& user, Task& task) {
+void rsync_folders(const RsyncGuest& target, Task& task) {
   for (const auto& folder : target.machine.spec.folders) {
-    if (!uses_rsync(folder)) continue;
-    write_atomically(rsync_user_file(target.machine), user);
-    rsync_folder(target, folder, task);
+    if (uses_rsync(folder)) rsync_folder(target, folder, task);
   }
-}
-
-bool is_rsync_guest(const Instance& machine) {
-  return fs::exists(rsync_user_file(machine));
 }
 
 void rsync_folder(const RsyncGuest& target, const SyncedFolder& folder, Task& task) {

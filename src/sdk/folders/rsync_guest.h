@@ -11,12 +11,11 @@ struct RsyncGuest {
   Guest& guest;
   const Instance& machine;
   fs::path root;
+  std::string user;  // Traits::rsync_user.
 };
 
-// A provider calls this when the machine starts. `user` gets the files.
-void rsync_folders(const RsyncGuest& target, const std::string& user, Task& task);
-// Whether it has done so. Only then may the others be called.
-bool is_rsync_guest(const Instance& machine);
+// A provider calls this when the machine starts.
+void rsync_folders(const RsyncGuest& target, Task& task);
 void rsync_folder(const RsyncGuest& target, const SyncedFolder& folder, Task& task);
 void rsync_paths(const RsyncGuest& target, const SyncedFolder& folder, const std::vector<fs::path>& paths,
                  Task& task);

@@ -59,6 +59,7 @@ struct CopyingMachine : Guest, Task {
 
   void start() { set_copied_folders(*this, instance, {folder}, *this); }
   void sync(SyncWhen when = SyncWhen::always) { sync_copied_folders(*this, instance, when, *this); }
+  void fetch() { fetch_copied_folders(*this, instance, *this); }
   void run(const std::string& script) const { shell_in(folder.copy, script); }
 
   Instance instance;
@@ -183,6 +184,38 @@ TEST_F(CopiedFolders, AskTheGuestOnlyIfNeedBeAndLeaveAfterALastSync) {
 
 // Two machines and the host write at random, and connections fail. No version is lost unless its own side
 // has replaced it, or has seen it first.
+TEST_F(CopiedFolders, FailTheLastFetchOnlyIfSomethingWouldBeLost) {
+  web.start();
+  fs::remove_all(host);
+  web.run("rm d/b; touch a; mkdir empty");
+  web.fetch();
+  web.run("echo 3 >a");
+  EXPECT_THROW(web.fetch(), Error);
+  fs::create_directory(host);
+  web.fetch();
+  EXPECT_EQ(read_file(host / "a"), "3\n");
+}
+
+TEST_F(CopiedFolders, RememberACopyThatCouldNotLeave) {
+  const auto leave_with = [&](const std::string& script) {
+    web.start();
+    web.run(script);
+    fs::rename(host, top.path() / "away");
+    set_copied_folders(web, web.instance, {}, web);
+    set_copies_in_use(web.instance, false);
+    EXPECT_FALSE(has_copied_folders(web.instance));
+    EXPECT_TRUE(holds_copies(web.instance) && are_copies_in_use(web.instance));
+    EXPECT_THROW(web.fetch(), Error);
+    fs::rename(top.path() / "away", host);
+  };
+  leave_with("echo 3 >back");
+  leave_with("echo 4 >fetched");
+  web.fetch();
+  EXPECT_EQ(tree_of(host), "a=1 back=3 d/ d/b=2 fetched=4");
+  set_copied_folders(web, web.instance, {}, web);
+  EXPECT_FALSE(holds_copies(web.instance) || fs::exists(web.folder.copy));
+}
+
 TEST_F(CopiedFolders, EndUpEqualWithEveryLastWrite) {
   std::mt19937 random(7);
   CopyingMachine db{top.path(), "db"};

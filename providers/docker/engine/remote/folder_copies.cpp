@@ -109,15 +109,39 @@ void FolderCopies::sync_before_start(const Instance& machine, const Container& c
 void FolderCopies::sync_stopped(const Instance& machine, const Container& container, Task& task) {
   if (!has_copied_folders(machine) || !has_copies_volume(container.listing)) return;
   const auto container_spec = read_container_spec(machine.spec, owner_.root);
-  with_helper(machine, container_spec, container.origin, [&](const std::string& /*path*/, Guest* guest) {
-    if (!look_up_owners(guest, {}, task)) {
-      return task.warn(
-          "its image cannot run sh, find, xargs and stat, so what it wrote since the last sync has not been "
-          "fetched");
-    }
-    // By their records, so that a folder that has gone from this host does not hold up the others.
-    sync_copied_folders(*guest, machine, SyncWhen::always, task);
+  with_helper(machine, container_spec, container.origin.image_id,
+              [&](const std::string& /*path*/, Guest* guest) {
+                if (!look_up_owners(guest, {}, task)) {
+                  return task.warn(
+                      "its image cannot run sh, find, xargs and stat, so what it wrote since the last sync "
+                      "has not been "
+                      "fetched");
+                }
+                // By their records, so that a folder that has gone from this host does not hold up the
+                // others.
+                sync_copied_folders(*guest, machine, SyncWhen::always, task);
+              });
+}
+
+bool FolderCopies::fetch(const Instance& machine, Images& images, Task& task) {
+  const auto volume = volume_name(machine);
+  if (engine_->inspect("/volumes/" + volume).is_null()) return false;
+  auto container_spec = read_container_spec(machine.spec, owner_.root);
+  container_spec.source.pull = false;
+  const auto container = containers_.find(machine.spec.name);
+  const auto image = container ? container->origin.image_id : images.obtain(container_spec.source, task).id;
+  const auto breaks = engine_->breaks();
+  bool has_tools = false;
+  with_helper(machine, container_spec, image, [&](const std::string& /*path*/, Guest* guest) {
+    has_tools = look_up_owners(guest, {}, task).has_value();
+    if (has_tools) fetch_copied_folders(*guest, machine, task);
   });
+  engine_->require_no_break_since(breaks);
+  if (has_tools || container) return has_tools;  // The container may have got them since.
+  throw Error(
+      fmt::format("its image cannot run sh, find, xargs and stat to fetch its files from the volume {}",
+                  volume),
+      "Copy them out with another image.");
 }
 
 void FolderCopies::sync_running(const Instance& machine, const Container& container, Guest& guest,
@@ -131,16 +155,16 @@ void FolderCopies::sync_running(const Instance& machine, const Container& contai
 
 void FolderCopies::sync_through_helper(const Instance& machine, const ContainerSpec& container_spec,
                                        const Origin& origin, Task& task) {
-  with_helper(machine, container_spec, origin, [&](const std::string& path, Guest* guest) {
+  with_helper(machine, container_spec, origin.image_id, [&](const std::string& path, Guest* guest) {
     sync(machine, container_spec, origin, path, guest, task);
   });
 }
 
 // It is removed as a Copier is.
 void FolderCopies::with_helper(const Instance& machine, const ContainerSpec& container_spec,
-                               const Origin& origin, const HelperWork& work) {
+                               const std::string& image, const HelperWork& work) {
   Json body{
-      {"Image", origin.image_id},
+      {"Image", image},
       {"Entrypoint", Json::array({"/bin/sh"})},
       {"OpenStdin", true},
       {"User", "0"},

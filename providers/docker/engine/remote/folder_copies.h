@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/containers.h"
+#include "engine/storage/images.h"
 #include "sdk/folders/copied_folders.h"
 
 namespace vprov::docker {
@@ -25,12 +26,14 @@ class FolderCopies {
   void sync_before_start(const Instance& machine, const Container& container, Task& task);
   void sync_stopped(const Instance& machine, const Container& container, Task& task);
   void sync_running(const Instance& machine, const Container& container, Guest& guest, Task& task);
+  // As Provider::fetch_copies. The volume outlives a container that is removed by hand.
+  bool fetch(const Instance& machine, Images& images, Task& task);
 
  private:
   std::string volume_name(const Instance& machine) const;
   // `guest` is null if the container at `path` has no shell.
   using HelperWork = std::function<void(const std::string& path, Guest* guest)>;
-  void with_helper(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
+  void with_helper(const Instance& machine, const ContainerSpec& container_spec, const std::string& image,
                    const HelperWork& work);
   void sync_through_helper(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
                            Task& task);

@@ -50,28 +50,18 @@ void RemoteMachines::reopen_ports(const Instance& machine, const Container& cont
   RemotePorts(machine, read_container_spec(machine.spec, owner_.root)).open(*engine_, container, task);
 }
 
-void RemoteMachines::fetch_last_changes(const Instance& machine, const Container& container, Task& task) {
-  try {
-    copies_.sync_stopped(machine, container, task);
-  } catch (const Error& error) {
-    task.warn(error.what());
-  }
-}
-
 void RemoteMachines::after_halt(const Instance& machine, const Container& container, Task& task) {
   ssh::Forwards::stop(machine.folder);
   // vprov has just synced one that was running.
-  if (FolderCopies::serves_a_command(container) || container.power != Power::running)
-    fetch_last_changes(machine, container, task);
+  if (!FolderCopies::serves_a_command(container) && container.power == Power::running) return;
+  try {
+    copies_.sync_stopped(machine, container, task);
+  } catch (const Error& error) {
+    task.warn(error.what());  // The files stay in the volume.
+  }
 }
 
-// vprov has just synced one that runs, unless the connection dropped meanwhile. Over one that drops now, the
-// files are not given up.
-void RemoteMachines::before_destroy(const Instance& machine, Task& task) {
-  const auto breaks = engine_->breaks();
-  if (const auto container = find(machine); container && (container->power != Power::running || breaks > 0))
-    fetch_last_changes(machine, *container, task);
-  engine_->require_no_break_since(breaks);
+void RemoteMachines::before_destroy(const Instance& machine) {
   ssh::Forwards::stop(machine.folder);
   fs::remove(mark_of(machine.spec.name));
 }

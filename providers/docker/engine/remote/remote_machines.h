@@ -17,7 +17,7 @@ class RemoteMachines {
   // Every command needs the one to sshd.
   void reopen_ports(const Instance& machine, const Container& container);
   void after_halt(const Instance& machine, const Container& container, Task& task);
-  void before_destroy(const Instance& machine, Task& task);
+  void before_destroy(const Instance& machine);
 
   // Whether only a new container would give it the workstation's folders and ports. `engine` is its own.
   bool is_outdated(const MachineSpec& spec, const std::string& engine) const;
@@ -27,7 +27,6 @@ class RemoteMachines {
  private:
   fs::path mark_of(const std::string& machine) const;
   std::optional<Container> find(const Instance& machine);
-  void fetch_last_changes(const Instance& machine, const Container& container, Task& task);
 
   std::shared_ptr<Engine> engine_;
   const Owner& owner_;

@@ -68,7 +68,8 @@ class Stager {
         throw Error(fmt::format("{} has no room for the guest's {}", staging_.string(), name));
       }
       file.content = staging_ / std::to_string(++count_);
-      succeeded(archive_read_data_into_fd(reader_.get(), open_file(file.content, O_WRONLY | O_CREAT).get()));
+      succeeded(archive_read_data_into_fd(reader_.get(),
+                                          open_file(file.content, O_WRONLY | O_CREAT | O_TRUNC).get()));
     }
     files_[name] = std::move(file);
   }

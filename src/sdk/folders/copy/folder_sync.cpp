@@ -56,10 +56,10 @@ FolderSync::FolderSync(CopyRecord& record, fs::path file, const GuestFolder& gue
       guest_(guest),
       machine_(std::move(machine)),
       task_(task),
-      host_(record.folder.host, file_),
       state_folder_(state_folder_within(record.folder.host, {})) {}
 
 void FolderSync::run(SyncWhen when) {
+  open_host();
   scan_host();
   if (when == SyncWhen::host_has_changed && record_.is_marked && !host_has_changed()) return;
   in_guest_ = guest_.list();
@@ -70,17 +70,44 @@ void FolderSync::run(SyncWhen when) {
   } else {
     take_guest_changes();
   }
-  if (record_.files != before) {
-    record_.is_marked = false;
-    record_.save(file_);
-    scan_host();
-  }
+  if (save_if_changed(before)) scan_host();
   send_host_changes();
+  throw_first_failure();
+}
+
+void FolderSync::fetch() {
+  if (record_.folder.read_only) return;
+  in_guest_ = guest_.list();
+  if (guest_is_behind()) return;
+  const auto before = record_.files;
+  try {
+    open_host();
+    take_guest_changes();
+    save_if_changed(before);
+    throw_first_failure();
+  } catch (const Error&) {
+    not_taken_.clear();
+    if (guest_has_new_content()) throw;
+  }
+}
+
+void FolderSync::open_host() {
+  host_ = std::make_unique<HostFolder>(record_.folder.host, file_);
+}
+
+bool FolderSync::save_if_changed(const std::map<std::string, Agreed>& before) {
+  if (record_.files == before) return false;
+  record_.is_marked = false;
+  record_.save(file_);
+  return true;
+}
+
+void FolderSync::throw_first_failure() const {
   if (!failures_.errors().empty()) throw Error({failures_.errors().front()});
 }
 
 void FolderSync::scan_host() {
-  on_host_ = host_.scan([&](const std::string& name) { return is_hidden(name); });
+  on_host_ = host_->scan([&](const std::string& name) { return is_hidden(name); });
 }
 
 bool FolderSync::is_hidden(const std::string& name) const {
@@ -106,6 +133,20 @@ bool FolderSync::guest_has_changed(const std::string& name) const {
   const auto agreed = record_.files.find(name);
   if (now.kind == FileKind::none) return in_guest_.is_complete;
   return agreed == record_.files.end() || now.stamp != agreed->second.guest || now.stamp == unsure_stamp;
+}
+
+// A stamp also changes with a file's times, and is unsure of one that has just been sent.
+bool FolderSync::guest_has_new_content() const {
+  std::set<std::string> doubtful;
+  for (const auto& [name, state] : in_guest_.files) {
+    if (state.kind == FileKind::folder || !guest_has_changed(name)) continue;
+    if (!record_.files.contains(name)) return true;
+    doubtful.insert(name);
+  }
+  return std::ranges::any_of(guest_.fetch(doubtful), [&](const auto& file) {
+    return file.second.state.kind != FileKind::folder &&
+           digest_of(file.second) != record_.files.at(file.first).digest;
+  });
 }
 
 // A new copy, or one that a snapshot has taken back. What it lacks, nobody has deleted.
@@ -137,7 +178,7 @@ void FolderSync::take_removals() {
         kind == FileKind::none || (kind == FileKind::folder) != (agreed.guest == folder_stamp);
     if (is_another_thing && guest_has_changed(name)) gone.push_back(name);
   }
-  for (const auto& name : gone) host_.remove(name, record_.files.extract(name).mapped().host);
+  for (const auto& name : gone) host_->remove(name, record_.files.extract(name).mapped().host);
 }
 
 void FolderSync::take_guest_changes() {
@@ -149,13 +190,14 @@ void FolderSync::take_guest_changes() {
     if (state.kind != FileKind::folder) wanted.insert(name);
   }
   const auto fetched = guest_.fetch(wanted);
-  const auto lock = host_.lock();
+  const auto lock = host_->lock();
   take_removals();
   for (const auto& name : changed) {
     not_taken_.insert(name);
     failures_.attempt([&] {
       if (!wanted.contains(name)) {
-        const bool is_made = make_way(name) == name && host_.make_folder(name, in_guest_.files.at(name).mode);
+        const bool is_made =
+            make_way(name) == name && host_->make_folder(name, in_guest_.files.at(name).mode);
         record_.files[name] = {is_made ? folder_stamp : "", folder_stamp};
       } else if (fetched.contains(name) && fetched.at(name).state.kind != FileKind::folder) {
         take_file(name, fetched.at(name));
@@ -173,7 +215,7 @@ std::string FolderSync::make_way(const std::string& name) const {
   std::string way;
   for (const auto& part : parts | std::views::take(parts.size() - 1)) {
     way += part;
-    while (!host_.make_folder(way, ACCESSPERMS)) way += ".from-" + file_name_for(machine_);
+    while (!host_->make_folder(way, ACCESSPERMS)) way += ".from-" + file_name_for(machine_);
     way += '/';
   }
   return way + parts.back();
@@ -183,15 +225,15 @@ void FolderSync::take_file(const std::string& name, const FetchedFile& file) {
   const auto known = record_.files.find(name);
   const auto agreed = known == record_.files.end() ? Agreed{} : known->second;
   Agreed now{agreed.host, in_guest_.files.at(name).stamp, digest_of(file)};
-  const auto present = host_.look(name);
+  const auto present = host_->look(name);
   const bool host_is_as_agreed = present.stamp == agreed.host;
   const bool is_touched =
       host_is_as_agreed && file.state.kind == FileKind::file && present.modified != file.state.modified;
   if (now.digest != agreed.digest || is_touched) {
     const auto place = make_way(name);
     const auto expected = present.kind == FileKind::none ? "" : agreed.host;
-    now.host = (place == name ? host_.put(name, file, expected) : std::nullopt).value_or("");
-    if (now.host.empty() && !has_all_of(host_, name, file)) keep_aside(name, place, file);
+    now.host = (place == name ? host_->put(name, file, expected) : std::nullopt).value_or("");
+    if (now.host.empty() && !has_all_of(*host_, name, file)) keep_aside(name, place, file);
   }
   record_.files[name] = std::move(now);
 }
@@ -200,7 +242,7 @@ void FolderSync::keep_aside(const std::string& name, const std::string& place,
                             const FetchedFile& file) const {
   const auto stem = place == name ? fmt::format("{}.from-{}", name, file_name_for(machine_)) : place;
   auto aside = stem;
-  for (int number = 2; host_.look(aside).kind != FileKind::none || !host_.put(aside, file, ""); ++number) {
+  for (int number = 2; host_->look(aside).kind != FileKind::none || !host_->put(aside, file, ""); ++number) {
     aside = fmt::format("{}.{}", stem, number);
   }
   task_.warn(
@@ -227,7 +269,7 @@ void FolderSync::send_host_changes() {
 
   guest_.remove(doomed);
   const auto after =
-      guest_.send(host_, outgoing, in_guest_.has_tar, fmt::format("{} {}", record_.id, record_.round + 1));
+      guest_.send(*host_, outgoing, in_guest_.has_tar, fmt::format("{} {}", record_.id, record_.round + 1));
   for (const auto& [name, state] : doomed) record_.files.erase(name);
   for (const auto& [name, state] : outgoing) {
     const auto& copy = state_in(after.files, name);
@@ -239,7 +281,7 @@ void FolderSync::send_host_changes() {
     const bool is_as_sent =
         state.kind != FileKind::file || (copy.size == state.size && copy.modified == state.modified);
     record_.files[name] = {state.stamp, is_as_sent ? copy.stamp : unsure_stamp,
-                           digest_on(host_, name, state)};
+                           digest_on(*host_, name, state)};
   }
   ++record_.round;
   record_.is_marked = true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "sdk/folders/copy/copy_record.h"
 #include "sdk/folders/copy/guest_folder.h"
 
@@ -13,6 +15,8 @@ class FolderSync {
   FolderSync(CopyRecord& record, fs::path file, const GuestFolder& guest, std::string machine, Task& task);
 
   void run(SyncWhen when);
+  // The first half alone. It fails only if the guest may have something that the host has never had.
+  void fetch();
 
  private:
   bool is_hidden(const std::string& name) const;
@@ -20,7 +24,11 @@ class FolderSync {
   bool host_has_changed() const;
   bool guest_has_changed(const std::string& name) const;
   bool guest_is_behind() const;
+  bool guest_has_new_content() const;
+  void open_host();
   void scan_host();
+  bool save_if_changed(const std::map<std::string, Agreed>& before);
+  void throw_first_failure() const;
 
   void take_guest_changes();
   void take_removals();
@@ -35,7 +43,7 @@ class FolderSync {
   const GuestFolder& guest_;
   std::string machine_;
   Task& task_;
-  HostFolder host_;
+  std::unique_ptr<HostFolder> host_;  // Opened late, since it may be gone.
   std::optional<fs::path> state_folder_;
   FileStates on_host_;
   GuestListing in_guest_;

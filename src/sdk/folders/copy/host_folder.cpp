@@ -152,7 +152,7 @@ std::optional<std::string> HostFolder::put(const std::string& name, const Fetche
     }
   } catch (const Error& error) {
     ::unlinkat(folder, draft_.c_str(), 0);
-    throw Error({(top_ / name).string()}, error.what());
+    throw Error(Location{top_ / name}, error.what());
   }
   ::unlinkat(folder, draft_.c_str(), 0);
   return std::nullopt;

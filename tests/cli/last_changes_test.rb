@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+require_relative "../support/fake_test"
+
+# No command discards a disk that holds the only copy of what a guest wrote in a synced folder.
+class LastChangesTest < FakeTest
+  SILENT = { env: { "FAKE_FAIL" => "execute" } }.freeze
+
+  def setup
+    super
+    env["FAKE_COPIES"] = "yes"
+    vagrantfile(%(machines(config, "a", "b"); config.vm.provider("fake") { |fake| fake.image = "old" }))
+    vprov!("up")
+  end
+
+  def test_each_command_refuses_and_names_its_way_out
+    vprov!("snapshot", "push")
+    vprov!("snapshot", "save", "clean one")
+    write_in_guest("late")
+    assert_refused vprov("snapshot", "restore", "a", "clean one", **SILENT), "vprov snapshot restore --no-sync a 'clean one'"
+    assert_refused vprov("snapshot", "pop", **SILENT), "vprov snapshot pop --no-sync"
+    assert_refused vprov("destroy", "-f", **SILENT), "refuses to execute", "vprov destroy --no-sync a b"
+    edit('"old"', '"new"')
+    assert_refused vprov("reload", "--yes", "a", **SILENT), "vprov destroy --no-sync a"
+    assert_equal({ "a" => "running", "b" => "running" }, engine)
+
+    vprov!("snapshot", "restore", "--no-sync", "--no-start", "b", "clean one", **SILENT)
+    vprov!("destroy", "-f", "b", **SILENT)
+    vprov!("snapshot", "restore", "--no-start", "clean one")
+    assert_path_exists "#{dir}/late"
+  end
+
+  def test_a_machine_that_stopped_without_its_last_sync_is_started
+    %w[halt suspend].each do |command|
+      write_in_guest(command)
+      vprov!(command, "a", **SILENT)
+      assert_refused vprov("destroy", "-f", "a", env: { "FAKE_FAIL" => "start a" }), "refuses to start", "--no-sync"
+      assert_match "starting, to fetch", vprov!("destroy", "-f", "a").out
+      assert_path_exists "#{dir}/#{command}"
+      vprov!("up")
+    end
+    write_in_guest("crashed")
+    File.write(guest_file("a", "power"), "stopped")
+    vprov!("destroy", "-f")
+    assert_path_exists "#{dir}/crashed"
+  end
+
+  def test_a_guest_that_does_not_answer_can_go_if_it_has_nothing_or_if_that_is_given_up
+    write_in_guest("early")
+    vprov!("halt", "a")
+    assert_refused vprov("up", "a", env: { "FAKE_FAIL" => "start a" })
+    vprov!("destroy", "-f", "a", **SILENT)
+    assert_path_exists "#{dir}/early"
+    assert_refused vprov("destroy", "-f", "--graceful", **SILENT), "--no-sync b"
+    vprov!("destroy", "-f", "--no-sync", **SILENT)
+    assert_empty engine
+  end
+
+  private
+
+  def write_in_guest(name) = File.write(guest_file("a", "copy/#{name}"), "")
+end
