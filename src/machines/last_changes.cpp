@@ -65,7 +65,7 @@ void fetch_last_changes(Cluster& cluster, std::vector<std::string> names, std::s
       {fmt::format("{} may have files in synced folders that are not on this host, so nothing is discarded",
                    join(names)),
        {},
-       fmt::format("Mend the cause and try again; `vprov reload` restarts a guest that does not answer.\n"
+       fmt::format("Fix the cause and try again; `vprov reload` restarts a guest that does not answer.\n"
                    "  To give up those files, run: {}",
                    way_out)});
   throw Error(problems);

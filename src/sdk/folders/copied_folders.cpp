@@ -1,6 +1,9 @@
 #include "sdk/folders/copied_folders.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "base/formats/digest.h"
 #include "sdk/folders/copy/folder_sync.h"
@@ -67,8 +70,17 @@ class MachineCopies {
     sync(file, SyncWhen::always);
   }
 
-  void drop(const fs::path& file) const {
-    const auto folder = CopyRecord::load(file).folder;
+  void drop(const fs::path& file, const std::vector<CopiedFolder>& staying) const {
+    auto record = CopyRecord::load(file);
+    auto& folder = record.folder;
+    // The project has moved, say. What the guest wrote there belongs in what now has that place.
+    const auto heir = std::ranges::find_if(staying, [&](const CopiedFolder& other) {
+      return other.name == folder.name && other.only == folder.only && !other.read_only;
+    });
+    if (heir != staying.end() && ::access(folder.host.c_str(), F_OK) != 0) {
+      folder.host = heir->host;
+      record.save(file);
+    }
     try {
       fetch(file);
       GuestFolder(guest_, folder, {}, task_).erase();
@@ -94,7 +106,9 @@ class MachineCopies {
       const auto& cause = error.problems().front();
       throw Error(fmt::format("cannot sync {} with {}: {}", record.folder.name, record.folder.host,
                               Problem{cause.what, cause.where}.str()),
-                  hint);
+                  ::access(record.folder.host.c_str(), F_OK) == 0
+                      ? hint
+                      : "Put that folder back. If the project has moved, run `vprov reload`.");
     }
   }
 
@@ -118,7 +132,7 @@ void set_copied_folders(Guest& guest, const Instance& machine, const std::vector
       return file.filename() == copies.file_for(folder).filename();
     });
   }
-  for (const auto& file : unwanted) copies.drop(file);
+  for (const auto& file : unwanted) copies.drop(file, folders);
   for (const auto& folder : folders) copies.add(folder);
   if (folders.empty()) fs::remove_all(synced_records(machine));
 }

@@ -216,6 +216,17 @@ TEST_F(CopiedFolders, RememberACopyThatCouldNotLeave) {
   EXPECT_FALSE(holds_copies(web.instance) || fs::exists(web.folder.copy));
 }
 
+TEST_F(CopiedFolders, FollowAFolderThatHasMoved) {
+  web.start();
+  web.run("echo 3 >a; echo 4 >late");
+  fs::rename(host, top.path() / "moved");
+  web.folder.host = host = top.path() / "moved";
+  web.folder.copy += "-of-moved";
+  web.start();
+  expect_both("a=3 d/ d/b=2 late=4");
+  EXPECT_THAT(web.warnings, IsEmpty());
+}
+
 TEST_F(CopiedFolders, EndUpEqualWithEveryLastWrite) {
   std::mt19937 random(7);
   CopyingMachine db{top.path(), "db"};
