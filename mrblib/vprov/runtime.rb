@@ -4,7 +4,7 @@ require "vagrant/vagrant"
 end
 
 module Vprov
-  # Runs the steps that are written in Ruby: plugins and triggers. src/steps/ruby_steps.cpp is the other end.
+  # Runs the steps that are written in Ruby: plugins and triggers. src/steps/types/ruby.cpp is the other end.
   module Runtime
     @tasks = {}
     @jobs = {}

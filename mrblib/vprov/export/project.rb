@@ -38,7 +38,8 @@ module Vprov
       private
 
       def check_blocks
-        filled = @resolved.entries.flat_map { |entry| entry.asides.keys }.to_h { |block| [block, true] }
+        with_steps = @resolved.entries.flat_map { |entry| entry.hooks_and_tests.keys }
+        filled = with_steps.to_h { |block| [block, true] }
         @resolved.stages.blocks.select(&:applies).each do |block|
           @machine_index.some(block.on, "on:", block.where) if block.on
           next if block.stage? || block.machine || filled[block]
@@ -116,7 +117,7 @@ module Vprov
       end
 
       def hooks(entry, kind)
-        entry.asides.filter_map do |block, steps|
+        entry.hooks_and_tests.filter_map do |block, steps|
           next unless block.kind == kind
 
           run_on = block.options[:run_on]&.then { |host| @machine_index.one(host, "run_on:", block.where) }
@@ -126,9 +127,9 @@ module Vprov
       end
 
       def tests(entry)
-        blocks = entry.asides.keys.select { |block| block.kind == :test }
+        blocks = entry.hooks_and_tests.keys.select { |block| block.kind == :test }
         blocks.sort_by(&:number).map do |block|
-          { stage: block.name, steps: @steps.of(entry.asides[block], entry), where: block.where }
+          { stage: block.name, steps: @steps.of(entry.hooks_and_tests[block], entry), where: block.where }
         end
       end
 

@@ -22,8 +22,8 @@ module Vprov
       body&.call(@config)
     end
 
-    # Whether it belongs to a hook or a test, and so is no part of provisioning.
-    def aside? = !@block.nil? && !@block.stage?
+    # Such a step is no part of provisioning.
+    def in_hook_or_test? = !@block.nil? && !@block.stage?
     def on?(machine, machine_index) = !@block&.on || machine_index.include?(@block.on, machine)
 
     # A provisioner's name, or else the `name:` of a script, which several may share.

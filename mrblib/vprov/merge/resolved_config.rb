@@ -1,8 +1,8 @@
 module Vprov
   # The evaluated file with its names resolved: which machines, which stages, and which steps go where.
   class ResolvedConfig
-    # `asides` maps each on_error, on_destroy and test Block to its steps.
-    Entry = Struct.new(:machine, :config, :providers, :steps, :asides) do
+    # `hooks_and_tests` maps each on_error, on_destroy and test Block to its steps.
+    Entry = Struct.new(:machine, :config, :providers, :steps, :hooks_and_tests) do
       # Nil if the machine's provider has no block.
       def provider_config = providers[machine.provider]
     end
@@ -16,7 +16,7 @@ module Vprov
       @machine_index = MachineIndex.new(evaluation.definitions.keys, evaluation.groups, @findings)
       @stages = Stages.new(evaluation.blocks, @findings)
       @order = StepOrder.new(@findings)
-      @has_asides = !evaluation.blocks.all?(&:stage?)
+      @has_hooks_or_tests = !evaluation.blocks.all?(&:stage?)
       @entries = machines.map { |machine, merged| entry(machine, merged) }
       @primary = machines.find { |machine, _| machines.size == 1 || machine.definition.options[:primary] }
     end
@@ -27,16 +27,16 @@ module Vprov
 
     def entry(machine, merged)
       scopes = merged.config.vm.__scopes.map { |list, size| list.on(machine.name, size, @machine_index) }
-      asides = take_asides(scopes)
-      Entry.new(machine, merged.config, merged.providers, @order.merged(scopes), asides)
+      hooks_and_tests = take_hooks_and_tests(scopes)
+      Entry.new(machine, merged.config, merged.providers, @order.merged(scopes), hooks_and_tests)
     end
 
     # Moves the steps of hooks and tests out of `scopes`.
-    def take_asides(scopes)
-      return {} unless @has_asides
+    def take_hooks_and_tests(scopes)
+      return {} unless @has_hooks_or_tests
 
-      steps = scopes.flat_map { |scope| scope.select(&:aside?) }
-      scopes.each { |scope| scope.reject!(&:aside?) }
+      steps = scopes.flat_map { |scope| scope.select(&:in_hook_or_test?) }
+      scopes.each { |scope| scope.reject!(&:in_hook_or_test?) }
       steps.group_by(&:block).transform_values { |own| @order.merged([own]) }
     end
   end

@@ -1,6 +1,6 @@
 module Vprov
   module Runtime
-    # What a Task can have its worker do: a method for each type in src/steps/ruby_requests.h.
+    # What a Task can have its worker do: a method for each type in src/steps/types/ruby_requests.h.
     # Those that take a block give it :stdout or :stderr and each piece of output, and return an exit status.
     module Requests
       RunningMachine = Struct.new(:name, :provider, :address, :ssh, keyword_init: true)
