@@ -43,6 +43,8 @@ class SettingsTest < DockerTest
     docker("network", "rm", "theirs")
     docker_vagrantfile("docker.create_args = %w[--net host]")
     assert_refused vprov("validate"), /:4: '--network host'/
+    docker_vagrantfile("docker.create_args = %w[--network-alias shop]")
+    assert_refused vprov("validate"), "config.hostmanager.aliases"
   end
 
   def test_env_files_logs_and_health_checks_come_and_go
