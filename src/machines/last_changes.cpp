@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "machines/life_cycle.h"
-#include "sdk/folders/copied_folders.h"
+#include "sdk/folders/archived_folders.h"
 
 namespace vprov::machines {
 namespace {
@@ -22,7 +22,7 @@ void fetch_from(Cluster& cluster, const std::string& name) {
   const bool is_ready = runs && machine.phase == MachineState::Phase::ready;
   const bool in_use = is_ready || are_copies_in_use(instance);
   std::vector<Problem> problems;
-  if (runs && in_use) {
+  if (runs && in_use && !has_archived_folders(instance)) {
     problems = problems_of(ask_guest);
     if (problems.empty()) return;
     if (task.stop().stop_requested()) throw Cancelled();

@@ -128,7 +128,7 @@ void halt(Cluster& cluster, const std::string& name, Halt how) {
 void finish_halt_if_stopped(Cluster& cluster, const std::string& name) {
   if (cluster.registry().observed(name).power != Power::stopped) return;
   const auto& machine = cluster.registry().at(name).instance;
-  if (has_copied_folders(machine) || ssh::Forwards::are_up(machine.folder)) halt(cluster, name, Halt::forced);
+  if (holds_copies(machine) || ssh::Forwards::are_up(machine.folder)) halt(cluster, name, Halt::forced);
 }
 
 void suspend(Cluster& cluster, const std::string& name) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/formats/digest.h"
+#include "sdk/folders/archived_folders.h"
 #include "sdk/folders/copy/folder_sync.h"
 
 namespace vprov {
@@ -24,15 +25,6 @@ fs::path use_mark(const Instance& machine) {
   return machine.folder / "copies-in-use";
 }
 
-std::set<fs::path> records_in(const fs::path& folder) {
-  std::set<fs::path> found;
-  std::error_code none;
-  for (const auto& entry : fs::directory_iterator(folder, none)) {
-    if (entry.path().extension() == ".record") found.insert(entry.path());
-  }
-  return found;
-}
-
 void move_record(const fs::path& file, const fs::path& folder) {
   make_private_folder(folder);
   fs::rename(file, folder / file.filename());
@@ -47,18 +39,22 @@ class MachineCopies {
         task_(task),
         lock_(FileLock::wait_for(machine.folder / "copies.lock")) {}
 
-  fs::path file_for(const CopiedFolder& folder) const {
-    return synced_records(machine_) / (hex_digest(folder.copy).substr(0, 12) + ".record");
+  void sync(const fs::path& file, SyncWhen when) const {
+    const auto* hint = "Fix the cause, and run 'vprov rsync'.";
+    with_record(machine_, file, hint, [&](CopyRecord& record, const fs::path& staging) {
+      FolderSync(record, file, machine_.spec.name, task_).run({guest_, record.folder, staging, task_}, when);
+    });
   }
 
-  void sync(const fs::path& file, SyncWhen when) const {
-    round(
-        file, [&](FolderSync& sync) { sync.run(when); }, "Fix the cause, and run 'vprov rsync'.");
+  void fetch(const fs::path& file) const {
+    with_record(machine_, file, {}, [&](CopyRecord& record, const fs::path& staging) {
+      FolderSync(record, file, machine_.spec.name, task_)
+          .fetch(GuestFolder(guest_, record.folder, staging, task_));
+    });
   }
-  void fetch(const fs::path& file) const { round(file, &FolderSync::fetch, ""); }
 
   void add(CopiedFolder folder) const {
-    const auto file = file_for(folder);
+    const auto file = record_file(synced_records(machine_), folder);
     if (const auto left = left_records(machine_) / file.filename(); fs::exists(left))
       move_record(left, file.parent_path());
     auto record = fs::exists(file) ? CopyRecord::load(file) : CopyRecord{folder, random_hex(8)};
@@ -93,25 +89,6 @@ class MachineCopies {
   }
 
  private:
-  void round(const fs::path& file, const std::function<void(FolderSync&)>& work, const char* hint) const {
-    auto record = CopyRecord::load(file);
-    const auto leftovers = machine_.folder / "staging";
-    fs::remove_all(leftovers);
-    const TemporaryFolder staging(leftovers);
-    const GuestFolder copy(guest_, record.folder, staging.path(), task_);
-    try {
-      FolderSync sync(record, file, copy, machine_.spec.name, task_);
-      work(sync);
-    } catch (const Error& error) {
-      const auto& cause = error.problems().front();
-      throw Error(fmt::format("cannot sync {} with {}: {}", record.folder.name, record.folder.host,
-                              Problem{cause.what, cause.where}.str()),
-                  ::access(record.folder.host.c_str(), F_OK) == 0
-                      ? hint
-                      : "Put that folder back. If the project has moved, run `vprov reload`.");
-    }
-  }
-
   Guest& guest_;
   const Instance& machine_;
   Task& task_;
@@ -128,9 +105,8 @@ void set_copied_folders(Guest& guest, const Instance& machine, const std::vector
   auto unwanted = records_in(synced_records(machine));
   unwanted.merge(records_in(left_records(machine)));
   for (const auto& folder : folders) {
-    std::erase_if(unwanted, [&](const fs::path& file) {
-      return file.filename() == copies.file_for(folder).filename();
-    });
+    unwanted.erase(record_file(synced_records(machine), folder));
+    unwanted.erase(record_file(left_records(machine), folder));
   }
   for (const auto& file : unwanted) copies.drop(file, folders);
   for (const auto& folder : folders) copies.add(folder);
@@ -160,7 +136,8 @@ void fetch_copied_folders(Guest& guest, const Instance& machine, Task& task) {
 }
 
 bool holds_copies(const Instance& machine) {
-  return has_copied_folders(machine) || !records_in(left_records(machine)).empty();
+  return has_copied_folders(machine) || has_archived_folders(machine) ||
+         !records_in(left_records(machine)).empty();
 }
 
 bool are_copies_in_use(const Instance& machine) {

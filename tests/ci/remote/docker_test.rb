@@ -125,8 +125,30 @@ class RemoteEnginesTest < DockerTest
     write("page", "served")
     write("Dockerfile", "FROM lab/busybox AS tools\nFROM scratch\nCOPY --from=tools /bin/busybox /bin/httpd\n")
     vagrantfile(%(config.vm.provider("docker") { |docker| docker.build_dir = "."; #{WEB} }))
-    assert_match "its folders only go to the remote engine", vprov!("up").text
+    assert_match "synced only when it starts and stops", vprov!("up").text
     eventually("the page") { page == "served" }
+    docker("cp", write("../made", "made"), "#{container}:/vagrant/made")
+    vprov!("destroy", "-f")
+    assert_equal "made", File.read("#{dir}/made")
+  end
+
+  def test_an_image_without_find_loses_nothing
+    %w[kept guests hosts both].each { write(_1, "old") }
+    write("Dockerfile", "FROM lab/debian\nRUN mv /usr/bin/find /find\n")
+    vagrantfile('config.vm.provider("docker") { |docker| docker.build_dir = "." }')
+    assert_match "lacks sh, find", vprov!("up").text
+    inside("cd /vagrant; mkdir d; for name in d/new guests both; do echo guest >$name; done; chown 5 d/new; rm kept")
+    %w[hosts both].each { write(_1, "host") }
+    vprov!("halt")
+    assert_equal %w[old guest guest host host guest],
+                 %w[kept d/new guests hosts both both.from-default].map { File.read("#{dir}/#{_1}").chomp }
+    vprov!("up")
+    assert_equal "oldhosthost5", inside("cd /vagrant; cat kept hosts both; stat -c %u d/new")
+
+    inside("mv /find /usr/bin; echo late >/vagrant/late")
+    docker("restart", "--time=0", container)
+    refute_match "lacks", vprov!("up").text
+    assert_equal ["late\n", []], [File.read("#{dir}/late"), Dir["#{dir}/*.from-default.*"]]
   end
 
   # 0.3.0 made on a tcp:// engine what is still made behind a local socket.
@@ -148,6 +170,7 @@ class RemoteEnginesTest < DockerTest
       refute_match "reload", vprov!("up", **on_tcp).text
       vprov!("destroy", "-f", **on_tcp)
     end
+    assert_refused vprov("up", env: { "DOCKER_HOST" => tcp }), "cannot reach Docker at #{tcp}"
     assert_equal "far", far("run", "cat #{dir}/page")
     assert_nothing_left
   end

@@ -13,6 +13,13 @@ namespace vprov::docker {
 namespace {
 
 [[noreturn]] void throw_unreachable(const Endpoint& endpoint, CURLcode code) {
+  if (endpoint.socket.empty() && (code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT)) {
+    throw Error(
+        fmt::format(
+            "cannot reach Docker at {}: the connection is refused or lost, or the engine is not running",
+            endpoint.name),
+        "Check that `docker info` works, then try again. `vprov up` goes on where it stopped.");
+  }
   if (code != CURLE_COULDNT_CONNECT) {
     throw Error(
         fmt::format("the connection to Docker at {} failed: {}", endpoint.name, curl_easy_strerror(code)),

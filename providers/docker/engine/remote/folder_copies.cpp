@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "base/formats/digest.h"
 #include "base/text.h"
@@ -15,8 +14,6 @@
 #include "engine/api/pending_creations.h"
 #include "engine/exec/guests.h"
 #include "engine/storage/copier.h"
-#include "sdk/folders/copy/outgoing_files.h"
-#include "sdk/folders/state_folder.h"
 #include "sdk/ssh/ssh.h"
 
 namespace vprov::docker {
@@ -107,20 +104,17 @@ void FolderCopies::sync_before_start(const Instance& machine, const Container& c
 }
 
 void FolderCopies::sync_stopped(const Instance& machine, const Container& container, Task& task) {
-  if (!has_copied_folders(machine) || !has_copies_volume(container.listing)) return;
+  if (!holds_copies(machine) || !has_copies_volume(container.listing)) return;
   const auto container_spec = read_container_spec(machine.spec, owner_.root);
-  with_helper(machine, container_spec, container.origin.image_id,
-              [&](const std::string& /*path*/, Guest* guest) {
-                if (!look_up_owners(guest, {}, task)) {
-                  return task.warn(
-                      "its image cannot run sh, find, xargs and stat, so what it wrote since the last sync "
-                      "has not been "
-                      "fetched");
-                }
-                // By their records, so that a folder that has gone from this host does not hold up the
-                // others.
-                sync_copied_folders(*guest, machine, SyncWhen::always, task);
-              });
+  with_helper(machine, container_spec, container.origin.image_id, [&](const std::string& path, Guest* guest) {
+    if (has_archived_folders(machine)) return fetch_archived_folders(archive_way(path, task), machine, task);
+    if (!look_up_owners(guest, {}, task)) {
+      return task.warn(
+          "its image cannot run sh, find, xargs and stat, so its last changes wait for its next start");
+    }
+    // By their records, so that a folder that has gone from this host does not hold up the others.
+    sync_copied_folders(*guest, machine, SyncWhen::always, task);
+  });
 }
 
 bool FolderCopies::fetch(const Instance& machine, Images& images, Task& task) {
@@ -131,13 +125,14 @@ bool FolderCopies::fetch(const Instance& machine, Images& images, Task& task) {
   const auto container = containers_.find(machine.spec.name);
   const auto image = container ? container->origin.image_id : images.obtain(container_spec.source, task).id;
   const auto breaks = engine_->breaks();
-  bool has_tools = false;
-  with_helper(machine, container_spec, image, [&](const std::string& /*path*/, Guest* guest) {
-    has_tools = look_up_owners(guest, {}, task).has_value();
-    if (has_tools) fetch_copied_folders(*guest, machine, task);
+  bool is_fetched = true;
+  with_helper(machine, container_spec, image, [&](const std::string& path, Guest* guest) {
+    if (has_archived_folders(machine)) return fetch_archived_folders(archive_way(path, task), machine, task);
+    is_fetched = look_up_owners(guest, {}, task).has_value();
+    if (is_fetched) fetch_copied_folders(*guest, machine, task);
   });
   engine_->require_no_break_since(breaks);
-  if (has_tools || container) return has_tools;  // The container may have got them since.
+  if (is_fetched || container) return is_fetched;  // The container has got the tools since.
   throw Error(
       fmt::format("its image cannot run sh, find, xargs and stat to fetch its files from the volume {}",
                   volume),
@@ -147,16 +142,16 @@ bool FolderCopies::fetch(const Instance& machine, Images& images, Task& task) {
 void FolderCopies::sync_running(const Instance& machine, const Container& container, Guest& guest,
                                 Task& task) {
   const auto container_spec = read_container_spec(machine.spec, owner_.root);
-  // One way, it has just been done.
-  const auto path = serves_a_command(container) ? "" : container.path();
-  if (sync(machine, container_spec, container.origin, path, &guest, task)) return;
-  task.warn("it lacks sh, find, xargs or stat, so its folders only go to the remote engine, at each start");
+  // By archives, one with a command has just had its turn.
+  const auto by_archives = serves_a_command(container) ? Archives::done : Archives::due;
+  if (sync(machine, container_spec, container.origin, {container.path(), &guest, by_archives}, task)) return;
+  task.warn("it lacks sh, find, xargs or stat, so its folders are synced only when it starts and stops");
 }
 
 void FolderCopies::sync_through_helper(const Instance& machine, const ContainerSpec& container_spec,
                                        const Origin& origin, Task& task) {
   with_helper(machine, container_spec, origin.image_id, [&](const std::string& path, Guest* guest) {
-    sync(machine, container_spec, origin, path, guest, task);
+    sync(machine, container_spec, origin, {path, guest, Archives::due}, task);
   });
 }
 
@@ -193,7 +188,7 @@ void FolderCopies::with_helper(const Instance& machine, const ContainerSpec& con
 }
 
 bool FolderCopies::sync(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
-                        const std::string& path, Guest* guest, Task& task) {
+                        const Access& access, Task& task) {
   std::vector<CopiedFolder> folders;
   std::vector<std::string> names;
   for (const auto& mount : container_spec.workstation_mounts) {
@@ -201,37 +196,35 @@ bool FolderCopies::sync(const Instance& machine, const ContainerSpec& container_
     folders.push_back(copy_of(mount));
     std::ranges::move(owner_of(mount, machine, container_spec, origin), std::back_inserter(names));
   }
-  if (folders.empty() && !has_copied_folders(machine)) return true;
-  if (auto owners = look_up_owners(guest, names, task)) {
+  if (folders.empty() && !holds_copies(machine)) return true;
+  const auto way = archive_way(access.path, task);
+  if (auto owners = look_up_owners(access.guest, names, task)) {
     owners->resize(folders.size());
     for (std::size_t index = 0; index < folders.size(); ++index) folders[index].owner = owners->at(index);
-    set_copied_folders(*guest, machine, folders, task);
+    // It has got the tools since its last start.
+    fetch_archived_folders(way, machine, task);
+    forget_archived_folders(machine);
+    set_copied_folders(*access.guest, machine, folders, task);
     return true;
   }
   // With tools that were installed later, the guest may have changes that are not yet here.
-  if (path.empty() || has_copied_folders(machine)) return false;
-  for (const auto& folder : folders) send_one_way(folder, path, task);
+  if (access.archives == Archives::done || has_copied_folders(machine)) return false;
+  for (const auto& folder : folders) sync_archived_folder(way, machine, folder, task);
   return false;
 }
 
-// The engine unpacks an archive by itself, but only into a folder that exists.
-void FolderCopies::send_one_way(const CopiedFolder& folder, const std::string& path, Task& task) {
-  const HostFolder host(folder.host, folder.copy);
-  const TemporaryFolder staging(owner_.folder);
-  const auto send = [&](const FileStates& files, const fs::path& place) {
-    OutgoingFiles outgoing(host, files, OutgoingFiles::Form::tar, [](std::uint64_t, std::uint64_t) {});
-    const auto archive = staging.path() / "files.tar";
-    if (!(std::ofstream(archive, std::ios::binary) << &outgoing).flush())
-      throw_errno("cannot pack " + folder.host);
-    engine_->require("copy " + folder.host, {.method = "PUT",
-                                             .path = path + "/archive?path=" + place.string(),
-                                             .stop = task.stop(),
-                                             .upload = archive});
+ArchiveWay FolderCopies::archive_way(const std::string& path, Task& task) const {
+  const auto address = path + "/archive?path=";
+  const auto download = [this, address, &task](const std::string& folder, const ArchiveSink& write) {
+    const auto reply =
+        engine_->send({.method = "GET", .path = address + folder + "/.", .sink = write, .stop = task.stop()});
+    if (!reply.ok() && reply.status != 404) throw Error(reply.message());
   };
-  send({{fs::path(folder.copy).filename(), {.kind = FileKind::folder, .mode = 0755}}}, copies_folder);
-  const auto state = state_folder_within(folder.host, {});
-  send(host.scan([&](const std::string& name) { return folder.leaves_out(name) || name == state; }),
-       folder.copy);
+  const auto upload = [this, address, &task](const fs::path& archive, const std::string& folder) {
+    engine_->require("send its files",
+                     {.method = "PUT", .path = address + folder, .stop = task.stop(), .upload = archive});
+  };
+  return {download, upload};
 }
 
 }  // namespace vprov::docker

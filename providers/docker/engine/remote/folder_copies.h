@@ -6,7 +6,7 @@
 
 #include "engine/containers.h"
 #include "engine/storage/images.h"
-#include "sdk/folders/copied_folders.h"
+#include "sdk/folders/archived_folders.h"
 
 namespace vprov::docker {
 
@@ -37,10 +37,16 @@ class FolderCopies {
                    const HelperWork& work);
   void sync_through_helper(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
                            Task& task);
-  // Returns whether the copies have gone both ways.
+  enum class Archives { due, done };
+  struct Access {
+    std::string path;  // Of a container that has the volume.
+    Guest* guest;
+    Archives archives;
+  };
+  // False if the guest lacks the tools.
   bool sync(const Instance& machine, const ContainerSpec& container_spec, const Origin& origin,
-            const std::string& path, Guest* guest, Task& task);
-  void send_one_way(const CopiedFolder& folder, const std::string& path, Task& task);
+            const Access& access, Task& task);
+  ArchiveWay archive_way(const std::string& path, Task& task) const;
 
   std::shared_ptr<Engine> engine_;
   const Owner& owner_;

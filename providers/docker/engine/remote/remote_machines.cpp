@@ -53,7 +53,9 @@ void RemoteMachines::reopen_ports(const Instance& machine, const Container& cont
 void RemoteMachines::after_halt(const Instance& machine, const Container& container, Task& task) {
   ssh::Forwards::stop(machine.folder);
   // vprov has just synced one that was running.
-  if (!FolderCopies::serves_a_command(container) && container.power == Power::running) return;
+  if (!FolderCopies::serves_a_command(container) && container.power == Power::running &&
+      has_copied_folders(machine))
+    return;
   try {
     copies_.sync_stopped(machine, container, task);
   } catch (const Error& error) {

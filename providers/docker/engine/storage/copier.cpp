@@ -11,6 +11,7 @@
 #include "engine/api/podman.h"
 #include "engine/exec/helper_container.h"
 #include "engine/storage/attributes.h"
+#include "sdk/folders/copy/fetch.h"
 
 namespace vprov::docker {
 namespace {
@@ -27,8 +28,6 @@ bool has_sys_admin(const Json& details) {
 void flush_archive(const Fd& file, const fs::path& path) {
   if (::fsync(file.get()) != 0) throw_errno("cannot write " + path.string());
 }
-
-using ArchiveSink = std::function<void(std::string_view)>;
 
 void store_archive(const fs::path& archive, const std::string& what, Task& task,
                    const std::function<void(const ArchiveSink&)>& source) {

@@ -1,5 +1,9 @@
 #include "sdk/folders/copy/copy_record.h"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/formats/digest.h"
 #include "model/members.h"
 
 namespace vprov {
@@ -29,6 +33,37 @@ void CopyRecord::save(const fs::path& file) const {
   std::string bytes;
   Json::to_cbor(json, bytes);
   write_atomically(file, bytes);
+}
+
+fs::path record_file(const fs::path& records, const CopiedFolder& folder) {
+  return records / (hex_digest(folder.copy).substr(0, 12) + ".record");
+}
+
+std::set<fs::path> records_in(const fs::path& records) {
+  std::set<fs::path> found;
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(records, none)) {
+    if (entry.path().extension() == ".record") found.insert(entry.path());
+  }
+  return found;
+}
+
+void with_record(const Instance& machine, const fs::path& file, const std::string& hint,
+                 const std::function<void(CopyRecord&, const fs::path& staging)>& work) {
+  auto record = CopyRecord::load(file);
+  const auto leftovers = machine.folder / "staging";
+  fs::remove_all(leftovers);
+  const TemporaryFolder staging(leftovers);
+  try {
+    work(record, staging.path());
+  } catch (const Error& error) {
+    auto cause = error.problems().front();
+    if (cause.hint.empty() && ::access(record.folder.host.c_str(), F_OK) != 0)
+      cause.hint = "Put that folder back. If the project has moved, run `vprov reload`.";
+    throw Error(fmt::format("cannot sync {} with {}: {}", record.folder.name, record.folder.host,
+                            Problem{cause.what, cause.where}.str()),
+                cause.hint.empty() ? hint : cause.hint);
+  }
 }
 
 }  // namespace vprov

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <set>
 
 #include "sdk/folders/copied_folders.h"
 
@@ -27,5 +29,14 @@ struct CopyRecord {
   static CopyRecord load(const fs::path& file);
   void save(const fs::path& file) const;
 };
+
+// Where a folder's record lies among a machine's `records`, and all that lie there.
+fs::path record_file(const fs::path& records, const CopiedFolder& folder);
+std::set<fs::path> records_in(const fs::path& records);
+
+// Gives `work` the record in `file` and an empty private folder. What it throws is worded as a failure of
+// that copy, with `hint` unless there is a better one.
+void with_record(const Instance& machine, const fs::path& file, const std::string& hint,
+                 const std::function<void(CopyRecord&, const fs::path& staging)>& work);
 
 }  // namespace vprov

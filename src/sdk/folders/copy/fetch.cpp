@@ -20,7 +20,7 @@ namespace {
 
 class Stager {
  public:
-  Stager(const FetchRequest& request, const fs::path& staging) : request_(request), staging_(staging) {
+  Stager(const FileFilter& is_wanted, const fs::path& staging) : is_wanted_(is_wanted), staging_(staging) {
     archive_read_support_format_tar(reader_.get());
     archive_read_support_format_cpio(reader_.get());
     archive_read_support_format_empty(reader_.get());
@@ -33,7 +33,7 @@ class Stager {
     archive_entry* entry = nullptr;
     while (succeeded(archive_read_next_header(reader_.get(), &entry))) {
       const auto name = name_of(archive_entry_pathname(entry));
-      if (name && request_.is_wanted(*name)) take(*name, entry);
+      if (name && is_wanted_(*name)) take(*name, entry);
     }
     return std::move(files_);
   }
@@ -74,7 +74,7 @@ class Stager {
     files_[name] = std::move(file);
   }
 
-  const FetchRequest& request_;
+  const FileFilter& is_wanted_;
   const fs::path& staging_;
   std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(), archive_read_free};
   std::map<std::string, FetchedFile> files_;
@@ -82,7 +82,7 @@ class Stager {
 };
 
 // Reads to the end even after a failure, so that the writer never blocks.
-std::map<std::string, FetchedFile> stage_all(const Fd& input, const FetchRequest& request,
+std::map<std::string, FetchedFile> stage_all(const Fd& input, const FileFilter& is_wanted,
                                              const fs::path& staging) {
   const auto drain = [&] {
     std::array<char, 65536> rest;
@@ -90,7 +90,7 @@ std::map<std::string, FetchedFile> stage_all(const Fd& input, const FetchRequest
     }
   };
   try {
-    auto files = Stager(request, staging).read(input);
+    auto files = Stager(is_wanted, staging).read(input);
     drain();
     return files;
   } catch (...) {
@@ -101,29 +101,39 @@ std::map<std::string, FetchedFile> stage_all(const Fd& input, const FetchRequest
 
 }  // namespace
 
-Fetched fetch_files(Guest& guest, const FetchRequest& request, const fs::path& staging, Task& task) {
+std::map<std::string, FetchedFile> stage_archive(const std::function<void(const ArchiveSink&)>& source,
+                                                 const FileFilter& is_wanted, const fs::path& staging,
+                                                 Task& task) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
   const Fd from(ends[0]);
   std::future<std::map<std::string, FetchedFile>> staged;
-  Fetched fetched;
   {
     const Fd to(ends[1]);
-    staged = std::async(std::launch::async, [&] { return stage_all(from, request, staging); });
+    staged = std::async(std::launch::async, [&] { return stage_all(from, is_wanted, staging); });
     std::uint64_t done = 0;
-    const auto pass_on = [&](Stream stream, std::string_view bytes) {
+    source([&](std::string_view bytes) {
       constexpr std::uint64_t worth_showing = 16 << 20;
-      if (stream == Stream::err) return keep_tail(fetched.complaint, bytes);
       write_all(to, bytes);
       done += bytes.size();
       if (done > worth_showing) task.progress("copying from the guest", done, 0);
+    });
+  }
+  return staged.get();
+}
+
+Fetched fetch_files(Guest& guest, const FetchRequest& request, const fs::path& staging, Task& task) {
+  Fetched fetched;
+  const auto pack = [&](const ArchiveSink& write) {
+    const auto pass_on = [&](Stream stream, std::string_view bytes) {
+      stream == Stream::out ? write(bytes) : keep_tail(fetched.complaint, bytes);
     };
     std::istringstream input(request.input);
     fetched.status = guest.execute(fmt::format("{}\n{}", embedded::pack_sh, request.script), request.who,
                                    {&input, pass_on, task.stop()});
-  }
+  };
+  fetched.files = stage_archive(pack, request.is_wanted, staging, task);
   fetched.complaint = trim(fetched.complaint);
-  fetched.files = staged.get();
   return fetched;
 }
 

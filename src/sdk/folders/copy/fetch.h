@@ -21,16 +21,25 @@ struct Fetched {
   std::string complaint;
 };
 
+using FileFilter = std::function<bool(const std::string&)>;
+
 struct FetchRequest {
   // Shell code that calls `pack_following NAME...`, or `pack_listed` with names that end in NUL as its input.
   // Each name starts with "./".
   std::string script;
   As who = As::user;
   std::string input;
-  std::function<bool(const std::string&)> is_wanted;  // The guest may send anything.
+  FileFilter is_wanted;  // The guest may send anything.
 };
 
-// Contents go to numbered files in `staging`, never to a path that the guest has chosen.
+using ArchiveSink = std::function<void(std::string_view)>;
+
+// Unpacks the archive that `source` writes. Contents go to numbered files in `staging`, never to a path that
+// the guest has chosen.
+std::map<std::string, FetchedFile> stage_archive(const std::function<void(const ArchiveSink&)>& source,
+                                                 const FileFilter& is_wanted, const fs::path& staging,
+                                                 Task& task);
+// The same for what a script packs.
 Fetched fetch_files(Guest& guest, const FetchRequest& request, const fs::path& staging, Task& task);
 
 }  // namespace vprov

@@ -49,45 +49,43 @@ bool has_all_of(const HostFolder& host, const std::string& name, const FetchedFi
 
 }  // namespace
 
-FolderSync::FolderSync(CopyRecord& record, fs::path file, const GuestFolder& guest, std::string machine,
-                       Task& task)
+FolderSync::FolderSync(CopyRecord& record, fs::path file, std::string machine, Task& task)
     : record_(record),
       file_(std::move(file)),
-      guest_(guest),
       machine_(std::move(machine)),
       task_(task),
       state_folder_(state_folder_within(record.folder.host, {})) {}
 
-void FolderSync::run(SyncWhen when) {
+void FolderSync::run(const GuestFolder& guest, SyncWhen when) {
   open_host();
   scan_host();
   if (when == SyncWhen::host_has_changed && record_.is_marked && !host_has_changed()) return;
-  in_guest_ = guest_.list();
+  in_guest_ = guest.list();
   const auto before = record_.files;
   if (guest_is_behind()) record_.is_marked = false;
   if (record_.folder.read_only || guest_is_behind()) {
     forget_guest_changes();
   } else {
-    take_guest_changes();
+    take_guest_changes(guest);
   }
   if (save_if_changed(before)) scan_host();
-  send_host_changes();
+  send_host_changes(guest);
   throw_first_failure();
 }
 
-void FolderSync::fetch() {
+void FolderSync::fetch(const GuestFiles& guest) {
   if (record_.folder.read_only) return;
-  in_guest_ = guest_.list();
+  in_guest_ = guest.list();
   if (guest_is_behind()) return;
   const auto before = record_.files;
   try {
     open_host();
-    take_guest_changes();
+    take_guest_changes(guest);
     save_if_changed(before);
     throw_first_failure();
   } catch (const Error&) {
     not_taken_.clear();
-    if (guest_has_new_content()) throw;
+    if (guest_has_new_content(guest)) throw;
   }
 }
 
@@ -136,14 +134,14 @@ bool FolderSync::guest_has_changed(const std::string& name) const {
 }
 
 // A stamp also changes with a file's times, and is unsure of one that has just been sent.
-bool FolderSync::guest_has_new_content() const {
+bool FolderSync::guest_has_new_content(const GuestFiles& guest) const {
   std::set<std::string> doubtful;
   for (const auto& [name, state] : in_guest_.files) {
     if (state.kind == FileKind::folder || !guest_has_changed(name)) continue;
     if (!record_.files.contains(name)) return true;
     doubtful.insert(name);
   }
-  return std::ranges::any_of(guest_.fetch(doubtful), [&](const auto& file) {
+  return std::ranges::any_of(guest.fetch(doubtful), [&](const auto& file) {
     return file.second.state.kind != FileKind::folder &&
            digest_of(file.second) != record_.files.at(file.first).digest;
   });
@@ -181,7 +179,7 @@ void FolderSync::take_removals() {
   for (const auto& name : gone) host_->remove(name, record_.files.extract(name).mapped().host);
 }
 
-void FolderSync::take_guest_changes() {
+void FolderSync::take_guest_changes(const GuestFiles& guest) {
   std::set<std::string> changed;
   std::set<std::string> wanted;
   for (const auto& [name, state] : in_guest_.files) {
@@ -189,7 +187,7 @@ void FolderSync::take_guest_changes() {
     changed.insert(name);
     if (state.kind != FileKind::folder) wanted.insert(name);
   }
-  const auto fetched = guest_.fetch(wanted);
+  const auto fetched = guest.fetch(wanted);
   const auto lock = host_->lock();
   take_removals();
   for (const auto& name : changed) {
@@ -250,7 +248,7 @@ void FolderSync::keep_aside(const std::string& name, const std::string& place,
                   record_.folder.name, name, aside));
 }
 
-void FolderSync::send_host_changes() {
+void FolderSync::send_host_changes(const GuestFolder& guest) {
   FileStates outgoing;
   FileStates doomed;
   for (const auto& [name, state] : on_host_) {
@@ -267,9 +265,9 @@ void FolderSync::send_host_changes() {
   }
   if (outgoing.empty() && doomed.empty() && record_.is_marked) return;
 
-  guest_.remove(doomed);
+  guest.remove(doomed);
   const auto after =
-      guest_.send(*host_, outgoing, in_guest_.has_tar, fmt::format("{} {}", record_.id, record_.round + 1));
+      guest.send(*host_, outgoing, in_guest_.has_tar, fmt::format("{} {}", record_.id, record_.round + 1));
   for (const auto& [name, state] : doomed) record_.files.erase(name);
   for (const auto& [name, state] : outgoing) {
     const auto& copy = state_in(after.files, name);

@@ -12,11 +12,11 @@ namespace vprov {
 class FolderSync {
  public:
   // `file` is where `record` is kept.
-  FolderSync(CopyRecord& record, fs::path file, const GuestFolder& guest, std::string machine, Task& task);
+  FolderSync(CopyRecord& record, fs::path file, std::string machine, Task& task);
 
-  void run(SyncWhen when);
+  void run(const GuestFolder& guest, SyncWhen when);
   // The first half alone. It fails only if the guest may have something that the host has never had.
-  void fetch();
+  void fetch(const GuestFiles& guest);
 
  private:
   bool is_hidden(const std::string& name) const;
@@ -24,23 +24,22 @@ class FolderSync {
   bool host_has_changed() const;
   bool guest_has_changed(const std::string& name) const;
   bool guest_is_behind() const;
-  bool guest_has_new_content() const;
+  bool guest_has_new_content(const GuestFiles& guest) const;
   void open_host();
   void scan_host();
   bool save_if_changed(const std::map<std::string, Agreed>& before);
   void throw_first_failure() const;
 
-  void take_guest_changes();
+  void take_guest_changes(const GuestFiles& guest);
   void take_removals();
   std::string make_way(const std::string& name) const;
   void take_file(const std::string& name, const FetchedFile& file);
   void keep_aside(const std::string& name, const std::string& place, const FetchedFile& file) const;
   void forget_guest_changes();
-  void send_host_changes();
+  void send_host_changes(const GuestFolder& guest);
 
   CopyRecord& record_;
   fs::path file_;
-  const GuestFolder& guest_;
   std::string machine_;
   Task& task_;
   std::unique_ptr<HostFolder> host_;  // Opened late, since it may be gone.

@@ -7,16 +7,25 @@
 
 namespace vprov {
 
+// What a guest has in a copied folder.
+class GuestFiles {
+ public:
+  virtual ~GuestFiles() = default;
+
+  virtual GuestListing list() const = 0;
+  // Those that have gone meanwhile are left out.
+  virtual std::map<std::string, FetchedFile> fetch(const std::set<std::string>& names) const = 0;
+};
+
 // The guest's end of a copied folder.
-class GuestFolder {
+class GuestFolder : public GuestFiles {
  public:
   // `staging` is an empty private folder on the host.
   GuestFolder(Guest& guest, const CopiedFolder& folder, fs::path staging, Task& task)
       : guest_(guest), folder_(folder), staging_(std::move(staging)), task_(task) {}
 
-  GuestListing list() const;
-  // Those that have gone meanwhile are left out.
-  std::map<std::string, FetchedFile> fetch(const std::set<std::string>& names) const;
+  GuestListing list() const override;
+  std::map<std::string, FetchedFile> fetch(const std::set<std::string>& names) const override;
   // Folders go only if they are empty then.
   void remove(const FileStates& doomed) const;
   // Sends `files` of `host`, stores `mark` once all is on the guest's disk, and lists the result.
