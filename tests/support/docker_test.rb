@@ -11,7 +11,7 @@ class DockerTest < ProjectTest
   end
 
   def teardown
-    vprov("destroy", "-f") if project_id
+    vprov("destroy", "-f", "--no-sync") if project_id
     super
   end
 

@@ -12,7 +12,7 @@ class KubernetesTest < ProjectTest
   end
 
   def teardown
-    vprov("destroy", "-f") if project_id
+    vprov("destroy", "-f", "--no-sync") if project_id
     super
   end
 

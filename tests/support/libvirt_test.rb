@@ -15,7 +15,7 @@ class LibvirtTest < ProjectTest
   end
 
   def teardown
-    @projects&.each { |project| vprov("destroy", "-f", chdir: project) }
+    @projects&.each { |project| vprov("destroy", "-f", "--no-sync", chdir: project) }
     vprov("cache", "prune") if @projects # The tests of a file share one pool.
     super
   end
