@@ -31,7 +31,8 @@ class GuestTest < DockerTest
     PTY.spawn(env, VPROV, "ssh", chdir: dir) do |screen, keyboard, pid|
       read_until(screen, "# ")
       screen.winsize = [33, 99]
-      keyboard.puts "until [ \"$(stty size)\" = '33 99' ]; do sleep 0.1; done; sh -c 'echo size $(stty size); sleep 999'"
+      # The program that prints is the one that waits, since a shell can lose a Ctrl-C while it starts another.
+      keyboard.puts "until [ \"$(stty size)\" = '33 99' ]; do sleep 0.1; done; echo size $(stty size) | cat - /dev/tty"
       read_until(screen, "size 33 99")
       keyboard.write "\x03"
       read_until(screen, "# ")
