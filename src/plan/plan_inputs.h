@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,8 @@ class PlanInputs {
  public:
   virtual ~PlanInputs() = default;
 
-  virtual Content blob(const BlobId& id) = 0;
+  // As Store::blob.
+  virtual Content blob(const BlobId& id, const std::function<void(const Content&)>& meanwhile) = 0;
   // Empty until one is assigned.
   virtual std::string address(const std::string& machine) = 0;
   // The value after each `[]` and `apply` of a reference.

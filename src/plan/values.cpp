@@ -96,7 +96,7 @@ Value& Values::source_of(const Reference& reference) {
   const SourceKey key{reference.kind, reference.file, reference.machine, reference.selection};
   if (const auto found = sources.find(key); found != sources.end()) return found->second;
   auto value = reference.reads_outputs() ? read_outputs(reference) : read_addresses(reference);
-  value.digest = value.large_text ? digest_of_large_text(*value.large_text) : digest_of(value.json);
+  if (!value.large_text) value.digest = digest_of(value.json);
   return sources.emplace(key, std::move(value)).first->second;
 }
 
@@ -135,8 +135,11 @@ Value Values::read_outputs(const Reference& reference) {
   for (const auto& [machine, writer] : found) {
     if (single && writer.claim != strongest) continue;
     writers.push_back(step_order_.name(machine));
-    auto content = inputs_.blob(writer.record->outputs.at(reference.file));
-    if (single && content.is_large() && !writer.record->sensitive && !is_json(reference)) {
+    const bool may_stay_unread = single && !writer.record->sensitive && !is_json(reference);
+    auto content = inputs_.blob(writer.record->outputs.at(reference.file), [&](const Content& text) {
+      if (may_stay_unread && text.is_large()) value.digest = digest_of_large_text(text);
+    });
+    if (may_stay_unread && content.is_large()) {
       value.large_text = std::move(content);
       append(value.json, writers.back(), nullptr);
       continue;

@@ -15,7 +15,9 @@ class ProjectInputs : public plan::PlanInputs {
   // Takes the addresses that have been assigned since.
   void read_addresses();
 
-  Content blob(const BlobId& id) override { return cluster_.store().blob(id); }
+  Content blob(const BlobId& id, const std::function<void(const Content&)>& meanwhile) override {
+    return cluster_.store().blob(id, meanwhile);
+  }
   std::string address(const std::string& machine) override;
   std::vector<Json> derive(std::size_t reference, const Json& source) override {
     return cluster_.services().derive(reference, source);

@@ -49,7 +49,7 @@ StepJob::StepJob(const plan::Job& job, const plan::Graph& graph, ProjectRecords&
       part.changed_globs = plan::changed_globs(records.record(part.at).fingerprint, part.fingerprint);
     }
     resolved_ = records.resolve(ordered, &context_.large_inputs);
-    for (const auto& [name, blob] : before.outputs) context_.outputs[name] = records.inputs().blob(blob);
+    for (const auto& [name, blob] : before.outputs) context_.outputs[name] = records.inputs().blob(blob, {});
   });
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <set>
 
 #include "base/environment.h"
@@ -153,10 +154,13 @@ BlobId Store::put_blob(const Content& content) const {
   return id;
 }
 
-Content Store::blob(const BlobId& id) const {
+Content Store::blob(const BlobId& id, const std::function<void(const Content&)>& meanwhile) const {
   const auto file = folder() / "blobs" / file_name_for(id);
   auto content = Content::of_file(file);
-  if (content.digest() != id) {
+  const auto when = meanwhile && content.is_large() ? std::launch::async : std::launch::deferred;
+  auto digest = std::async(when, [&] { return content.digest(); });
+  if (meanwhile) meanwhile(content);
+  if (digest.get() != id) {
     throw Error({file.string()}, "this stored value is damaged", "Restore the file.");
   }
   return content;

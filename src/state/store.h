@@ -49,7 +49,8 @@ class Store {
   void erase_machine(const std::string& machine) const;
 
   BlobId put_blob(const Content& content) const;
-  Content blob(const BlobId& id) const;
+  // Throws if it is damaged. That check is slow for a large one, which `meanwhile` may read beside it.
+  Content blob(const BlobId& id, const std::function<void(const Content&)>& meanwhile = {}) const;
   // Removes the blobs that neither a history nor the list of secrets names. That list goes with the last
   // machine.
   void remove_unused_blobs() const;

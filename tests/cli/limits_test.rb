@@ -44,6 +44,8 @@ class LimitsTest < FakeTest
     sum = `yes | head -c 120M | cksum`.strip
     2.times { assert_match(/\| a\n.*\| z\n.*\| #{sum} big$/, capped("up", "--provision", mebibytes: 100).text) }
     assert_equal sum, run_program("sh", "-c", 'ulimit -d 100000; "$0" output make big | cksum', VPROV).out.strip
+    File.write(Dir["#{env['XDG_STATE_HOME']}/vprov/*/blobs/*"].max_by { File.size(_1) }, "n", 0)
+    assert_refused vprov("provision", "--stage", "use"), "this stored value is damaged"
   end
 
   def test_too_many_outputs_or_bytes_are_refused

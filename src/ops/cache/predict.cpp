@@ -25,8 +25,10 @@ class InputsWithHits : public run::ProjectInputs {
     return ids;
   }
 
-  Content blob(const BlobId& id) override {
-    return blobs_.contains(id) ? blobs_.at(id) : ProjectInputs::blob(id);
+  Content blob(const BlobId& id, const std::function<void(const Content&)>& meanwhile) override {
+    if (!blobs_.contains(id)) return ProjectInputs::blob(id, meanwhile);
+    if (meanwhile) meanwhile(blobs_.at(id));
+    return blobs_.at(id);
   }
 
  private:

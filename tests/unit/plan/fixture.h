@@ -9,7 +9,9 @@ Project evaluate(const std::string& body);
 
 // Scripts are inline, and a blob's id is its content.
 struct InlineInputs : PlanInputs {
-  Content blob(const BlobId& id) override { return id; }
+  Content blob(const BlobId& id, const std::function<void(const Content&)>& /*meanwhile*/) override {
+    return id;
+  }
   std::string address(const std::string& /*machine*/) override { return {}; }
   std::vector<Json> derive(std::size_t /*reference*/, const Json& source) override { return {source}; }
   std::string script_digest(const Step& step) override { return step.as<Script>()->text.value(); }
