@@ -26,10 +26,6 @@ std::string print_code(std::string_view bytes) {
   return code + "; }";
 }
 
-std::string write_file_code(std::string_view target, std::string_view bytes) {
-  return fmt::format("{} >{} &&\n", print_code(bytes), target);
-}
-
 std::string all_or_nothing(std::string_view code) {
   return fmt::format("{{\n{}:\n}}\n", code);
 }

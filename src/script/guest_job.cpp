@@ -14,8 +14,6 @@
 namespace vprov {
 namespace {
 
-constexpr auto* run_input = R"sh(eval "$(cat)")sh";
-
 class PieceBuffer : public std::streambuf {
  public:
   PieceBuffer(std::string_view head, std::function<std::string_view()> next) : next_(std::move(next)) {

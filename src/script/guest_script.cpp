@@ -18,12 +18,13 @@ namespace {
 // A few small files travel as shell code, which starts no program. The others follow the code as they are.
 class Packer {
  public:
-  // `target` is a shell word.
+  // `target` is a shell word for a new or empty file. It is appended to, because ext4 writes a truncated file
+  // to the disk as soon as it is closed.
   void add(const std::string& target, const Content& content) {
     constexpr std::size_t most_as_code = 8 << 10;
     if (as_code_ + content.size() <= most_as_code) {
       as_code_ += content.size();
-      code += write_file_code(target, content.str());
+      code += fmt::format("{} >>{} &&\n", print_code(content.str()), target);
     } else {
       code += fmt::format("receive {} {} &&\n", target, content.size());
       raw.emplace_back(content);

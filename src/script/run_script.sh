@@ -7,7 +7,7 @@
 #
 # These folders are held open, since the script may mount something over them:
 #   3  the one around $work    4  $work/out    5  the one around the script
-held=/proc/$$/fd trouble='' script_name='' holding='' over_ssh=${VPROV_OVER_SSH:-}
+held=/proc/$own_pid/fd trouble='' script_name='' holding='' over_ssh=${VPROV_OVER_SSH:-}
 unset VPROV_OVER_SSH
 
 clean_up() {
@@ -46,7 +46,7 @@ take() {
 
 # receive FILE BYTES
 receive() {
-  take "$2" >"$1" && [ "$(wc -c <"$1")" -eq "$2" ]
+  take "$2" >>"$1" && [ "$(wc -c <"$1")" -eq "$2" ]
 }
 
 prepare() {

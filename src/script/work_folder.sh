@@ -4,8 +4,10 @@
 #   processes   the kernel's boot id, and a line of /proc/PID/stat for each process that leads a part of the job
 #   script-path where the script lies, if elsewhere, and then its checksum
 #   stage-path  where an upload is gathered, if elsewhere
-boot=''
-{ read -r boot </proc/sys/kernel/random/boot_id; } 2>/dev/null
+boot='' own_stat=''
+{ read -r boot </proc/sys/kernel/random/boot_id; read -r own_stat </proc/self/stat; } 2>/dev/null
+# shellcheck disable=SC2034 # A job may run in a subshell, where $$ is not its own.
+own_pid=${own_stat%% *}
 
 # Sets $family to the job's process groups and sessions, and the descendants that have left them.
 find_family() {
@@ -107,8 +109,8 @@ begin_job() {
     work=${place%/}/$name
     [ -w "$place" ] && [ ! -e "$work" ] || work=''
     [ -n "$work" ] || continue
-    if mkdir -m 700 "$work" "$work/in" "$work/out" && read -r line </proc/$$/stat &&
-      printf '%s\n' "$boot" "$line" >"$work/processes"; then break; fi
+    if mkdir -m 700 "$work" "$work/in" "$work/out" && [ -n "$own_stat" ] &&
+      printf '%s\n' "$boot" "$own_stat" >"$work/processes"; then break; fi
     rm -rf "$work"
     work=''
   done 2>/dev/null

@@ -34,6 +34,30 @@ class ScriptsTest < ScriptGuestsTest
     assert_refused vprov("provision"), "ended before it ran the command"
   end
 
+  def test_each_step_gets_roots_home_and_groups_as_they_are_and_nothing_else_of_the_last
+    changes = ["export LEFT=over; cd /tmp", "printf crew:x:4711:root >>/etc/group",
+               "sed -i '/^root:/s|:/root:|:/tmp:|' /etc/passwd", "[ ! -x /bin/bash ] || ln -sf bash /bin/sh"]
+    report = shell('echo "$LEFT$PWD $(id -G) $HOME $WORD" >>/seen', env: { "WORD" => "it's é" })
+    guests(changes.map { shell(_1, reset: _1.include?("bash")) + report }.join)
+    vprov!("up", "debian", "busybox")
+    seen = ["/ 0 /root", "/ 0 4711 /root", "/ 0 4711 /tmp", "/ 0 4711 /tmp"].map { "#{_1} it's é" }.join("\n")
+    assert_equal [seen] * 2, everywhere("cat /seen", %w[debian busybox])
+  end
+
+  def test_a_value_keeps_bytes_that_are_no_text_where_sh_is_bash
+    write("value", (1..255).map { [_1, 10, _1, 1, 39, _1, 127].pack("C*") }.join)
+    docker_vagrantfile('docker.env = { "LANG" => "C.UTF-8" }', <<~RUBY, image: "lab/debian")
+      config.stage(:a) { #{shell('cp /vagrant/value $VPROV_OUT; ln -sf bash /bin/sh', reset: true)} }
+      config.stage(:b) do
+        [0, 9000].each do |padding|
+          config.vm.provision "shell", inline: 'printf %s "$V" | cmp - /vagrant/value && echo "the" same' + " " * padding,
+                                       env: { "V" => config.output(:a, "value") }
+        end
+      end
+    RUBY
+    assert_equal 2, vprov!("up").text.scan("| the same").size
+  end
+
   def test_upload_path_spares_whatever_is_there
     write("kept", "precious")
     File.symlink("kept", "#{dir}/link")

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <set>
 
+#include "base/shell_code.h"
 #include "base/text.h"
 #include "embedded/sdk/guest/common.sh.h"
 #include "embedded/sdk/guest/hibernation.sh.h"
@@ -16,7 +17,7 @@ namespace {
 std::string run_hibernation_call(Guest& guest, std::string_view purpose, const std::string& call,
                                  Task& task) {
   return guest.require(
-      purpose, R"sh(eval "$(cat)")sh", As::root,
+      purpose, run_input, As::root,
       fmt::format("{}{}{}{}\n", embedded::common_sh, embedded::mounts_sh, embedded::hibernation_sh, call),
       task.stop());
 }

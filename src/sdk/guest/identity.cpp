@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/formats/digest.h"
+#include "base/shell_code.h"
 #include "base/text.h"
 #include "embedded/sdk/guest/forget_identity.sh.h"
 #include "embedded/sdk/guest/renew_identity.sh.h"
@@ -66,7 +67,7 @@ void NewIdentity::give_to(Guest& guest, Task& task) {
   const auto code = code_.get();
   if (code.empty()) return;
   // As input, so that the keys are in no list of processes.
-  guest.require("give the guest an identity of its own", R"sh(eval "$(cat)")sh", As::root,
+  guest.require("give the guest an identity of its own", run_input, As::root,
                 fmt::format("{}{{\n{}\n}}\n", embedded::renew_identity_sh, code), task.stop());
 }
 

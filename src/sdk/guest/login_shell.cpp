@@ -21,7 +21,7 @@ eval "exec ${1:-$shell -l} -c \"\$2 exec \$shell\"")sh";
   }
   // The command leaves the list of processes, where its own `pgrep -f` would find it.
   const auto code = fmt::format(
-      "{}trap : INT QUIT\nset -- \"$VPROV_COMMAND\"\nunset VPROV_LOGIN VPROV_COMMAND\n"
+      "{}own_pid=$$\ntrap : INT QUIT\nset -- \"$VPROV_COMMAND\"\nunset VPROV_LOGIN VPROV_COMMAND\n"
       "in_login_shell {} \"$1\"",
       login_shell_code(), shell_quote(shell));
   return {"sh", "-c", R"(VPROV_LOGIN=$1 VPROV_COMMAND=$2 exec sh -c 'eval "$VPROV_LOGIN"')",

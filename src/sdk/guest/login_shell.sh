@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2016,SC2154
 # in_login_shell SHELL CODE [LAUNCHER]: runs CODE on this shell's streams, once SHELL has read its profiles.
-# CODE travels through a pipe, so it shows in no list of processes.
+# CODE travels through a pipe, so it shows in no list of processes. $own_pid is this shell's process id.
 in_login_shell() {
   shell=$1 began=''
   if [ -z "$shell" ]; then
@@ -8,7 +8,7 @@ in_login_shell() {
   fi
   # A profile can end the shell with status 0, so the shell says when it has got past them.
   trap 'began=yes' USR1
-  greeting="kill -USR1 $$
+  greeting="kill -USR1 $own_pid
 $restore_path"
 
   case $shell in
@@ -21,13 +21,14 @@ $restore_path"
   return $((status == 0 ? 1 : status))
 }
 
-# The profiles get no input, and what they print is dropped.
+# The profiles get no input, and what they print is dropped. Bash can read the code without starting cat.
 ask_shell() {
   for words in "$shell" "${shell%% *}"; do
     # shellcheck disable=SC2086 # The options are meant to be split.
-    printf '%s\n' "$1" | VPROV_PATH=$PATH VPROV_START='exec <&6 >&7 2>&8 6<&- 7>&- 8>&-; unset VPROV_START
+    printf '%s\n' "$1" | VPROV_PATH=$PATH VPROV_START='vprov_code=${BASH:+$(</proc/self/fd/9)} || :
+exec <&6 >&7 2>&8 6<&- 7>&- 8>&-; unset VPROV_START
 '$greeting'
-vprov_code=$(cat <&9) || exit; exec 9<&-; eval "unset vprov_code; $vprov_code"' \
+[ -n "$vprov_code" ] || vprov_code=$(cat <&9) || exit; exec 9<&-; eval "unset vprov_code; $vprov_code"' \
       $2 $words -c 'eval "$VPROV_START"' 9<&0 7>&1 8>&2 </dev/null >/dev/null 2>&1
     status=$?
     if [ -n "$began" ] || [ "$words" = "${shell%% *}" ] || [ $status -gt 125 ]; then return $status; fi

@@ -94,7 +94,7 @@ std::optional<Problem> folder_problem(const GuestReport& report, const GuestMoun
 GuestFacts set_up_guest(Guest& guest, const GuestSetup& setup, Task& task) {
   // As input, since sudo would spend time on copying a command to the guest's log.
   const auto script = all_or_nothing(guest_setup_script(setup));
-  const auto result = guest.capture(R"sh(eval "$(cat)")sh", As::root, script, task.stop());
+  const auto result = guest.capture(run_input, As::root, script, task.stop());
   // The last words are those of the command that failed.
   auto said = trim(result.err);
   said.remove_prefix(said.size() - std::min<std::size_t>(said.size(), 1000));

@@ -42,7 +42,7 @@ TEST(Unpacking, WritesEveryByte) {
   std::mt19937 random(1);
   std::string bytes = "-n";
   while (bytes.size() < 100'000) bytes += static_cast<char>(random());
-  const auto code = all_or_nothing(write_file_code("&1", bytes));
+  const auto code = all_or_nothing(print_code(bytes) + " &&\n");
   for (const auto* shell : {"sh", "bash"}) {
     EXPECT_TRUE(capture({{shell}}, code).out == bytes) << shell;
     EXPECT_EQ(capture({{shell}}, code.substr(0, code.size() - 3)).out, "") << shell;

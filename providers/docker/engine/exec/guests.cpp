@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/environment.h"
+#include "base/shell_code.h"
 #include "base/streams/live_input.h"
 #include "base/text.h"
 #include "engine/exec/exec.h"
@@ -21,6 +22,13 @@ constexpr std::size_t input_chunk = 65536;
 constexpr int not_started = 126;
 constexpr int killed = 137;
 
+// What a session's subshell does for `script` and its input. Code that comes as input needs no other shell.
+std::string subshell_code(const std::string& script, const std::string& input) {
+  if (script == run_input) return input;
+  const auto shell = "sh -c " + shell_quote(script);
+  return input.empty() ? "exec " + shell : fmt::format("{} 2>/dev/null | {}", print_code(input), shell);
+}
+
 class ExecGuest : public Guest {
  public:
   ExecGuest(std::shared_ptr<Engine> engine, std::string container, std::string shell, std::string user)
@@ -34,10 +42,11 @@ class ExecGuest : public Guest {
     auto* live = LiveInput::behind(streams.input);
     const auto head =
         live != nullptr ? live->take_head() : container::read_some(streams.input, ShellSession::max_input);
+    const auto login = container::login_code(user_, who);
     // Only root has a session, which is whom most steps run as.
     const int status = who == As::root && live == nullptr && head.size() < ShellSession::max_input
-                           ? run_in_session(container::login_code(user_, who) + script, head, streams)
-                           : run_alone(container::login_code(user_, who) + script, who, head, streams);
+                           ? run_in_session(login + subshell_code(script, head), streams)
+                           : run_alone(login + script, who, head, streams);
     if (status == not_started || status == killed) require_container(streams.stop);
     return status;
   }
@@ -72,13 +81,13 @@ class ExecGuest : public Guest {
   void reconnect(const std::stop_token& /*stop*/) override { swap_session(nullptr); }
 
  private:
-  int run_in_session(const std::string& script, const std::string& input, const Streams& streams) {
+  int run_in_session(const std::string& code, const Streams& streams) {
     auto session = swap_session(nullptr);
     if (!session || !session->is_reusable()) {
       session = std::make_unique<ShellSession>(
           start({{"Cmd", Json::array({"sh"})}, {"AttachStdin", true}, {"User", "0"}}, streams.stop));
     }
-    const int status = session->run(script, input, streams.output, streams.stop);
+    const int status = session->run(code, streams.output, streams.stop);
     if (session->is_reusable()) swap_session(std::move(session));
     return status;
   }

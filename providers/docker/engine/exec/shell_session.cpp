@@ -34,8 +34,7 @@ ShellSession::~ShellSession() {
   --open_sessions;
 }
 
-int ShellSession::run(const std::string& script, std::string_view input, const OutputSink& output,
-                      const std::stop_token& stop) {
+int ShellSession::run(const std::string& code, const OutputSink& output, const std::stop_token& stop) {
   fresh_ = false;
   const auto mark = '\036' + random_hex(8);
   MarkFinder out(mark, Stream::out, output);
@@ -54,9 +53,8 @@ int ShellSession::run(const std::string& script, std::string_view input, const O
   if (!timer) throw_errno("cannot make a timer");
   const std::stop_callback start_timer(stop, [&] { ::timerfd_settime(timer.get(), 0, &grace, nullptr); });
 
-  shell_->queue(
-      all_or_nothing(fmt::format("vprov_mark={} vprov_script={}\nvprov_input() {}\n{}", shell_quote(mark),
-                                 shell_quote(script), print_code(input), embedded::shell_session_sh)));
+  shell_->queue(all_or_nothing(fmt::format("vprov_mark={} vprov_code={}\n{}", shell_quote(mark),
+                                           shell_quote(code), embedded::shell_session_sh)));
   if (!shell_->exchange({}, receive, {timer.get(), [] { throw Cancelled(); }}, has_ended)) {
     out.give_up();
     err.give_up();

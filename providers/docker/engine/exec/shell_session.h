@@ -17,9 +17,8 @@ class ShellSession {
   ShellSession(const ShellSession&) = delete;
   ShellSession& operator=(const ShellSession&) = delete;
 
-  // As Guest::execute.
-  int run(const std::string& script, std::string_view input, const OutputSink& output,
-          const std::stop_token& stop);
+  // Runs `code` in a subshell, without input. Otherwise as Guest::execute.
+  int run(const std::string& code, const OutputSink& output, const std::stop_token& stop);
   // Not if a script has left a process behind, which would share the next one's streams and process group, or
   // may have changed root's home or groups.
   bool is_reusable();

@@ -30,7 +30,7 @@ void name_devices(Guest& guest, const Config& config, const Notes& notes, Task& 
     calls += shell_join({"keep_disks_in_order", std::string(embedded::order_disks_sh)}) + "\n";
   }
   if (calls.empty()) return;
-  guest.require("name the guest's cards and disks", R"sh(eval "$(cat)")sh", As::root,
+  guest.require("name the guest's cards and disks", run_input, As::root,
                 all_or_nothing(std::string(embedded::device_names_sh) + calls), task.stop());
 }
 
