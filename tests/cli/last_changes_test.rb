@@ -56,6 +56,17 @@ class LastChangesTest < FakeTest
     assert_empty engine
   end
 
+  def test_an_isolated_test_that_crashes_its_machine_keeps_what_it_wrote
+    edit('machines(config, "a", "b")', <<~RUBY.chomp)
+      machines(config, "a", "b")
+      config.test(:crash) do
+        config.vm.provision "host", inline: "cd #{guest_file('a', '')}; printf stopped >power; touch copy/last"
+      end
+    RUBY
+    assert_match "starting, to fetch", vprov!("test", "--isolate").out
+    assert_path_exists "#{dir}/last"
+  end
+
   private
 
   def write_in_guest(name) = File.write(guest_file("a", "copy/#{name}"), "")

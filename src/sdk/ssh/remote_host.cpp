@@ -36,7 +36,7 @@ void remove_stale_forwards(const fs::path& folder) {
 }
 
 // Ctrl-C ends it, whoever asks. What clears up afterwards waits only for a host that is there.
-Captured try_login(const Program& ssh, const std::stop_token& stop) {
+Captured start_master(const Program& ssh, const std::stop_token& stop) {
   const auto interruption = coming_interruption();
   const std::stop_source either;
   const auto give_up = [&] { either.request_stop(); };
@@ -188,10 +188,10 @@ void RemoteHost::log_in(const std::stop_token& stop) {
   remove_stale_forwards(socket.parent_path());
   // With -N, it goes to the background once logged in, and no shell has to start there.
   const auto master = client({"-N", "-f", "-S", socket, "-oControlMaster=yes", "-oControlPersist=3"});
-  auto answer = try_login(master, stop);
+  auto answer = start_master(master, stop);
   for (Seconds pause(0.2); is_turned_away(answer) && pause < Seconds(2); pause *= 2) {
     pause_for(pause, stop);
-    answer = try_login(master, stop);
+    answer = start_master(master, stop);
   }
   const auto borrowed = is_refused(answer) ? users_own_master(client({}), stop) : std::nullopt;
   if (borrowed) {
