@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/environment.h"
+
 namespace vprov {
 namespace {
 
@@ -12,6 +14,14 @@ bool is_scratch(std::string_view name) {
   constexpr std::size_t attempt_digits = 16;
   return name.starts_with(start) &&
          name.find_first_not_of("0123456789abcdef", start.size()) == start.size() + attempt_digits;
+}
+
+// Its links lead to every machine's key, and vprov changes it as it runs. The folder of VAGRANT_DOTFILE_PATH
+// may have any name.
+bool is_vprovs_folder(const fs::path& folder) {
+  std::error_code ignored;
+  return folder.filename() == ".vagrant" || fs::is_regular_file(folder / "vprov" / "id", ignored) ||
+         (folder.filename() == "vprov" && fs::equivalent(folder, state_home(), ignored));
 }
 
 class TreeWalk {
@@ -32,6 +42,7 @@ class TreeWalk {
     if (!entry.target.empty()) {
       entry.kind = TreeEntry::Kind::link;
     } else if (S_ISDIR(entry.status.st_mode)) {
+      if (!name.empty() && is_vprovs_folder(path)) return;
       return visit_folder(entry, below_link || (entry.is_linked && !name.empty()));
     } else {
       entry.kind = S_ISREG(entry.status.st_mode) ? TreeEntry::Kind::file : TreeEntry::Kind::other;

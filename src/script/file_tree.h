@@ -24,6 +24,7 @@ struct TreeEntry {
 
 // `top` and all below it, sorted, each folder before its entries. Nothing, if there is no `top`.
 // A link stands for what it leads to. It stays a link if that is nothing, or would make the walk go round.
+// A project's `.vagrant` and vprov's state folder are left out, unless they are `top`.
 // `on_folder` is called before a folder is read.
 std::vector<TreeEntry> walk_tree(const fs::path& top,
                                  const std::function<void(const std::string&)>& on_folder = {});

@@ -24,6 +24,11 @@ class RsyncTest < SshdTest
     vprov!("rsync")
     assert_equal %w[build/out kept], files_in(to)
     assert_equal "daemon:adm", inside("stat -c %U:%G \"#{to}/kept\"")
+
+    File.rename("#{dir}/.vagrant", moved = "#{dir}/src/lab")
+    vprov!("rsync", env: { "VAGRANT_DOTFILE_PATH" => moved })
+    File.rename(moved, "#{dir}/.vagrant")
+    assert_equal %w[action_provision id], files_in("#{to}/lab/machines/default/docker")
   end
 
   def test_sync_copies_what_a_changed_step_watches_and_no_more

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "base/environment.h"
 #include "base/paths.h"
 #include "base/streams/tail.h"
 #include "base/text.h"
@@ -48,6 +49,11 @@ std::string rsync_text(const SyncedFolder& folder, const std::string& name, std:
 std::vector<std::string> rsync_excludes(const SyncedFolder& folder) {
   auto patterns = rsync_texts(folder, "exclude");
   patterns.insert(patterns.begin(), ".vagrant/");
+  // The links there lead to every machine's key.
+  if (const auto chosen = environment("VAGRANT_DOTFILE_PATH")) {
+    const auto folder = (expand_path(*chosen, fs::current_path()) / "").parent_path();
+    patterns.push_back(folder.filename() / "machines/*/*/private_key");
+  }
   return patterns;
 }
 
