@@ -90,6 +90,7 @@ void forget(Cluster& cluster, MachineState& machine) {
   const auto spec = machine.instance.spec;
   cluster.registry().set_power(spec.name, Power::not_created);
   store.histories().replace(spec.name, store.histories().of(spec.name).kept_stages());
+  store.dotfolder().unmark_provisioned(spec.name);
   store.dotfolder().unlink_private_key(spec.name, ssh::private_key_file(machine.instance));
   store.erase_files(spec.name);
   const auto order = machine.order;
@@ -171,6 +172,18 @@ void destroy(Cluster& cluster, const std::string& name) {
   cluster.provider_of(name).destroy(machine.instance, task);
   forget_faults(cluster, {name});
   forget(cluster, machine);
+}
+
+void update_marks(Cluster& cluster) {
+  const auto& store = cluster.store();
+  for (const auto& name : cluster.registry().existing()) {
+    const auto& spec = cluster.registry().at(name).instance.spec;
+    const auto update = [&] {
+      if (!store.histories().of(name).provisioned) return store.dotfolder().unmark_provisioned(name);
+      store.dotfolder().mark_provisioned(name, spec.provider, spec.standing_in);
+    };
+    for (const auto& problem : problems_of(update)) cluster.task(name).warn(problem.str());
+  }
 }
 
 void update_etc_hosts(Cluster& cluster) {

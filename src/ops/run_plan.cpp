@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cache/sharing.h"
 #include "machines/addresses.h"
+#include "machines/life_cycle.h"
 #include "machines/observe.h"
 #include "machines/peer_keys.h"
 #include "model/provider_aliases.h"
@@ -135,6 +136,7 @@ RunResult run_plan(Session& session, const plan::Request& request, const RunMann
     if (session.registry().exists(spec->name) && !request.created.contains(spec->name))
       result.created.push_back(spec->name);
   }
+  machines::update_marks(cluster);
   if (!summary.interrupted) share_peer_keys_after_run(session);
   if (summary.succeeded()) {
     say_post_up_messages(session, *plan);

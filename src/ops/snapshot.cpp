@@ -10,6 +10,7 @@
 #include "machines/addresses.h"
 #include "machines/faults.h"
 #include "machines/last_changes.h"
+#include "machines/life_cycle.h"
 #include "machines/observe.h"
 #include "machines/snapshot_keeper.h"
 #include "ops/session/triggers.h"
@@ -148,6 +149,7 @@ RunResult restore_snapshots(Session& session, const MachineNames& selected, cons
   session.follow_file();
   machines::observe(cluster);
   machines::settle_faults(cluster);
+  machines::update_marks(cluster);
 
   if (options.starts) return start_restored(session, machines, options.run);
   fire_triggers(session, "after snapshot_restore", machines);

@@ -1,6 +1,8 @@
 #include "state/dotfolder.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/environment.h"
@@ -20,6 +22,42 @@ std::optional<fs::path> link_on_the_way(fs::path path, const fs::path& relative)
     if (part == ".." || fs::is_symlink(path)) return path;
   }
   return std::nullopt;
+}
+
+// A UUID, since Vagrant's providers take no other id for that of a machine that is gone. Its last part tells
+// it from Vagrant's own, also in a copy of the folder.
+std::string last_part_of_uuid(const std::string& machine) {
+  return hex_digest("vprov " + machine).substr(0, 12);
+}
+
+std::string uuid_of(std::string_view project, const std::string& machine) {
+  return fmt::format("{}-{}-{}-0000-{}", project.substr(0, 8), project.substr(8, 4), project.substr(12),
+                     last_part_of_uuid(machine));
+}
+
+// Nothing unless it is a small, plain file.
+std::optional<std::string> read_mark(const fs::path& file) {
+  constexpr std::uintmax_t longest = 64;
+  std::error_code failure;
+  const bool plain = fs::is_regular_file(fs::symlink_status(file, failure));
+  if (!plain || fs::file_size(file, failure) > longest || ::access(file.c_str(), R_OK) != 0) return {};
+  return read_file(file);
+}
+
+// A kill can leave one empty.
+bool is_own_mark(const fs::path& file, const std::string& machine) {
+  const auto text = read_mark(file);
+  return text && (text->empty() || text->ends_with(last_part_of_uuid(machine)));
+}
+
+void write_mark(const fs::path& file, const std::string& text, const std::string& machine) {
+  if (read_mark(file) == text) return;
+  if (is_own_mark(file, machine)) fs::remove(file);
+  if (fs::exists(fs::symlink_status(file))) return;
+  fs::create_directories(file.parent_path());
+  const auto fd = open_file(file, O_WRONLY | O_CREAT | O_EXCL);
+  ::fchmod(fd.get(), 0644);  // A step that copies /vagrant must be able to read it.
+  write_all(fd, text);
 }
 
 }  // namespace
@@ -59,9 +97,32 @@ std::string Dotfolder::ensure_id() const {
 std::optional<std::string> Dotfolder::vagrant_provider_of(const std::string& machine) const {
   std::error_code missing;
   for (const auto& entry : fs::directory_iterator(path_ / "machines" / machine, missing)) {
-    if (fs::exists(entry.path() / "id", missing)) return entry.path().filename();
+    const auto file = entry.path() / "id";
+    if (fs::exists(file, missing) && !is_own_mark(file, machine)) return entry.path().filename();
   }
   return std::nullopt;
+}
+
+void Dotfolder::mark_provisioned(const std::string& machine, const std::string& provider,
+                                 bool standing_in) const {
+  const auto uuid = uuid_of(ensure_id(), machine);
+  const auto write = [&](const std::string& folder, const char* name, const std::string& text) {
+    write_mark(inside(fs::path("machines") / machine / folder) / name, text, machine);
+  };
+  write(provider, "id", uuid);
+  write(provider, "action_provision", "1.5:" + uuid);
+  if (standing_in) write("virtualbox", "action_provision", "1.5:" + uuid);
+}
+
+void Dotfolder::unmark_provisioned(const std::string& machine) const {
+  remove_own(machine, {"id", "action_provision"},
+             [&](const fs::path& file) { return is_own_mark(file, machine); });
+}
+
+void Dotfolder::unmark_all() const {
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(path_ / "machines", missing))
+    unmark_provisioned(entry.path().filename());
 }
 
 void Dotfolder::link_private_key(const std::string& machine, const std::string& provider,
@@ -77,15 +138,23 @@ void Dotfolder::link_private_key(const std::string& machine, const std::string& 
 }
 
 void Dotfolder::unlink_private_key(const std::string& machine, const fs::path& key) const {
+  std::error_code ignored;
+  remove_own(machine, {"private_key"},
+             [&](const fs::path& link) { return fs::read_symlink(link, ignored) == key; });
+}
+
+void Dotfolder::remove_own(const std::string& machine, std::initializer_list<const char*> names,
+                           const std::function<bool(const fs::path&)>& is_own) const {
   const auto folder = fs::path("machines") / machine;
   // What lies behind a link is not vprov's, and must not keep a machine from being destroyed.
   if (link_on_the_way(path_, folder)) return;
   std::error_code ignored;
   for (const auto& provider : fs::directory_iterator(path_ / folder, ignored)) {
-    const auto link = provider.path() / "private_key";
-    if (provider.is_symlink() || fs::read_symlink(link, ignored) != key) continue;
-    fs::remove(link);
-    fs::remove(provider, ignored);  // If it is empty.
+    for (const auto* name : names) {
+      if (provider.is_symlink() || !is_own(provider.path() / name)) continue;
+      fs::remove(provider.path() / name);
+      fs::remove(provider, ignored);  // If it is empty.
+    }
   }
   ::rmdir((path_ / folder).c_str());
 }

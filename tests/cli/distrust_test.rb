@@ -49,6 +49,7 @@ class DistrustTest < FakeTest
     vprov!("up")
     FileUtils.mkdir_p("#{elsewhere}/default/fake")
     File.symlink("kept", "#{elsewhere}/default/fake/private_key")
+    FileUtils.rm_r("#{dir}/.vagrant/machines")
     File.symlink(elsewhere, "#{dir}/.vagrant/machines")
     vprov!("destroy", "-f")
     assert File.symlink?("#{elsewhere}/default/fake/private_key")

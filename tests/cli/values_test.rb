@@ -74,7 +74,7 @@ class ValuesTest < FakeTest
 
     stored = Dir.glob("#{env['XDG_STATE_HOME']}/vprov/**/*")
     assert_empty(stored.reject { |path| File.stat(path).mode.nobits?(0o077) })
-    assert_equal ["vprov/id"], Dir.glob("*/*", base: "#{dir}/.vagrant")
+    assert_equal %w[action_provision id], Dir["#{dir}/.vagrant/**/*"].select { File.file?(_1) }.map { File.basename(_1) }.uniq.sort
   end
 
   def test_what_the_file_calls_sensitive_is_masked_everywhere

@@ -102,6 +102,8 @@ ruby::Vagrantfile& Session::vagrantfile() {
     throw Error(fmt::format("there is no Vagrantfile in {}", store().root().string()),
                 "Change to a project's folder, or write one with 'vprov init'.");
   }
+  // In a copy of a folder that starts afresh, they are the original's.
+  if (store().id().empty()) problems_of([&] { store().dotfolder().unmark_all(); });
   ruby::Surroundings surroundings{options_.argv, installed_providers(), options_.provider};
   for (const auto* machine : cluster_.registry().all()) {
     if (machine->exists()) surroundings.existing.push_back(&machine->instance.spec);
