@@ -34,7 +34,7 @@ end
 }.each { |feature, names| names.each { |name| Vprov::Features::ALIASES[name] = feature } }
 
 { Command: "command", Deadline: "deadline", Glob: "glob", Missing: "missing",
-  NestedVagrant: "nested_vagrant", Pipe: "pipe", Text: "text" }
+  NestedVagrant: "nested_vagrant", Pipe: "pipe", Relay: "relay", Text: "text" }
   .each { |name, feature| Vprov.autoload(name, "support/#{feature}") }
 
 require "support/console"

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/masking/encodings.h"
 #include "base/streams/content.h"
 #include "base/text.h"
 #include "script/file_tree.h"
@@ -28,8 +29,9 @@ SecretSearch::SecretSearch(const Project& project, std::uint64_t largest) : larg
   for (const auto& listed : project.sensitive) {
     const auto secret = trim(listed);  // It is often read from a file, with its newline.
     if (!secret.empty()) secrets_.emplace_back(secret);
-    longest_ = std::max(longest_, secret.size());
+    std::ranges::copy(encoded_forms(secret), std::back_inserter(secrets_));
   }
+  for (const auto& secret : secrets_) longest_ = std::max(longest_, secret.size());
 }
 
 bool SecretSearch::is_in(const Json& value) const {

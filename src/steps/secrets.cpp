@@ -108,6 +108,13 @@ void hide_secrets(const Project& project) {
   hide_all(secrets_in(project));
 }
 
+void hide_new_secrets(const Store& store, std::set<BlobId>& known) {
+  problems_of([&] {
+    const auto stored = secret_list_blobs(store);
+    if (std::exchange(known, stored) != stored) hide_all(read_secret_list(store));
+  });
+}
+
 void keep_secrets(const Cluster& cluster) {
   keep_all(secrets_in(cluster), cluster.store());
 }

@@ -9,6 +9,8 @@ namespace vprov {
 // Hides those in the state, which needs no Vagrantfile, and those in the file.
 void hide_secrets(const Cluster& cluster);
 void hide_secrets(const Project& project);
+// Hides those that another process has stored since the call that left `known`.
+void hide_new_secrets(const Store& store, std::set<BlobId>& known);
 
 // The `keep` functions also store them if the project is locked, so that they outlast edits and records.
 void keep_secrets(const Cluster& cluster);

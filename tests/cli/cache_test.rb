@@ -182,6 +182,8 @@ class CacheTest < FakeTest
     assert_refused vprov("up"), "reads a secret of config.vagrant.sensitive in #{dir}/files/large"
     edit('"file", source: "files", destination: "files"', '"shell", inline: "true", args: [config.output(:make, "v")]')
     assert_refused vprov("up"), "reads a secret"
+    edit('[config.output(:make, "v")]', '[Base64.strict_encode64("ann:hush-hush")]')
+    assert_refused vprov("validate"), "reads a secret"
     assert_empty images
   end
 

@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
+require "erb"
 require "shellwords"
+require "uri"
 require_relative "../support/fake_test"
 
 class SecretsTest < FakeTest
@@ -158,5 +160,44 @@ class SecretsTest < FakeTest
     assert_empty synced
     vprov!("reload")
     assert_equal "*****", echoed("s3cret")
+  end
+
+  def test_a_secret_is_masked_in_base64_and_in_a_url
+    secret = "p@ss w/örd~?>(1)"
+    forms = ["", "a:", "ann:"].product(["", "\n", "&b"]).map { |head, tail| ["#{head}#{secret}#{tail}"].pack("m0") }
+    forms += [forms.first.tr("+/", "-_"), URI.encode_www_form_component(secret), ERB::Util.url_encode(secret)]
+    long = "0123456789abcdefghij" * 9
+    write("forms", "#{forms.join("\n")}\n")
+    vagrantfile(%(note(config, "x", 'cat #{dir}/forms; echo "$B" | base64', env: { A: #{secret.dump}, B: "#{long}" }, sensitive: true)))
+    lines = (vprov!("up").out + vprov!("logs").out).scan(/\| (.*)/).flatten
+    assert_equal 2 * (forms.size + 4), lines.size
+    assert_empty lines.grep_v(/\A.{0,6}\*{5}.{0,6}\z/)
+  end
+
+  def test_what_a_child_of_the_vagrantfile_prints_is_masked
+    vagrantfile(<<~'RUBY')
+      config.vagrant.sensitive = ["s3cret"]
+      raise "status" if system("echo one s3cret; printf 'two s3' >&2; printf 'cret\\377\\n' >&2; exit 3") || $?.exitstatus != 3
+      raise "output" unless `yes s3cret | head -n 30000 >&2; echo s3cret` == "s3cret\n"
+      system("(until [ -e go ]; do sleep 0.1; done; echo late s3cret && touch survived) &")
+      config.trigger.after(:up) { |trigger| trigger.ruby { system("printf 'three s3cret'") } }
+    RUBY
+    text = vprov!("up").text.scrub
+    refute_match ANY, text
+    ["one *****\ntwo *****", "three *****"].each { assert_includes text, _1 }
+    assert_equal 30_000, text.lines.count("*****\n")
+    write("go", "")
+    eventually("the server") { File.exist?("#{dir}/survived") }
+  end
+
+  def test_a_secret_that_a_tests_own_command_makes_is_masked_at_once
+    vagrantfile(<<~'RUBY')
+      config.vagrant.sensitive = "s3cret"
+      config.stage(:make) { note(config, "made", 'echo "t0ken-$$" >$VPROV_OUT/t', sensitive: true) }
+      config.test("as s3cret") { config.vm.provision "host", inline: 'vprov provision; echo "is $(vprov output make t)"; false' }
+    RUBY
+    result = vprov("test", "--junit", "report.xml")
+    assert_refused result, "| is *****"
+    refute_match ANY, result.text + File.read("#{dir}/report.xml")
   end
 end

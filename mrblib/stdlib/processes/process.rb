@@ -60,7 +60,7 @@ module Process
 
     def groups = Vprov::Native.process_groups
     def last_status = $?
-    def spawn(*arguments) = Vprov::Command.new(arguments).start
+    def spawn(*arguments) = Vprov::Command.new(arguments).start({}, true)
     def detach(pid) = Waiter.new(pid)
     def exit(*arguments) = Kernel.exit(*arguments)
     def abort(*arguments) = Kernel.abort(*arguments)
@@ -73,6 +73,7 @@ module Process
 
     def wait2(pid = -1, flags = 0)
       ended = (flags & WNOHANG).zero? ? Vprov::Deadline.reap(pid) : Vprov::Native.reap(pid)
+      Vprov::Relay.finish(ended.first) if ended
       status = $? = ended && Status.new(*ended)
       Vprov::NestedVagrant.review
       status && [status.pid, status]

@@ -30,12 +30,14 @@ module Vprov
       status.success? || false
     end
 
-    # `defaults` are redirections that the options may replace. Returns the child's id.
-    def start(defaults = {})
+    # `defaults` are redirections that the options may replace. Returns the child's id. One that is
+    # `detached` may never be waited for, and so writes to the console itself.
+    def start(defaults = {}, detached = false)
       @opened = []
       program, argv = program_and_argv
       variables = NestedVagrant.guard(environment)
-      launch(locate(program, variables["PATH"]), argv, variables, redirections(defaults))
+      launcher = ->(table) { launch(locate(program, variables["PATH"]), argv, variables, table.to_a) }
+      detached ? launcher.call(redirections(defaults)) : Relay.around(redirections(defaults), &launcher)
     rescue SystemCallError
       $? = Process::Status.new(0, NOT_FOUND)
       raise
@@ -112,7 +114,7 @@ module Vprov
         targets.each { |target| table[target] = source }
       end
       copies.each { |targets, other| targets.each { |target| table[target] = table.fetch(other, other) } }
-      table.to_a
+      table
     end
 
     def number_of(stream)

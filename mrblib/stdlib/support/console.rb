@@ -18,6 +18,7 @@ module Vprov
 
       def descriptor(number) = number == 1 && @diverted ? 2 : number
       def takes?(number) = @diverted && descriptor(number) == 2
+      def masks? = @diverted && (Native.any_secret? || !listed.empty?)
       def holding? = !@held.empty?
 
       def write(text)

@@ -38,7 +38,7 @@ module Vprov
       def poll(readers, writers, seconds = nil)
         ends = now + (seconds || Float::INFINITY)
         loop do
-          ready = Native.poll(readers, writers, [[ends - now, remaining, LONGEST_POLL].min, 0].max.to_f)
+          ready = Relay.poll(readers, writers, [[ends - now, remaining, LONGEST_POLL].min, 0].max.to_f)
           check
           return ready if !ready.empty? || now >= ends
         end

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/formats/bounded_json.h"
+#include "base/masking/encodings.h"
 #include "base/text.h"
 
 namespace vprov {
@@ -17,6 +18,8 @@ constexpr std::size_t shortest_piece = 4;
 constexpr std::size_t shortest_json_string = 6;
 // A longer secret is hidden as several.
 constexpr std::size_t longest_piece = 1024;
+// Encodings multiply the pieces, of which a large JSON output may have a million.
+constexpr std::size_t most_with_encodings = 100'000;
 constexpr std::string_view stars = "*****";
 
 std::optional<Json> as_json(std::string_view secret) {
@@ -63,13 +66,26 @@ void Masker::add(std::string_view secret) {
   secret = trim(plain);
   const auto json = as_json(secret);
   const std::lock_guard lock(mutex_);
+  const auto add_encoded = [&](std::string_view text) {
+    if (secrets_.size() > most_with_encodings) return;
+    for (const auto& form : encoded_forms(text)) add_exactly(form);
+  };
   add_exactly(secret);
+  add_encoded(secret);
   if (json) {
     // Its keys are no secret, and hiding them would garble everything else.
-    for_each_scalar(*json, [&](const std::string& text) { add_pieces(text, shortest_json_string); });
+    for_each_scalar(*json, [&](const std::string& text) {
+      add_pieces(text, shortest_json_string);
+      add_encoded(text);
+    });
   } else {
     add_pieces(secret, shortest_piece);
   }
+}
+
+bool Masker::empty() const {
+  const std::shared_lock lock(mutex_);
+  return secrets_.empty();
 }
 
 std::string Masker::mask(std::string_view text) const {

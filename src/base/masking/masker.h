@@ -11,8 +11,11 @@ namespace vprov {
 // Hides the secrets that it has been told of. Any thread may use it.
 class Masker {
  public:
-  // Also hides the pieces into which line breaks, `set -x`, JSON and Ruby's `inspect` would cut the secret.
+  // Also hides the pieces into which line breaks, `set -x`, JSON and Ruby's `inspect` would cut the secret,
+  // and its encoded_forms().
   void add(std::string_view secret);
+
+  bool empty() const;
 
   // A secret is found even if a part of it has been coloured.
   std::string mask(std::string_view text) const;

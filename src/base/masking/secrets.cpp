@@ -35,6 +35,10 @@ void hide(std::string_view secret, Secrecy secrecy) {
   (is_short ? maskers().short_values : maskers().messages).add(secret);
 }
 
+bool knows_secrets() {
+  return !maskers().messages.empty() || !maskers().short_values.empty();
+}
+
 std::string masked_names(std::string_view text) {
   return mask_url_passwords(maskers().names.mask(text));
 }

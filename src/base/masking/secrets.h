@@ -16,6 +16,7 @@ enum class Secrecy {
 };
 
 void hide(std::string_view secret, Secrecy secrecy = Secrecy::value);
+bool knows_secrets();
 
 // For names, addresses and states, which tools go on to use: hides listed secrets and passwords in URLs.
 std::string masked_names(std::string_view text);

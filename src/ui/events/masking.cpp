@@ -25,6 +25,7 @@ Summary masked_summary(Summary summary) {
   }
   for (auto& failure : summary.failures) {
     mask_subject(failure.machine, failure.stage, failure.work);
+    failure.log_file = masked_names(failure.log_file);
     for (auto& cause : failure.causes) cause = masked_problem(cause);
     for (auto& line : failure.last_lines) line = masked_output(line);
   }
