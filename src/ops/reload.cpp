@@ -68,17 +68,28 @@ void extend(Summary& whole, const Summary& next) {
   whole.took += next.took;
 }
 
+// It is there from a machine's restart in a batch until its waits have passed, which leaves no record.
+fs::path recovery_mark(Session& session, const std::string& name) {
+  return session.registry().at(name).instance.folder / "recovering";
+}
+
+bool may_be_out_of_service(Session& session, const std::string& name) {
+  return !session.registry().is_running(name) || fs::exists(recovery_mark(session, name)) ||
+         std::ranges::any_of(session.store().histories().of(name).records,
+                             [](const StepRecord& record) { return record.cut_short() && !record.orphaned; });
+}
+
 ReloadResult restart_in_batches(Session& session, std::vector<std::string> left,
                                 const std::vector<std::string>& afresh, const ReloadOptions& options) {
-  // Those that are down go first, or more than a batch would be.
-  std::ranges::stable_partition(
-      left, [&](const std::string& name) { return !session.registry().is_running(name); });
+  // Those go first, or more than a batch would be down.
+  std::ranges::stable_partition(left, std::bind_front(may_be_out_of_service, std::ref(session)));
   Summary whole;
   while (!left.empty()) {
     const auto end = left.begin() + static_cast<std::ptrdiff_t>(std::min(*options.batch, left.size()));
     const std::vector batch(left.begin(), end);
     std::set<std::string> earlier_runs{""};
     for (const auto& name : batch) {
+      write_atomically(recovery_mark(session, name), "");
       for (const auto& record : session.store().histories().of(name).records)
         earlier_runs.insert(record.success);
     }
@@ -87,6 +98,7 @@ ReloadResult restart_in_batches(Session& session, std::vector<std::string> left,
     const auto is_untried = [&](const StepRecord& wait) { return earlier_runs.contains(wait.success); };
     extend(whole, run::repeat_waits(session.project(), batch, session.cluster(), is_untried));
     if (!whole.succeeded()) break;
+    for (const auto& name : batch) fs::remove(recovery_mark(session, name));
     left.erase(left.begin(), end);
   }
   return {{std::move(whole)}, std::move(left)};

@@ -46,6 +46,22 @@ class RollingTest < FakeTest
     assert_refused vprov("reload", "--batch", "0"), "--batch must be at least 1"
   end
 
+  def test_a_batched_reload_takes_no_second_machine_down
+    service
+    make_fail("b healthy")
+    assert_refused vprov("reload", "--batch", "1"), "on 'b'"
+    journal
+    assert_refused vprov("reload", "--batch", "1"), "on 'b'"
+    assert_equal ["b stops", "b healthy"], journal
+    mend
+    assert_equal ["b stops", "a stops", "c stops"], ran("reload", "--batch", "1").grep(/stops/)
+
+    make_fail("c install")
+    assert_refused vprov("provision")
+    mend
+    assert_equal ["c stops", "a stops", "b stops"], ran("reload", "--batch", "1").grep(/stops/)
+  end
+
   def test_a_batched_exec_gives_each_the_input_and_stops_at_a_failure
     service
     script = 'echo "$VPROV_MACHINE $(wc -c)" >>"$JOURNAL"; [ ! -e "$FLAGS/$VPROV_MACHINE" ]'
