@@ -57,7 +57,7 @@ module Vagrant
       return false unless plugins_enabled?
       return true if !version && Plugin.registry.registered.any? { |plugin| plugin.name == name }
 
-      installed = installed_plugins[name.to_s]
+      installed = installed_plugins[Plugins::TITLES.fetch(name, name.to_s)]
       !installed.nil? && (!version || satisfies?(installed, [version]))
     end
 

@@ -13,7 +13,8 @@ class PopularPluginsTest < FakeTest
   def test_hostmanager_adds_aliases_and_leaves_the_workstation_alone_unless_asked
     vagrantfile(<<~RUBY)
       config.hostmanager.enabled = true
-      config.vm.define("a") { |a| a.hostmanager.aliases = %w[www.test api.test] }
+      found = Vagrant.has_plugin?("HostManager") && defined?(VagrantPlugins::HostManager)
+      config.vm.define("a") { |a| a.hostmanager.aliases = %w[www.test api.test] if found }
       config.vm.define "b"
       config.vm.provision :hostmanager
     RUBY

@@ -8,6 +8,8 @@ module Vagrant
       "vagrant-proxyconf" => "2.0.10", "vagrant-vbguest" => "0.32.0", "vagrant-cachier" => "1.2.1",
       "vagrant-scp" => "0.5.9"
     }.freeze
+    # The names that plugins give themselves, for which `has_plugin?` is asked too.
+    TITLES = { "HostManager" => "vagrant-hostmanager" }.freeze
     # By kind and name: the file and the class.
     COMPONENTS = {
       top_config: { hostmanager: %w[hostmanager Hostmanager], disksize: %w[disksize Disksize],
@@ -28,6 +30,7 @@ module Vagrant
 
         @loaded = true
         register_built_in
+        VagrantPlugins.const_set(:HostManager, Module.new) # Files ask whether it is defined.
         BUILT_IN.each_key { |name| Vprov::Features::ALIASES[name] = "vagrant/plugins/catalog" }
         folders.select { |folder| File.directory?(folder) }.each { |folder| load_folder(folder) }
       end
