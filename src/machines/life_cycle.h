@@ -19,8 +19,8 @@ void reconfigure(Cluster& cluster, const MachineSpec& wanted);
 // afterwards.
 void destroy(Cluster& cluster, const std::string& name);
 
-// Shows in `.vagrant` which machines are provisioned. Not sooner: a file that has steps only for the first run
-// would lose those that `up` has yet to resume.
+// Shows in `.vagrant` which machines are provisioned. Not sooner: a file that has steps only for the first
+// run would lose those that `up` has yet to resume.
 void update_marks(Cluster& cluster);
 
 // Tells every running machine the names that it does not know yet.

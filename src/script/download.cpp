@@ -69,6 +69,7 @@ void fetch_into(Guest& guest, const DownloadSource& source, const fs::path& dest
                   staging.path(), task);
   const bool has_only_grown = fetched.status == 1 && fetched.complaint.ends_with("changed as we read it");
   if (fetched.status != 0 && !has_only_grown) throw Error(masked(fetched.complaint));
+  if (fetched.files.empty() && !source.pattern.empty()) throw Error("it is neither a file nor a folder");
 
   std::set<std::string> tops;
   for (const auto& [name, file] : fetched.files) tops.insert(name.substr(0, name.find('/')));

@@ -33,6 +33,8 @@ class CopyTest < FakeTest
     assert_refused vprov("scp", ":tree/?.log", "one"), "must be a folder"
     assert_refused vprov("scp", "web:a", "db:b"), "only one"
     assert_refused vprov("scp", "db:tree", "."), "cannot download tree", "no such file"
+    File.mkfifo(guest_file("web", "pipe"))
+    assert_refused vprov("scp", "web:pipe", "."), "neither a file nor a folder"
     assert_refused vprov("scp", "wbe:tree", "."), "wbe"
   end
 

@@ -36,7 +36,8 @@ void add_base64_forms(const std::string& secret, std::set<std::string>& forms) {
   }
 }
 
-// Encoders differ in the signs that they leave, in the case of their digits, and in what they make of a space.
+// Encoders differ in the signs that they leave, in the case of their digits, and in what they make of a
+// space.
 void add_url_forms(std::string_view secret, std::set<std::string>& forms) {
   for (const std::string_view left : {"-._~", "-._~/", "-._~!*'()", "-._*"}) {
     const auto upper = percent_encoded(secret, left);

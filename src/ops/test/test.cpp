@@ -174,7 +174,12 @@ TestReport test(Session& session, const TestOptions& options) {
     throw Error("a test cannot run the tests of its own project",
                 "Move the steps that they share into a script.");
   }
-  if (options.artifacts) fs::create_directories(*options.artifacts);
+  std::error_code failure;
+  if (options.artifacts) fs::create_directories(*options.artifacts, failure);
+  if (failure) {
+    throw Error(fmt::format("cannot make the folder {}: {}", options.artifacts->string(), failure.message()),
+                "Give --artifacts another folder.");
+  }
   session.listen_for_interrupts();
   return TestRun(session, options, std::move(tests)).run();
 }
