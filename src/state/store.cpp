@@ -167,6 +167,10 @@ Content Store::blob(const BlobId& id, const std::function<void(const Content&)>&
 }
 
 void Store::remove_unused_blobs() const {
+  // A kill in erase_machine() may leave one, which would keep the list of secrets for good.
+  for (const auto& entry : entries_of(folder() / "machines")) {
+    if (fs::is_empty(entry)) fs::remove(entry);
+  }
   const auto blobs = entries_of(folder() / "blobs");
   if (blobs.empty()) return;
   if (!has_machines()) remove_secret_list(*this);

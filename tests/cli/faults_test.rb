@@ -15,6 +15,15 @@ class KillTest < FakeTest
 
   def pace = 0.04
   def sample = 30
+
+  def test_destroy_removes_a_folder_that_a_kill_has_left_empty
+    vagrantfile('config.vm.define "a"')
+    vprov!("up")
+    machines = Dir["#{env['XDG_STATE_HOME']}/vprov/*/machines"].first
+    Dir.mkdir("#{machines}/b")
+    vprov!("destroy", "-f")
+    assert_empty Dir["#{machines}/*"]
+  end
 end
 
 # Fails each provider call, and each write to the state, in turn.
