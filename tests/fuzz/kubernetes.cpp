@@ -5,6 +5,7 @@
 #include "config/pod_settings.h"
 #include "config/pod_status.h"
 #include "config/quantity.h"
+#include "config/watch_reader.h"
 #include "doubles.h"
 #include "input.h"
 #include "net_helper/netlink.h"
@@ -54,6 +55,22 @@ extern "C" int fuzz_pod_status(const char* data, std::size_t size) {
     const auto status = kubernetes::status_of(parse_json_output({data, size}));
     require(status.state != kubernetes::PodStatus::State::files_are_gone ||
             status.reason.ends_with("its files are gone"));
+  });
+  return 0;
+}
+
+extern "C" int fuzz_watch_events(const char* data, std::size_t size) {
+  Input input(data, size);
+  require_same_in_pieces(input.byte(), [&](std::size_t piece) {
+    kubernetes::WatchReader reader;
+    std::vector<Json> events;
+    const auto take = [&](const Json& event) {
+      require(event.at("type").is_string());
+      kubernetes::status_of(events.emplace_back(event).at("object"));
+    };
+    const bool is_sound =
+        accepts([&] { in_pieces(input.rest(), piece, [&](auto bytes) { reader.feed(bytes, take); }); });
+    return std::pair(events, is_sound);
   });
   return 0;
 }

@@ -5,8 +5,14 @@
 #include "base/formats/json_pointer.h"
 #include "base/formats/percent.h"
 #include "base/text.h"
+#include "config/watch_reader.h"
 
 namespace vprov::kubernetes {
+
+void Mirror::View::refresh(const std::string& uid, Json& object) const {
+  if (const auto found = objects.find(uid); found != objects.end()) object = found->second;
+  if (gone.contains(uid)) object = nullptr;
+}
 
 void Mirror::start(const std::stop_token& stop) {
   const std::scoped_lock starting(start_mutex_);
@@ -66,13 +72,9 @@ void Mirror::follow(const std::stop_token& stop) {
 }
 
 void Mirror::watch(const std::stop_token& stop) {
-  std::string held;
+  WatchReader reader;
   const auto take = [&](std::string_view bytes) {
-    held += bytes;
-    for (std::size_t end = 0; (end = held.find('\n')) != std::string::npos; held.erase(0, end + 1)) {
-      apply(Json::parse(std::string_view(held).substr(0, end), nullptr, false));
-    }
-    if (held.size() > 64 << 20) throw not_an_api();
+    reader.feed(bytes, [this](const Json& event) { apply(event); });
   };
   const auto reply = api_.send(
       {.path = fmt::format("{}&watch=true&allowWatchBookmarks=true&timeoutSeconds=300&resourceVersion={}",

@@ -16,6 +16,9 @@ class Mirror {
   struct View {
     std::map<std::string, Json> objects;  // By uid.
     std::set<std::string> gone;           // The uids of those that it has had.
+
+    // Makes `object` null once it is gone, and leaves one that the watch has yet to see.
+    void refresh(const std::string& uid, Json& object) const;
   };
 
   // `path` has a query.
