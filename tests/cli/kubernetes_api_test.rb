@@ -163,6 +163,8 @@ class KubernetesApiTest < ProjectTest
     RUBY
     assert_refused vprov("validate"), "Did you mean 'cpus'?", "'memory' must be", "'node_selector' must be",
                    /Vagrantfile:3.*public network/, /Vagrantfile:4.*only TCP/
+    cluster("k.memory = '512m'")
+    assert_refused vprov("validate"), /Vagrantfile:2.*no pod can start in 512m/
     assert_empty @mock.log
   end
 end

@@ -37,7 +37,7 @@ class KubernetesMock
     body = client.read(headers["Content-Length"].to_i)
     uri = URI(target)
     query = URI.decode_www_form(uri.query.to_s).to_h
-    kind, name, part = uri.path.split("/").drop(5)
+    kind, name, part = uri.path.sub(%r{\A/api/v1/(namespaces/[^/]+/)?}, "").split("/")
     return reply(client, 401, message: "Unauthorized") unless headers["Authorization"] == "Bearer #{token}"
 
     log << "#{query['watch'] ? 'WATCH' : method} #{kind}#{'/NAME' if name}"
@@ -65,6 +65,7 @@ class KubernetesMock
 
     object["status"] = pod_status if kind == "pods" && plain
     object["metadata"]["uid"] = "uid-#{object.object_id}"
+    object["spec"]["storageClassName"] ||= "standard" if kind == "persistentvolumeclaims"
     object["spec"]["clusterIP"] = "10.96.0.#{objects[kind].size + 2}" if kind == "services"
     [201, publish(kind, "ADDED", objects[kind][object["metadata"]["name"]] = object)]
   end

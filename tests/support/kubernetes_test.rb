@@ -4,7 +4,7 @@ require_relative "project_test"
 
 # Tests beside a real cluster. They run in `scripts/lab --kubernetes`.
 class KubernetesTest < ProjectTest
-  KINDS = "pods,persistentvolumeclaims,services,configmaps"
+  KINDS = "pods,persistentvolumeclaims,persistentvolumes,services,configmaps"
 
   def setup
     super

@@ -1,5 +1,5 @@
 set(net_helper ${PROJECT_SOURCE_DIR}/providers/net_helper)
-vprov_helper(kubernetes-agent main.cpp accounts.cpp files.cpp init.cpp network.cpp serve.cpp set_up.cpp
+vprov_helper(kubernetes-agent main.cpp accounts.cpp files.cpp init.cpp network.cpp serve.cpp set_up.cpp wipe.cpp
   ${net_helper}/netlink.cpp)
 target_include_directories(kubernetes-agent PRIVATE ${net_helper})
 # A ConfigMap carries it, and holds 1 MiB.

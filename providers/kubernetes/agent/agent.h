@@ -13,6 +13,9 @@ namespace vprov::agent {
 
 // Process 1. `disk_id` names the machine's folder on the disk, which is filled from the image if `is_new`.
 [[noreturn]] void init(const std::string& disk_id, bool is_new);
+void await_first_exec();
+// Removes the folder of `disk_id`.
+void wipe(const std::string& disk_id);
 // Waits for `init` to have moved into the machine's files, and follows it.
 void enter_machine();
 // The preStop hook.

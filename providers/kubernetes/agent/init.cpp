@@ -17,6 +17,7 @@ namespace vprov::agent {
 namespace {
 
 constexpr const char* entered_mark = "/dev/vprov-entered";
+constexpr const char* exec_mark = "/dev/vprov-exec";
 constexpr const char* image_view = "/dev/vprov-image";
 constexpr useconds_t short_pause = 10'000;
 
@@ -125,14 +126,25 @@ Fields await_command() {
   }
 }
 
+// Process 1 gets only the signals that it handles.
+void end_at_sigterm() {
+  std::signal(SIGTERM, [](int /*signal*/) { ::_exit(0); });
+}
+
 }  // namespace
 
+void await_first_exec() {
+  end_at_sigterm();
+  while (!exists(exec_mark)) ::usleep(5 * short_pause);
+}
+
 void init(const std::string& disk_id, bool is_new) {
-  std::signal(SIGTERM, [](int /*signal*/) { ::_exit(0); });
+  end_at_sigterm();
   ::umask(022);
   const auto folder = std::string(disk_folder) + "/" + disk_id;
   if (!is_new && has_lost_its_files(folder + "/root")) ::errx(files_are_gone, "its files are gone");
   make_folders(folder);
+  ::chmod(folder.c_str(), 0700);  // The node's users must not get at the guest's setuid programs.
   lock_disk(folder);
   if (!exists(folder + "/root")) copy_image(folder);
 
@@ -149,6 +161,7 @@ void init(const std::string& disk_id, bool is_new) {
 }
 
 void enter_machine() {
+  if (!exists(exec_mark)) write_text(exec_mark, "");
   for (int turn = 1; !exists(entered_mark); ++turn) {
     ::usleep(5 * short_pause);
     if (turn % (20 * heartbeat_seconds) == 0) send_all(STDOUT_FILENO, encode(Kind::heartbeat));

@@ -1,4 +1,5 @@
-// agent init DISK_ID new|old, agent serve, agent set-up, agent shut-down. See agent.h.
+// agent init DISK_ID new|held|old, agent wipe DISK_ID, agent serve, agent set-up, agent shut-down. See
+// agent.h.
 #include <err.h>
 #include <unistd.h>
 
@@ -9,7 +10,10 @@ int main(int count, char** words) {
   const Fields arguments(words + 1, words + count);
   const auto command = arguments.empty() ? "" : arguments[0];
   if (command == "init" && arguments.size() == 3) {
-    init(arguments[1], arguments[2] == "new");
+    if (arguments[2] == "held") await_first_exec();
+    init(arguments[1], arguments[2] != "old");
+  } else if (command == "wipe" && arguments.size() == 2) {
+    wipe(arguments[1]);
   } else if (command == "serve") {
     enter_machine();
     serve();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <random>
 
 #include "base/formats/json_pointer.h"
 #include "base/formats/percent.h"
@@ -16,6 +17,8 @@ Api::Api(Context context)
     : context_(std::move(context)), authority_(embedded_or_file(context_.cluster, "certificate-authority")) {}
 
 std::string Api::path(std::string_view resource) const {
+  if (resource.starts_with(volume_resource) || resource.starts_with("nodes"))
+    return fmt::format("/api/v1/{}", resource);
   return fmt::format("/api/v1/namespaces/{}/{}", percent_encoded(context_.name_space), resource);
 }
 
@@ -36,7 +39,10 @@ Reply Api::persist(const Request& request, const std::function<Reply(const Crede
     }
     const bool is_busy = reply.status == 429 || (reply.status >= 500 && reply.retry_after() > 0);
     if (!is_busy || attempts == most_attempts) return reply;
-    pause_for(Seconds(std::clamp(reply.retry_after(), 1L, 60L)), request.stop);
+    // Threads that were turned away together must not come back together.
+    std::random_device chance;
+    const Seconds spread(std::uniform_real_distribution(0.0, 0.25 * attempts)(chance));
+    pause_for(Seconds(std::clamp(reply.retry_after(), 1L, 60L)) + spread, request.stop);
   }
 }
 
@@ -55,11 +61,13 @@ Reply Api::send(const Request& request) {
 }
 
 void Api::fail(std::string_view action, const Reply& reply) {
-  throw Error(
-      fmt::format("cannot {}: {}", action, reply.message()),
-      reply.status == 429 || reply.status >= 500
-          ? "The cluster is busy or failing. Run the command again."
-          : "`vprov doctor --provider kubernetes` checks the rights, the quota and the pod security level.");
+  const auto what = fmt::format("cannot {}: {}", action, reply.message());
+  if (reply.status == 429 || reply.status >= 500)
+    throw Error(what, "The cluster is busy or failing. Run the command again.");
+  const auto* hint =
+      "`vprov doctor --provider kubernetes` checks the rights, the quota and the pod security level.";
+  if (reply.status == 403) throw Forbidden(what, hint);
+  throw Error(what, hint);
 }
 
 Json Api::require(std::string_view action, const Request& request) {
@@ -96,6 +104,14 @@ Listing Api::list(const std::string& path, const std::stop_token& stop) {
     listing.version = text_at(page, "/metadata/resourceVersion");
     next = text_at(page, "/metadata/continue");
     if (next.empty()) return listing;
+  }
+}
+
+std::optional<std::vector<Json>> Api::list_if_allowed(const std::string& path, const std::stop_token& stop) {
+  try {
+    return list(path, stop).items;
+  } catch (const Forbidden&) {
+    return std::nullopt;
   }
 }
 

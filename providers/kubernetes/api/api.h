@@ -9,6 +9,13 @@ struct Listing {
   std::string version;
 };
 
+// The user lacks the right, or an admission check has refused.
+struct Forbidden : Error {
+  using Error::Error;
+};
+
+inline const std::string volume_resource = "persistentvolumes";
+
 // One namespace of one cluster. Making it contacts nothing. Any thread may call it.
 // Each request is sent again after a 429, and with new credentials after a 401.
 class Api {
@@ -17,7 +24,7 @@ class Api {
 
   const Context& context() const { return context_; }
   const std::string& authority() const { return authority_; }
-  // Such as "/api/v1/namespaces/default/pods", for "pods".
+  // Such as "/api/v1/namespaces/default/pods", for "pods". Volumes and nodes are in no namespace.
   std::string path(std::string_view resource) const;
 
   Reply send(const Request& request);
@@ -29,6 +36,8 @@ class Api {
   Json find(const std::string& resource, const std::string& name, const std::stop_token& stop);
   // All pages of `path`, which may have a query.
   Listing list(const std::string& path, const std::stop_token& stop);
+  // Nothing if the user may not look.
+  std::optional<std::vector<Json>> list_if_allowed(const std::string& path, const std::stop_token& stop);
   std::unique_ptr<WebSocket> open_socket(const std::string& path, const std::stop_token& stop);
 
  private:

@@ -136,8 +136,9 @@ void Connection::explain(const http::Failure& failure) const {
 Reply Connection::send(const Request& request, const Credentials& credentials) {
   if (request.stop.stop_requested()) throw Cancelled();
   auto sent = prepare(request, credentials);
+  const std::string type = request.method == "PATCH" ? "merge-patch+json" : "json";
   sent.headers.insert(sent.headers.end(),
-                      {"Accept: application/json", "Content-Type: application/json", "Expect:"});
+                      {"Accept: application/json", "Content-Type: application/" + type, "Expect:"});
   if (!request.stream) {  // An admission webhook may take 30 s.
     curl_easy_setopt(client_.handle(), CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(client_.handle(), CURLOPT_LOW_SPEED_TIME, 35L);

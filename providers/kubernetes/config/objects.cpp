@@ -8,6 +8,7 @@
 #include "base/formats/architecture.h"
 #include "base/formats/base64.h"
 #include "base/formats/digest.h"
+#include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "sdk/container/settings.h"
 #include "sdk/container/systemd.h"
@@ -40,10 +41,11 @@ Json machines_object(const char* kind, const std::string& project, const std::st
 Json container_for(const PodSettings& pod, const DiskUse& disk) {
   auto capabilities = Json::array({"SYS_ADMIN", "NET_ADMIN", "NET_RAW", "SYS_CHROOT"});
   if (pod.systemd) capabilities = container::systemd_capabilities;
+  const auto* age = !disk.is_new ? "old" : disk.is_held ? "held" : "new";
   Json container{{"name", container_name},
                  {"image", pod.image},
                  {"imagePullPolicy", pod.pull_policy},
-                 {"command", Json::array({agent::agent_file, "init", disk.id, disk.is_new ? "new" : "old"})},
+                 {"command", Json::array({agent::agent_file, "init", disk.id, age})},
                  {"resources", pod.resources},
                  {"terminationMessagePolicy", "FallbackToLogsOnError"},
                  {"securityContext",
@@ -126,6 +128,10 @@ Json pod_for(const std::string& project, const std::string& machine, const PodSe
                        {"affinity", spread_over_nodes(project)}});
   object["metadata"]["annotations"]["kubectl.kubernetes.io/default-container"] = container_name;
   return object;
+}
+
+bool is_made_by_vprov(const Json& object) {
+  return member(object, "/metadata/labels").contains(project_label);
 }
 
 }  // namespace vprov::kubernetes

@@ -23,9 +23,12 @@ Json agent_map_for(const std::string& project, const std::string& program);
 struct DiskUse {
   std::string id;  // The claim's uid, so that a volume that is used again shows no earlier machine's files.
   bool is_new = true;
+  bool is_held = false;  // Nothing may be written to it before the first exec.
 };
 
 Json pod_for(const std::string& project, const std::string& machine, const PodSettings& pod,
              const std::string& agent_map, const DiskUse& disk);
+// Whether a volume or a claim is of any project.
+bool is_made_by_vprov(const Json& object);
 
 }  // namespace vprov::kubernetes

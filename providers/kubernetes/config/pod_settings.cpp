@@ -16,6 +16,8 @@
 namespace vprov::kubernetes {
 namespace {
 
+constexpr double least_memory = 6 << 20;
+
 const Settings& own_block(const MachineSpec& spec) {
   return spec.settings_for("kubernetes");
 }
@@ -118,6 +120,11 @@ void read_size(const MachineSpec& spec, const char* name, PodSettings& pod, Find
   const bool is_cpu = setting->name == "cpus";
   const auto amount = is_cpu ? quantity_in(*setting, "", "2, 0.5 or \"500m\"")
                              : quantity_in(*setting, "Mi", "2048, in MiB, or \"2Gi\"");
+  // Such a pod would only stay pending. "512m" is half a byte to Kubernetes.
+  if (!is_cpu && parse_quantity(amount).value_or(0) < least_memory) {
+    throw Error(setting->where, fmt::format("no pod can start in {} of memory", amount),
+                "Write it like 2048, in MiB, or \"2Gi\".");
+  }
   const auto* resource = is_cpu ? "cpu" : "memory";
   pod.resources["limits"][resource] = amount;
   pod.resources["requests"][resource] = is_cpu && own == nullptr ? "100m" : amount;

@@ -5,6 +5,7 @@
 #include "base/formats/json_pointer.h"
 #include "base/text.h"
 #include "base/workers.h"
+#include "config/node_volumes.h"
 #include "config/objects.h"
 #include "config/quantity.h"
 #include "sdk/diagnostics.h"
@@ -13,32 +14,37 @@ namespace vprov::kubernetes {
 namespace {
 
 using Specs = std::vector<const MachineSpec*>;
+using Rights = std::vector<std::pair<std::string, std::string>>;
 
 // docs/kubernetes.md has them as a Role.
-const std::vector<std::pair<std::string, std::string>> needed_rights{
-    {"pods", "get list watch create delete"},
-    {claim_resource, "get list watch create delete"},
-    {"services", "get list create delete"},
-    {"configmaps", "get list create delete"},
-    {"pods/exec", "get create"},
-    {"events", "list watch"}};
+const Rights needed_rights{{"pods", "get list watch create delete"},
+                           {claim_resource, "get list watch create delete"},
+                           {"services", "get list create delete"},
+                           {"configmaps", "get list create delete"},
+                           {"pods/exec", "get create"},
+                           {"events", "list watch"}};
+const Rights rights_for_node_disks{{volume_resource, "get list watch create patch delete"}, {"nodes", "get"}};
 
-std::string check_rights(Api& api) {
+// An empty `name_space` stands for the whole cluster.
+std::vector<std::string> missing_rights(Api& api, const Rights& rights, const std::string& name_space) {
   std::vector<std::string> missing;
-  for (const auto& [resource, verbs] : needed_rights) {
+  for (const auto& [resource, verbs] : rights) {
     auto parts = split(resource, '/');
     parts.resize(2);
     for (const auto& verb : split(verbs, ' ')) {
       Json review{{"apiVersion", "authorization.k8s.io/v1"}, {"kind", "SelfSubjectAccessReview"}};
-      review["spec"]["resourceAttributes"] = {{"namespace", api.context().name_space},
-                                              {"verb", verb},
-                                              {"resource", parts[0]},
-                                              {"subresource", parts[1]}};
+      review["spec"]["resourceAttributes"] = {
+          {"namespace", name_space}, {"verb", verb}, {"resource", parts[0]}, {"subresource", parts[1]}};
       const auto answer = api.require(
           "ask for your rights", {"POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", review});
       if (member(answer, "/status/allowed") != true) missing.push_back(fmt::format("{} {}", verb, resource));
     }
   }
+  return missing;
+}
+
+std::string check_rights(Api& api) {
+  const auto missing = missing_rights(api, needed_rights, api.context().name_space);
   if (missing.empty())
     return fmt::format("all that vprov needs in the namespace '{}'", api.context().name_space);
   throw Error(fmt::format("in the namespace '{}' you may not: {}", api.context().name_space, join(missing)),
@@ -95,14 +101,8 @@ std::map<std::string, double> needs_of(Site& site, const Specs& machines) {
   return needs;
 }
 
-// Nothing if the user may not look, which vprov needs only here.
-std::optional<std::vector<Json>> list_if_allowed(Api& api, const std::string& path) {
-  if (api.send({.path = path + "?limit=1"}).status == 403) return std::nullopt;
-  return api.list(path, {}).items;
-}
-
 std::string check_quota(Site& site, const Specs& machines) {
-  const auto quotas = list_if_allowed(site.api(), site.api().path("resourcequotas"));
+  const auto quotas = site.api().list_if_allowed(site.api().path("resourcequotas"), {});
   if (!quotas) return "not checked: you may not list resourcequotas";
   if (quotas->empty()) return "none";
   auto needs = needs_of(site, machines);
@@ -128,7 +128,7 @@ std::string check_quota(Site& site, const Specs& machines) {
 // For a class that makes no volumes, or for none. Nothing if the user may not look.
 std::optional<std::size_t> machines_without_volume(Site& site, const std::string& storage_class,
                                                    const Specs& machines) {
-  const auto volumes = list_if_allowed(site.api(), "/api/v1/persistentvolumes");
+  const auto volumes = site.api().list_if_allowed(site.api().path(volume_resource), {});
   if (!volumes) return std::nullopt;
   std::multiset<double> free;
   for (const auto& volume : *volumes) {
@@ -160,7 +160,7 @@ std::string name_default_class(Api& api) {
 }
 
 std::string check_storage(Site& site, const std::optional<std::string>& wanted, const Specs& machines) {
-  const auto classes = list_if_allowed(site.api(), "/apis/storage.k8s.io/v1/storageclasses");
+  const auto classes = site.api().list_if_allowed(storage_classes_path, {});
   if (!classes)
     return wanted ? "not checked: you may not list storageclasses" : name_default_class(site.api());
   std::vector<std::string> names;
@@ -177,6 +177,10 @@ std::string check_storage(Site& site, const std::optional<std::string>& wanted, 
         fmt::format("the storage class '{}' makes no volumes, and has no free one for {} of the machines",
                     name, lacking),
         "Create a PersistentVolume of at least its `storage` for each.");
+  }
+  if (!wanted && site.lacks_storage({}) && missing_rights(site.api(), rights_for_node_disks, "").empty()) {
+    return fmt::format("no storage class, so each machine stays on its first node, with its files in {}",
+                       node_disks_folder);
   }
   if (machines_without_volume(site, wanted.value_or(""), machines) == 0U) {
     return "no storage class, but there are volumes to claim";

@@ -9,7 +9,9 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "config/network_plan.h"
+#include "config/node_volumes.h"
 #include "config/objects.h"
+#include "engine/node_disks.h"
 #include "engine/pod_wait.h"
 #include "sdk/container/systemd.h"
 #include "sdk/folders/copied_folders.h"
@@ -73,9 +75,16 @@ Launch::Launch(Site& site, Instance& machine, std::shared_ptr<SessionPool> sessi
 
 void Launch::create() {
   machine_.notes["home"] = site_.address();
-  const auto claim = claim_for(site_.project(), machine_.spec.name, settings_);
-  machine_.notes["claim"] = uid_of(site_.create(claim_resource, claim, task_.stop()));
-  obtain_pod();
+  const auto stop = task_.stop();
+  const auto claim =
+      site_.create(claim_resource, claim_for(site_.project(), machine_.spec.name, settings_), stop);
+  machine_.notes["claim"] = uid_of(claim);
+  if (provide_node_disk(site_, claim, stop)) machine_.notes["on_node"] = true;
+  const auto pod = obtain_pod();
+  if (!machine_.notes.contains("on_node")) return;
+  tie_node_disk(site_, claim, pod, stop);
+  task_.say(fmt::format("the cluster has no storage class, so its files stay on {}, in {}",
+                        text_at(pod, "/spec/nodeName"), node_disks_folder));
 }
 
 Json Launch::obtain_pod() {
@@ -86,11 +95,14 @@ Json Launch::obtain_pod() {
       status.state != PodStatus::State::running && !status.is_on_its_way()) {
     if (!pod.is_null()) remove_pod(site_, name_, settings_, Halt::graceful, task_);
     sessions_->close();
-    const DiskUse disk{text_at(machine_.notes, "/claim"), !machine_.notes.contains("filled")};
+    const DiskUse disk{text_at(machine_.notes, "/claim"), !machine_.notes.contains("filled"),
+                       machine_.notes.contains("on_node")};
     pod = site_.create(
         "pods", pod_for(site_.project(), machine_.spec.name, settings_, site_.agent_map(stop), disk), stop);
   }
-  pod = await_pod(site_, pod, text_at(machine_.notes, "/claim"), settings_, task_);
+  // A claim complains in the moment before vprov has made its volume.
+  const auto watched_claim = machine_.notes.contains("on_node") ? "" : text_at(machine_.notes, "/claim");
+  pod = await_pod(site_, pod, watched_claim, settings_, task_);
   require_running(pod);
   return pod;
 }

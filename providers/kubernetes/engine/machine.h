@@ -6,6 +6,7 @@
 // A machine is its claim. Its notes:
 //   home    the Site::address() at which it was created
 //   claim   the claim's uid
+//   on_node its volume is one of engine/node_disks.h
 //   filled  the claim has held its files
 //   lost    and they have turned out to be gone
 //   pod     the uid of the pod that was last set up

@@ -73,9 +73,14 @@ void refuse_hopeless(const PodStatus& status, const PodSettings& settings) {
                 "Check its name, and that the nodes may pull it.");
   }
   if (status.state == PodStatus::State::unschedulable && !settings.wait_for_nodes) {
+    const bool is_tied = status.reason.find("PersistentVolume's node affinity") != std::string::npos ||
+                         status.reason.find("volume node affinity") != std::string::npos;
     throw Error(fmt::format("its pod cannot be scheduled: {}", status.reason),
-                "Check `cpus`, `memory` and `node_selector`. If the cluster adds nodes by itself, set "
-                "`wait_for_nodes = true`.");
+                is_tied
+                    ? "Not every node can mount its disk. Make room on one that can, or give up its files "
+                      "with `vprov destroy --no-sync`."
+                    : "Check `cpus`, `memory` and `node_selector`. If the cluster adds nodes by itself, set "
+                      "`wait_for_nodes = true`.");
   }
 }
 
@@ -89,8 +94,7 @@ Json await_pod(Site& site, const Json& pod, const std::string& claim_uid, const 
   auto latest = pod;
   auto status = status_of(pod);
   const auto has_news = [&](const Mirror::View& view) {
-    if (const auto found = view.objects.find(uid); found != view.objects.end()) latest = found->second;
-    if (view.gone.contains(uid)) latest = nullptr;
+    view.refresh(uid, latest);
     return status_of(latest).state != status.state;
   };
   bool has_named_the_wait = false;
@@ -109,7 +113,11 @@ Json await_pod(Site& site, const Json& pod, const std::string& claim_uid, const 
     events.read();
     const auto& trouble =
         status.reason.find(no_volume_yet) != std::string::npos ? status.reason : events.disk_trouble();
-    if (trouble.empty() || !text_at(latest, "/spec/nodeName").empty()) disk_was_well = Clock::now();
+    // A pod that has a node, or waits for one, is past an earlier complaint of its claim.
+    if (trouble.empty() || !text_at(latest, "/spec/nodeName").empty() ||
+        status.state == PodStatus::State::unschedulable) {
+      disk_was_well = Clock::now();
+    }
     if (Clock::now() - disk_was_well > longest_disk_trouble ||
         (status.state == PodStatus::State::awaits_disk && trouble.ends_with("not found"))) {
       throw Error(fmt::format("its pod cannot be scheduled, as its disk has no volume: {}", trouble),

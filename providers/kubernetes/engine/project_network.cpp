@@ -8,6 +8,7 @@
 #include "config/network_plan.h"
 #include "config/objects.h"
 #include "config/pod_status.h"
+#include "engine/node_disks.h"
 
 namespace vprov::kubernetes {
 namespace {
@@ -138,9 +139,7 @@ bool ProjectNetwork::sweep(const Json& address, const std::vector<const Instance
   std::set<std::string> needed;
   for (const auto* machine : machines) needed.insert(object_name(owner_.id, machine->spec.name));
   // A creation that a killed vprov had asked for may have ended after its machine's removal.
-  std::vector<std::string> resources{"pods", claim_resource, "services"};
-  if (needed.empty()) resources.emplace_back("configmaps");
-  for (const auto& resource : resources) {
+  const auto sweep_all = [&](const std::string& resource) {
     std::vector<std::string> unneeded;
     for (const auto& entry : site->list(resource, task.stop())) {
       if (!needed.contains(entry.first)) unneeded.push_back(entry.first);
@@ -151,9 +150,15 @@ bool ProjectNetwork::sweep(const Json& address, const std::vector<const Instance
       site->remove(resource, name, task.stop());
     };
     for_each_machine(unneeded, remove, requests_at_once);
-  }
-  if (needed.empty()) site->forget_agent_map();
-  return needed.empty();
+  };
+  for (const auto& resource : {std::string("pods"), claim_resource, std::string("services")})
+    sweep_all(resource);
+  remove_node_disks(
+      *site, [&](const std::string& claim) { return !needed.contains(claim); }, task);
+  if (!needed.empty()) return false;
+  sweep_all("configmaps");
+  site->forget_agent_map();
+  return true;
 }
 
 }  // namespace vprov::kubernetes

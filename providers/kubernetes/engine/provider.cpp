@@ -11,6 +11,7 @@
 #include "config/pod_status.h"
 #include "engine/diagnostics.h"
 #include "engine/machine.h"
+#include "engine/node_disks.h"
 #include "sdk/faults/helper.h"
 #include "sdk/ssh/forwards.h"
 
@@ -133,8 +134,14 @@ class KubernetesProvider : public Provider, private NetworkFaults {
   }
 
   void destroy(const Instance& machine, Task& task) override {
+    auto& site = sites_.of(machine);
+    const auto name = name_of(machine);
     halt(machine, Halt::forced, task);
-    sites_.of(machine).remove_and_wait(claim_resource, name_of(machine), Seconds(90), task);
+    site.remove_and_wait(claim_resource, name, Seconds(90), task);
+    if (machine.notes.contains("on_node")) {
+      remove_node_disks(
+          site, [&](const std::string& claim) { return claim == name; }, task);
+    }
   }
 
   std::unique_ptr<Guest> connect(const Instance& machine) override {

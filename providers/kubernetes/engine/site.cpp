@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/formats/digest.h"
 #include "base/formats/json_pointer.h"
 #include "base/text.h"
@@ -24,6 +26,7 @@ Site::Site(Context context, std::string project)
       project_(std::move(project)),
       pods_(api_, api_.path("pods?" + project_selector(project_))),
       claims_(api_, api_.path(claim_resource + "?" + project_selector(project_))),
+      volumes_(api_, api_.path(volume_resource + "?" + project_selector(project_))),
       events_(api_, api_.path(unusual_events)) {}
 
 Json Site::address() const {
@@ -85,7 +88,7 @@ std::string Site::remove(const std::string& resource, const std::string& name, c
 
 void Site::remove_and_wait(const std::string& resource, const std::string& name, Seconds limit, Task& task,
                            const Json& options) {
-  auto& mirror = resource == claim_resource ? claims_ : pods_;
+  auto& mirror = resource == claim_resource ? claims_ : resource == volume_resource ? volumes_ : pods_;
   mirror.start(task.stop());
   const auto uid = remove(resource, name, task.stop(), options);
   const auto is_gone = [&](const Mirror::View& view) { return view.gone.contains(uid); };
@@ -97,6 +100,19 @@ void Site::remove_and_wait(const std::string& resource, const std::string& name,
       fmt::format("{}/{} is still there {:.0f} s after it was deleted", resource, name, limit.count()),
       fmt::format("See what holds it with `kubectl describe -n {} {}/{}`: its node may be down.",
                   api_.context().name_space, resource, name));
+}
+
+bool Site::lacks_storage(const std::stop_token& stop) {
+  const std::scoped_lock lock(mutex_);
+  if (!lacks_storage_) {
+    const auto classes = api_.list_if_allowed(storage_classes_path, stop);
+    const auto volumes =
+        classes && classes->empty() ? api_.list_if_allowed(api_.path(volume_resource), stop) : std::nullopt;
+    lacks_storage_ = volumes && std::ranges::all_of(*volumes, [](const Json& volume) {
+                       return is_made_by_vprov(volume) || !text_at(volume, "/spec/storageClassName").empty();
+                     });
+  }
+  return *lacks_storage_;
 }
 
 std::string Site::agent_map(const std::stop_token& stop) {

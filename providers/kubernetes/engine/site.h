@@ -29,9 +29,12 @@ class Site {
   // Asks for that. Returns the object's uid, which is empty if there was none.
   std::string remove(const std::string& resource, const std::string& name, const std::stop_token& stop,
                      const Json& options = Json::object());
-  // The same for a pod or a claim, and returns when it is gone.
+  // The same for a pod, a claim or a volume, and returns when it is gone.
   void remove_and_wait(const std::string& resource, const std::string& name, Seconds limit, Task& task,
                        const Json& options = Json::object());
+
+  // Whether the cluster is known to have no storage class, nor a volume of others that a claim could bind.
+  bool lacks_storage(const std::stop_token& stop);
 
   // The name of the ConfigMap that holds the agent, which is created if need be.
   std::string agent_map(const std::stop_token& stop);
@@ -42,12 +45,15 @@ class Site {
   std::string project_;
   Mirror pods_;
   Mirror claims_;
+  Mirror volumes_;
   Mirror events_;
   std::mutex mutex_;
   std::string agent_map_;
+  std::optional<bool> lacks_storage_;
 };
 
 inline const std::string claim_resource = "persistentvolumeclaims";
+inline constexpr const char* storage_classes_path = "/apis/storage.k8s.io/v1/storageclasses";
 
 // "the namespace 'lab' at https://...", for a Site::address().
 std::string describe_site(const Json& address);

@@ -25,8 +25,10 @@ class KubernetesMachinesTest < KubernetesTest
   def lose_files(machine)
     volume = owned("pvc").find { _1["metadata"]["name"] == object_name(machine) }["spec"]["volumeName"]
     folder = kubectl("get", "pv", volume, "-o", "jsonpath={.spec.hostPath.path}")
-    as_root { FileUtils.rm_r(Dir["#{folder}/*"]) }
-    eventually("its pod to stop") { vprov!("status", machine).out.include?("stopped") }
+    eventually("its pod to stop") do
+      as_root { FileUtils.rm_rf(Dir["#{folder}/*"]) } # The guest may still be writing there.
+      vprov!("status", machine).out.include?("stopped")
+    end
   end
 
   def test_files_and_addresses_outlive_a_pod_and_a_loss_is_noticed
@@ -62,6 +64,52 @@ class KubernetesMachinesTest < KubernetesTest
 
     assert_refused vprov("status", env: { "KUBECONFIG" => ENV.fetch("KUBECONFIG") }), "namespace 'least'", "'default'"
     vprov!("destroy", "-f")
+    assert_nothing_left
+  ensure
+    kubectl("uncordon", node) if node
+  end
+
+  def without_storage
+    storage_class = kubectl("get", "storageclass", "standard", "-o", "json")
+    kubectl("delete", "storageclass", "standard")
+    yield
+  ensure
+    kubectl("create", "-f", "-", input: storage_class)
+  end
+
+  # The node of each machine's folder.
+  def node_disks
+    as_root { Dir["#{File.dirname(ENV.fetch('KUBECONFIG'))}/kubernetes/node?/var/lib/vprov-disks/*"].map { _1[%r{(node\d)/var}, 1] } }
+  end
+
+  def test_a_cluster_without_storage_keeps_the_files_on_the_nodes
+    kubectl("create", "namespace", "sized")
+    kubectl("create", "-n", "sized", "quota", "memory", "--hard", "limits.memory=1Gi")
+    vagrantfile(<<~RUBY)
+      #{block}
+      config.vm.define "a"
+      config.vm.define("b") { |b| b.vm.provider("kubernetes") { |k| k.namespace = "sized"; k.memory = 64 } }
+      config.vm.define("c", autostart: false) { |c| c.vm.provider("kubernetes") { |k| k.image = "no image" } }
+      config.vm.provision "shell", inline: "echo once >>/journal; ln -s /.vprov-disk /others"
+    RUBY
+    node = nil
+    without_storage do
+      assert_match "each machine stays on its first node", vprov!("doctor").out
+      assert_refused vprov("up", "a", "b", "c"), "InvalidImageName", "its files stay on node"
+      assert_equal %w[a b].map { node_of(_1) }.sort, node_disks
+    end
+
+    kubectl("cordon", node = node_of("a"))
+    assert_refused vprov("reload", "a"), "Not every node can mount its disk"
+    kubectl("uncordon", node)
+    vprov!("up")
+    assert_equal "once", ask("a", "cat /journal")
+
+    kubectl("cordon", node)
+    vprov!("destroy", "-f", "a")
+    assert_equal [node_of("b")], node_disks
+    vprov!("destroy", "-f")
+    assert_empty node_disks
     assert_nothing_left
   ensure
     kubectl("uncordon", node) if node
