@@ -64,7 +64,7 @@ void remove_pod(Site& site, const std::string& name, const PodSettings& settings
   site.remove_and_wait("pods", name, Seconds(settings.halt_timeout + 90), task, options);
 }
 
-Launch::Launch(Site& site, Instance& machine, std::shared_ptr<SessionPool> sessions, Task& task)
+PodStartup::PodStartup(Site& site, Instance& machine, std::shared_ptr<SessionPool> sessions, Task& task)
     : site_(site),
       machine_(machine),
       sessions_(std::move(sessions)),
@@ -73,7 +73,7 @@ Launch::Launch(Site& site, Instance& machine, std::shared_ptr<SessionPool> sessi
       name_(object_name(site.project(), machine.spec.name)),
       guest_(sessions_, machine.spec) {}
 
-void Launch::create() {
+void PodStartup::create() {
   machine_.notes["home"] = site_.address();
   const auto stop = task_.stop();
   const auto claim =
@@ -87,7 +87,7 @@ void Launch::create() {
                         text_at(pod, "/spec/nodeName"), node_disks_folder));
 }
 
-Json Launch::obtain_pod() {
+Json PodStartup::obtain_pod() {
   const auto stop = task_.stop();
   site_.pods().start(stop);
   auto pod = site_.api().find("pods", name_, stop);
@@ -107,7 +107,7 @@ Json Launch::obtain_pod() {
   return pod;
 }
 
-void Launch::require_running(const Json& pod) {
+void PodStartup::require_running(const Json& pod) {
   const auto status = status_of(pod);
   if (status.state == PodStatus::State::running) return;
   if (status.state == PodStatus::State::files_are_gone) {
@@ -119,7 +119,7 @@ void Launch::require_running(const Json& pod) {
               "Fix the cause, and run `vprov up`.");
 }
 
-void Launch::start(const ProjectNetwork& network, const fs::path& root) {
+void PodStartup::start(const ProjectNetwork& network, const fs::path& root) {
   ssh::Forwards::stop(machine_.folder);
   ssh::Forwards forwards(settings_.ports, spare_ports_of(machine_.spec));
   const auto pod = obtain_pod();
@@ -145,7 +145,7 @@ void Launch::start(const ProjectNetwork& network, const fs::path& root) {
 }
 
 // A command may need its folders, whereas the owners of a machine with systemd exist only after its boot.
-void Launch::set_up(const agent::Fields& wiring, const fs::path& root) {
+void PodStartup::set_up(const agent::Fields& wiring, const fs::path& root) {
   const auto stop = task_.stop();
   agent::Fields folders;
   for (const auto& folder : settings_.folders) {
@@ -171,7 +171,7 @@ void Launch::set_up(const agent::Fields& wiring, const fs::path& root) {
   copy_folders(guest_.set_up(folders, stop), root);
 }
 
-void Launch::copy_folders(const std::string& owners, const fs::path& root) {
+void PodStartup::copy_folders(const std::string& owners, const fs::path& root) {
   std::vector<CopiedFolder> copies;
   auto lines = split(owners, '\n');
   lines.resize(settings_.folders.size());
@@ -191,7 +191,7 @@ void Launch::copy_folders(const std::string& owners, const fs::path& root) {
   rsync_folders({guest_, machine_, root, settings_.rsync_user()}, task_);
 }
 
-void Launch::install_systemd() {
+void PodStartup::install_systemd() {
   std::string said;
   const auto show = [&](Stream /*stream*/, std::string_view bytes) {
     if (said.empty()) task_.say("installing systemd and the tools of a server");

@@ -20,9 +20,9 @@ Observed observed_as(const Instance& machine, const Json& claim, const Json& pod
 void remove_pod(Site& site, const std::string& name, const PodSettings& settings, Halt how, Task& task);
 
 // Brings one machine from nothing to running.
-class Launch {
+class PodStartup {
  public:
-  Launch(Site& site, Instance& machine, std::shared_ptr<SessionPool> sessions, Task& task);
+  PodStartup(Site& site, Instance& machine, std::shared_ptr<SessionPool> sessions, Task& task);
 
   // The pod is made too, and waits to be booted. So whatever keeps it from running undoes the creation, and
   // the next `up` reads the file's settings anew.

@@ -113,11 +113,11 @@ class KubernetesProvider : public Provider, private NetworkFaults {
   }
 
   void create(Instance& machine, Task& task) override {
-    Launch(sites_.of(machine), machine, sessions_of(machine), task).create();
+    PodStartup(sites_.of(machine), machine, sessions_of(machine), task).create();
   }
 
   Power start(Instance& machine, Task& task) override {
-    Launch(sites_.of(machine), machine, sessions_of(machine), task).start(network_, owner_.root);
+    PodStartup(sites_.of(machine), machine, sessions_of(machine), task).start(network_, owner_.root);
     return Power::running;
   }
 
