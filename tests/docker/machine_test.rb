@@ -113,6 +113,24 @@ class MachineTest < DockerTest
     assert_an_open_file_goes_at_once
   end
 
+  def test_each_network_without_an_address_is_a_card_on_its_own_segment
+    machine("", <<~RUBY)
+      { a: %w[left right right], b: %w[right right] }.each do |name, segments|
+        config.vm.define(name) do |node|
+          segments.each { node.vm.network "private_network", type: "dhcp", virtualbox__intnet: _1 }
+          node.vm.network "private_network", ip: "192.168.255.\#{segments.size - 1}", netmask: ENV.fetch("MASK", "24")
+        end
+      end
+    RUBY
+    assert_refused vprov("up", env: { "MASK" => "255.255.255.252" }), "192.168.255.0/30", "wider netmask"
+    vprov!("up")
+    a, b = %w[a b].map { inside("ip -4 -o address show", _1).scan(/(eth\d) +inet (\S+)\.\d+/).sort.map(&:last) }
+    assert_equal [5, "192.168.255"], [a.uniq.size, a.last]
+    assert_equal a.values_at(0, 2, 3, 4), b
+    vprov!("destroy", "-f")
+    assert_nothing_left
+  end
+
   def test_settings_that_conflict
     machine('docker.cmd = ["sh"]; docker.create_args = %w[--cgroupns host --init]')
     assert_refused vprov("validate"), "Vagrantfile:4", "'cmd' cannot", "'--cgroupns host' cannot", "'--init' cannot"

@@ -33,6 +33,7 @@ struct NetworkRequest {
   std::optional<Address> address;
   std::optional<Subnet> subnet;
   bool is_public = false;
+  std::string segment;  // With neither name nor subnet: which of the project's further networks it is.
   Json options = Json::object();  // For the API's "create" request, should the network be missing.
   std::vector<std::string> aliases;
   Location where;

@@ -63,6 +63,18 @@ void read_engine_options(const Settings& options, NetworkRequest& request) {
   request.aliases = options.texts("docker_connect__alias");
 }
 
+// A VM gets a card for each line, on the network that the line names. A container has one card on a network,
+// so a machine's second card on one goes to a second network, as do those of its peers.
+std::string segment_of(const Settings& options, const std::vector<NetworkRequest>& earlier) {
+  const auto name = options.text("libvirt__network_name", options.text("virtualbox__intnet", "false"));
+  auto segment = name == "false" ? "" : " " + name;
+  const auto is_taken = [&](const NetworkRequest& other) {
+    return other.name.empty() && !other.subnet && other.segment == segment;
+  };
+  while (std::ranges::any_of(earlier, is_taken)) segment += '+';
+  return segment;
+}
+
 void add_network(const NetworkSpec& network, ContainerSpec& container_spec, Findings& findings) {
   const auto& options = network.options;
   NetworkRequest request{
@@ -87,6 +99,7 @@ void add_network(const NetworkSpec& network, ContainerSpec& container_spec, Find
     }
     request.options = {{"Driver", "macvlan"}, {"Options", {{"parent", bridges.front()}}}};
   }
+  if (container_spec.systemd) request.segment = segment_of(options, container_spec.networks);
   read_engine_options(options, request);
   container_spec.networks.push_back(std::move(request));
 }

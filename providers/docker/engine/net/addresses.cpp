@@ -86,7 +86,7 @@ AddressPool address_pool(const EngineNetwork& network, ForeignContainers& foreig
   const auto& subnet = network.subnets.back();
   const auto half = subnet.size() / 2;
   AddressPool::Range range{subnet.at(1), subnet.at(half - 1)};
-  if (network.role != "project" && network.role != "dhcp") {
+  if (network.role != "project" && !network.role.starts_with("dhcp")) {
     range = {subnet.at(half), subnet.at(subnet.size() - 2), true,
              [&foreign](Address address) { return foreign.find(address.str()) != nullptr; }};
   }
@@ -106,6 +106,12 @@ void reserve_static_address(const Nic& nic, const MachineNics& node, AddressPool
       holder = other->name;
   }
   if (!holder) return;
+  if (std::ranges::count(nic.network->gateways, nic.address) > 0 && nic.network->subnets.back().size() == 4) {
+    throw Error(nic.where,
+                fmt::format("{} has two addresses, and Docker takes one for the network's gateway",
+                            nic.network->subnets.back().str()),
+                "Give that network a wider netmask, or run these machines as VMs.");
+  }
   throw Error(nic.where, fmt::format("the address {} is already in use by {}", nic.address, *holder),
               "Choose another address.");
 }
@@ -156,7 +162,7 @@ void join_own_networks(std::vector<MachineNics>& cluster, Networks& networks) {
     for (std::ptrdiff_t position = 0; const auto& request : node.container_spec->networks) {
       position = std::min(position + 1, std::ssize(node.nics));
       if (!is_plain_dhcp(request)) continue;
-      const auto* dhcp = &networks.own("dhcp", std::nullopt, request.options);
+      const auto* dhcp = &networks.own("dhcp" + request.segment, std::nullopt, request.options);
       if (node.is_on(dhcp)) continue;
       node.nics.insert(node.nics.begin() + position, {.network = dhcp, .aliases = request.aliases});
     }

@@ -15,7 +15,7 @@ struct EngineNetwork {
   std::string id;
   std::string name;
   std::string project;  // Of the project that made it, if one did.
-  std::string role;     // "project", "dhcp" or "subnet", if a project made it.
+  std::string role;     // "project", "subnet", or "dhcp" and a segment, if a project made it.
   std::vector<Subnet> subnets;
   std::vector<std::string> gateways;
   Json details;
