@@ -16,6 +16,16 @@ class StorageTest < DockerTest
     assert_equal "back\n", File.read("#{dir}/new/file")
   end
 
+  def test_mount_points_inside_a_synced_folder_are_the_users
+    write("app/file", "")
+    docker_vagrantfile("docker.volumes = %w[/vagrant/web/node_modules/ ./app/file:/vagrant/conf/file /vagrant/a/b/data]",
+                       "config.vm.synced_folder 'app', '/vagrant/a/b'")
+    vprov!("up")
+    assert_equal "data\nfile", inside("ls /vagrant/a/b")
+    owners = Dir.glob("**/*/", base: dir).to_h { [_1, File.stat("#{dir}/#{_1}").uid] }
+    assert_equal %w[a/ a/b/ app/ app/data/ conf/ web/ web/node_modules/].to_h { [_1, Process.uid] }, owners
+  end
+
   def test_a_folder_that_contains_the_state_does_not_show_it
     docker_vagrantfile("", 'config.vm.synced_folder "..", "/home"')
     vprov!("up")

@@ -8,8 +8,11 @@
 
 #include "base/environment.h"
 #include "base/formats/json_pointer.h"
+#include "base/inherited.h"
 #include "base/text.h"
+#include "base/workers.h"
 #include "config/sections.h"
+#include "sdk/folders/copy/host_folder.h"
 #include "sdk/folders/state_folder.h"
 
 namespace vprov::docker {
@@ -57,6 +60,22 @@ std::string variable_prefix(std::string text) {
   std::ranges::transform(text, text.begin(),
                          [](unsigned char c) { return std::isalnum(c) != 0 ? std::toupper(c) : '_'; });
   return text;
+}
+
+// The source is a path of the host, or empty for any other mount.
+std::map<fs::path, fs::path> sources_by_target(const Json& body) {
+  std::map<fs::path, fs::path> mounts;
+  const auto add = [&](const std::string& source, const std::string& target) {
+    mounts[expand_path(target, "/")] = source.starts_with('/') ? source : "";
+  };
+  for (const auto& [target, options] : member(body, "/HostConfig/Tmpfs").items()) add({}, target);
+  for (const auto& bind : words_in(member(body, "/HostConfig/Binds"))) {
+    const auto parts = split(bind, ':');
+    add(parts.at(0), parts.at(1));
+  }
+  for (const auto& mount : member(body, "/HostConfig/Mounts"))
+    add(text_at(mount, "/Source"), text_at(mount, "/Target"));
+  return mounts;
 }
 
 // The engine fills each part that is missing or zero from `inherited`.
@@ -171,16 +190,31 @@ void add_link(Json& body, const Link& link, const Json& target, const std::strin
 }
 
 void hide_state(Json& body, const Location& where) {
-  std::vector<Words> binds;
-  for (const auto& bind : words_in(member(body, "/HostConfig/Binds"))) binds.push_back(split(bind, ':'));
-  for (const auto& mount : member(body, "/HostConfig/Mounts")) {
-    if (mount.at("Type") == "bind") binds.push_back({text_at(mount, "/Source"), text_at(mount, "/Target")});
+  for (const auto& [target, source] : sources_by_target(body)) {
+    if (source.empty()) continue;
+    const auto state = state_folder_within(source, where);
+    if (state && fs::exists(source / *state)) body["HostConfig"]["Tmpfs"][(target / *state).string()] = "ro";
   }
-  for (const auto& bind : binds) {
-    if (!bind[0].starts_with('/')) continue;
-    const auto state = state_folder_within(bind[0], where);
-    if (state && fs::exists(bind[0] / *state))
-      body["HostConfig"]["Tmpfs"][(bind[1] / *state).string()] = "ro";
+}
+
+void make_mount_points(const Json& body) {
+  const auto mounts = sources_by_target(body);
+  for (const auto& [target, source] : mounts) {
+    auto above = target.parent_path();
+    while (above.has_relative_path() && !mounts.contains(above)) above = above.parent_path();
+    const auto outer = mounts.find(above);
+    if (outer == mounts.end() || outer->second.empty()) continue;
+    std::error_code unreadable;
+    const bool is_folder = source.empty() || fs::is_directory(source, unreadable);
+    const auto way = (is_folder ? target : target.parent_path()).lexically_relative(above);
+    // What the user may not make is left to the engine.
+    problems_of([&, top = outer->second] {
+      const HostFolder folder(top, {});
+      for (fs::path name; const auto& part : way) {
+        name /= part;
+        if (!fs::exists(top / name)) folder.make_folder(name, 0777 & ~user_umask());
+      }
+    });
   }
 }
 

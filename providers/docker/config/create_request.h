@@ -33,6 +33,9 @@ void add_link(Json& body, const Link& link, const Json& target, const std::strin
 // Covers vprov's state wherever a bind mount would show it.
 void hide_state(Json& body, const Location& where);
 
+// Makes the folders that mounts need inside other bind mounts, which the engine would make as root.
+void make_mount_points(const Json& body);
+
 // The container's own variables win over those of its files.
 void add_env_files(Json& body, const std::vector<std::string>& entries);
 

@@ -183,7 +183,11 @@ void ContainerFactory::submit(CreateRequest&& request, const Instance& machine,
   body["Image"] = image.name;
   body["Labels"].update(labels);
   body["Labels"][label::origin] = to_text(origin);
-  if (!engine_.endpoint().is_local()) copies_.add_to(body, machine, container_spec, origin, task);
+  if (engine_.endpoint().is_local()) {
+    make_mount_points(body);
+  } else {
+    copies_.add_to(body, machine, container_spec, origin, task);
+  }
   adapt_to_podman(engine_, owner_, body);
 
   const auto name = origin.generation == 0 ? origin.name : origin.temporary_name();
