@@ -63,12 +63,16 @@ NewIdentity::NewIdentity(const Identity& needed, const std::stop_token& stop)
     : code_(std::async(needed.host_keys.empty() ? std::launch::deferred : std::launch::async, code_to_give,
                        needed, stop)) {}
 
-void NewIdentity::give_to(Guest& guest, Task& task) {
-  const auto code = code_.get();
-  if (code.empty()) return;
+std::string NewIdentity::script() const {
+  const auto& code = code_.get();
+  return code.empty() ? "" : fmt::format("{}{{\n{}\n}}\n", embedded::renew_identity_sh, code);
+}
+
+void NewIdentity::give_to(Guest& guest, Task& task) const {
+  const auto input = script();
+  if (input.empty()) return;
   // As input, so that the keys are in no list of processes.
-  guest.require("give the guest an identity of its own", run_input, As::root,
-                fmt::format("{}{{\n{}\n}}\n", embedded::renew_identity_sh, code), task.stop());
+  guest.require("give the guest an identity of its own", run_input, As::root, input, task.stop());
 }
 
 }  // namespace vprov

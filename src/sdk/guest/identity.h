@@ -35,10 +35,12 @@ class NewIdentity {
   NewIdentity(const Identity& needed, const std::stop_token& stop);
 
   // Once, to a copy that has started for the first time. After a crash, another may take its place.
-  void give_to(Guest& guest, Task& task);
+  void give_to(Guest& guest, Task& task) const;
+  // The same as a script for root, which holds private keys. Empty if there is nothing to give.
+  std::string script() const;
 
  private:
-  std::future<std::string> code_;
+  std::shared_future<std::string> code_;
 };
 
 }  // namespace vprov

@@ -83,7 +83,11 @@ std::string guest_setup_script(const GuestSetup& setup) {
   for (const auto& folder : folders) calls.push_back("list_folder " + folder);
   calls.emplace_back("store_folders");
   for (const auto& folder : folders) calls.push_back("mount_folder " + folder);
-  return fmt::format("{}{}{}{}{}{}\n", embedded::common_sh, embedded::hostname_sh, embedded::network_sh,
+  std::string first;
+  for (const auto& script : setup.first) {
+    if (!script.empty()) first += fmt::format("(\n{}\n)\n", script);
+  }
+  return fmt::format("{}{}{}{}{}{}{}\n", embedded::common_sh, first, embedded::hostname_sh, embedded::network_sh,
                      embedded::network_styles_sh, embedded::mounts_sh, join(calls, "\n"));
 }
 

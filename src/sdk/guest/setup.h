@@ -45,6 +45,9 @@ struct GuestSetup {
   std::vector<GuestNic> nics;
   std::vector<GuestMount> mounts;
   std::string other_card_hint;  // How the user gets a kind of card that more kernels know.
+  // Scripts to run before the rest, each in a subshell. They save a command each, which is slow to start in
+  // an emulated guest. They may be repeated.
+  std::vector<std::string> first;
 };
 
 struct GuestFacts {
