@@ -53,10 +53,10 @@ class LibvirtTest < ProjectTest
     virsh("pool-list", "--name").split.flat_map { |pool| virsh("vol-list", pool).lines.map { |line| line.split.first } }
   end
 
-  # The lab has its own process table, and its SSH clients are all vprov's.
+  # The lab has its own process table, and its SSH clients are all vprov's. Its sshds are its own.
   def machine_processes
     processes = run_program("ps", "-eo", "stat=,args=").out.lines
-    processes.grep(/^[^Z]\S* +\S*(ssh|qemu-system|virtiofsd|dnsmasq.*vprov|sh -c .*forward)/)
+    processes.grep(/^[^Z]\S* +\S*(ssh(?!d)|qemu-system|virtiofsd|dnsmasq.*vprov|sh -c .*forward)/)
   end
 
   def assert_nothing_left(except: [])

@@ -9,6 +9,8 @@ class RemoteLibvirtTest < LibvirtTest
 
   def virsh(*words) = far("run", ["virsh", "-q", "-c", "qemu:///system", *words].shelljoin)
 
+  def locks = far("run", "ls /tmp").lines.grep(/vprov-libvirt/)
+
   # What passes between the two computers while the block runs.
   def bytes_carried
     count = -> { File.read("/proc/net/dev")[/near:(.*)/, 1].split.values_at(0, 8).sum(&:to_i) }
@@ -19,7 +21,7 @@ class RemoteLibvirtTest < LibvirtTest
 
   def assert_nothing_left
     assert_empty domains + networks + volumes.grep_v(/\Avprov-box-/)
-    eventually("the locks to go") { far("run", "ls /tmp").lines.grep(/vprov-libvirt/).empty? }
-    eventually("the logins to end") { machine_processes.grep_v(/sshd/).empty? }
+    eventually("the locks to go") { locks.empty? }
+    eventually("the logins to end") { machine_processes.empty? }
   end
 end

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "engine/host/kvm.h"
+#include "engine/host/session.h"
 #include "engine/printable_tail.h"
 
 namespace vprov::libvirt {
@@ -38,7 +39,7 @@ void BootWatch::check() {
               by_kvm
                   ? kvm_hint
                   : fmt::format("QEMU's log may say why: {}/{}.log{}",
-                                daemon_.is_session() ? "~/.cache/libvirt/qemu/log" : "/var/log/libvirt/qemu",
+                                qemu_log_folder(daemon_),
                                 virDomainGetName(domain_), daemon_.is_remote() ? " on " + daemon_.host : ""));
 }
 

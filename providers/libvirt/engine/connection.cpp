@@ -52,6 +52,12 @@ void Connection::open_remote() {
                   remote_host_->name()));
 }
 
+unsigned long Connection::version() const {
+  unsigned long version = 0;
+  checked(virConnectGetLibVersion(handle_.get(), &version), "ask libvirt for its version");
+  return version;
+}
+
 void throw_libvirt_error(const std::string& action, std::string hint) {
   if (const virError* error = virGetLastError(); error != nullptr && error->domain == VIR_FROM_RPC)
     require_logins();

@@ -38,6 +38,8 @@ class Connection {
   bool is_lost() const { return remote_host_ && remote_host_->drops() != earlier_drops_; }
   // Differs after each boot of the daemon's host.
   const std::string& boot_id() const { return boot_id_; }
+  // libvirt's, as in 8'002'000.
+  unsigned long version() const;
 
  private:
   void open_remote();

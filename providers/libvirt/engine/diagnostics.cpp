@@ -14,9 +14,9 @@
 #include "engine/host/remedies.h"
 #include "engine/host/session.h"
 #include "engine/net/networks.h"
-#include "engine/net/session/switch_folder.h"
 #include "engine/remote/login.h"
 #include "sdk/diagnostics.h"
+#include "sdk/silent_task.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -59,16 +59,10 @@ Connection reach_daemon(const Daemon& daemon) {
   }
 }
 
-unsigned long version_of(const Connection& connection) {
-  unsigned long version = 0;
-  checked(virConnectGetLibVersion(connection, &version), "ask libvirt for its version");
-  return version;
-}
-
 std::string describe_daemon(const Connection& connection, const std::set<std::string>& architectures) {
   for (const auto& architecture : architectures) require_driver(connection, "qemu", architecture, {});
-  if (connection.daemon().is_session()) require_session_versions(connection);
-  const auto version = version_of(connection);
+  require_versions(connection);
+  const auto version = connection.version();
   return fmt::format("version {}.{} at {}", version / 1'000'000, version / 1000 % 1000,
                      connection.daemon().uri);
 }
@@ -126,8 +120,9 @@ std::string describe_pool(const Connection& connection, const std::string& name,
 
 std::string describe_subnets(const Connection& connection, const Owner& owner,
                              std::vector<MachineCards>& machines) {
+  SilentTask task({});
   // The networks that it designs must carry some project's mark.
-  check_networks(connection, owner.id.empty() ? "new" : owner.id, machines);
+  networks_on(connection, owner.id.empty() ? "new" : owner.id, task)->check(machines);
   return "no clash";
 }
 
@@ -172,7 +167,7 @@ std::vector<Diagnostic> diagnose_host(const Owner& owner, const std::vector<cons
         run_check("subnets", [&] { return describe_subnets(*daemon, owner, needs.machines); }));
     if (needs.daemon.is_remote()) check_remote_host(*daemon, diagnostics);
     if (is_system)
-      diagnostics.push_back(run_check("firewall", [&] { return describe_firewall(version_of(*daemon)); }));
+      diagnostics.push_back(run_check("firewall", [&] { return describe_firewall(daemon->version()); }));
     diagnostics.push_back({"UEFI", describe_uefi(*daemon)});
   }
   if (needs.virtiofs && !needs.daemon.is_remote())

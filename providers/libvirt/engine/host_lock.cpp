@@ -68,7 +68,7 @@ HostLock::HostLock(const Connection& connection, const std::string& subject, Tas
   }
   if (daemon.is_remote()) {
     folder_ = std::make_shared<RemoteLock>(connection, name, wait);
-  } else if (!daemon.is_session()) {
+  } else if (!daemon.runs_as_user()) {
     folder_ = std::make_shared<FolderLock>(name, wait);
   }
 }

@@ -1,6 +1,5 @@
 #include "engine/notes.h"
 
-#include "config/daemon/selection.h"
 #include "engine/net/session/router_ports.h"
 #include "engine/remote/login.h"
 #include "model/defaults.h"
@@ -13,7 +12,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Devices, {{Devices::untried, "untried"},
 
 Notes Notes::of(const Instance& machine) {
   const auto& json = machine.notes;
-  return {json.value("uri", ""),        json.value("attachments", std::vector<Attachment>{}),
+  return {uri_of(machine),        json.value("attachments", std::vector<Attachment>{}),
           json.value("definition", ""), json.value("devices", Devices::untried),
           json.value("disks", ""),      json.value("eth_names", false)};
 }
@@ -24,20 +23,15 @@ void Notes::store_in(Instance& machine) const {
       {"disks", disks}, {"eth_names", eth_names}};
 }
 
-Daemon daemon_of(const Instance& machine) {
-  return daemon_with(machine, Notes::of(machine).uri);
-}
-
 ssh::Target direct_ssh_target(const Instance& machine, const fs::path& root) {
-  const auto port = guest_ssh_port(machine.spec.ssh);
-  SshAccess access{Notes::of(machine).attachments.at(0).address, port};
-  if (const auto daemon = daemon_of(machine); daemon.is_remote()) access.route = route_through(daemon);
-  return {machine, access, root};
+  return {machine, {Notes::of(machine).attachments.at(0).address, guest_ssh_port(machine.spec.ssh)}, root};
 }
 
-ssh::Target ssh_target(const Instance& machine, const fs::path& root) {
-  if (!Notes::of(machine).attachments.at(0).router) return direct_ssh_target(machine, root);
-  return {machine, router_ssh_port(machine), root};
+ssh::Target ssh_target(const Instance& machine, const Daemon& daemon, const fs::path& root) {
+  if (!daemon.has_networks()) return {machine, router_ssh_port(machine), root};
+  auto target = direct_ssh_target(machine, root);
+  if (daemon.is_remote()) target.access.route = route_through(daemon);
+  return target;
 }
 
 }  // namespace vprov::libvirt

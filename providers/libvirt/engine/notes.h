@@ -21,15 +21,13 @@ struct Notes {
   bool eth_names = false;              // vprov names its cards eth0, eth1 and so on.
 
   static Notes of(const Instance& machine);
+  static std::string uri_of(const Instance& machine) { return machine.notes.value("uri", ""); }
   void store_in(Instance& machine) const;
 };
-
-// The daemon that has the machine, or will. Throws if another is selected.
-Daemon daemon_of(const Instance& machine);
 
 // Its management address.
 ssh::Target direct_ssh_target(const Instance& machine, const fs::path& root);
 // How the guest is reached, by vprov and by others.
-ssh::Target ssh_target(const Instance& machine, const fs::path& root);
+ssh::Target ssh_target(const Instance& machine, const Daemon& daemon, const fs::path& root);
 
 }  // namespace vprov::libvirt

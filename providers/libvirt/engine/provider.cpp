@@ -2,23 +2,21 @@
 
 #include <fmt/core.h>
 
-#include <list>
-#include <mutex>
-
 #include "base/text.h"
+#include "base/workers.h"
 #include "config/daemon/selection.h"
 #include "config/names.h"
 #include "engine/diagnostics.h"
 #include "engine/machine/machine.h"
 #include "engine/net/faults.h"
 #include "engine/net/networks.h"
-#include "engine/net/session/cards.h"
 #include "engine/snapshots/box_maker.h"
 #include "engine/snapshots/memory.h"
 #include "engine/snapshots/snapshots.h"
 #include "engine/storage/box_loans.h"
 #include "engine/storage/box_volumes.h"
 #include "engine/storage/stage_images.h"
+#include "sdk/silent_task.h"
 #include "sdk/ssh/forwards.h"
 
 namespace vprov::libvirt {
@@ -46,6 +44,10 @@ Json boot_settings_of(const MachineSpec& spec) {
     all.push_back({folder.host, folder.guest, without_lines(folder.options)});
   }
   return all;
+}
+
+bool is_placed(const Instance* machine) {
+  return !Notes::uri_of(*machine).empty();
 }
 
 class LibvirtProvider final : public Provider {
@@ -85,12 +87,14 @@ class LibvirtProvider final : public Provider {
 
   std::vector<Observed> observe(const std::vector<const Instance*>& machines) override {
     std::vector<Observed> states;
+    SilentTask task({});
     for (const auto* machine : machines) {
-      const auto domain = find_domain(*machine);
+      const auto& daemon = daemons_.connect(*machine);
+      const auto domain = Domain::find(daemon, owner_.id, machine->spec.name);
       auto& state = states.emplace_back(domain ? domain->observe() : Observed{});
       if (state.power != Power::running) continue;
       const auto config = config_of(machine->spec);
-      mend_cards(*domain, *machine, config);
+      networks_on(daemon, owner_.id, task)->mend(*domain, *machine, config);
       state.restarted = needs_start(*machine, *domain, config);
     }
     return states;
@@ -111,10 +115,11 @@ class LibvirtProvider final : public Provider {
                             .address = machine->address}};
       }
     }
-    const auto& daemon = connection(common);
+    const auto& daemon = daemons_.connect(common);
+    if (std::ranges::none_of(machines, is_placed)) leave_other_daemon(common, task);
     if (!machines.front()->spec.scratch) require_no_twin(daemon, task);
     if (!fs::exists(uri_file()) || read_file(uri_file()) != uri) write_atomically(uri_file(), uri);
-    Networks(daemon, owner_.id, task).set_up(cards);
+    networks_on(daemon, owner_.id, task)->set_up(cards);
     for (std::size_t index = 0; auto* machine : machines) {
       const auto& planned = cards[index++];
       auto notes = Notes::of(*machine);
@@ -128,10 +133,10 @@ class LibvirtProvider final : public Provider {
 
   void tear_down_networks(const std::vector<const Instance*>& machines, Task& task) override {
     if (!fs::exists(uri_file())) return;
-    const auto& daemon = connection(Daemon::at(read_file(uri_file())));
+    const auto& daemon = daemons_.reconnect(read_file(uri_file()));
     std::set<std::string> names;
     for (const auto* machine : machines) names.insert(machine->spec.name);
-    Networks(daemon, owner_.id, task).tear_down(names);
+    networks_on(daemon, owner_.id, task)->tear_down(names);
     remove_unused_shared_disks(daemon, owner_.id);
     remove_forgotten_box_volumes(daemon, task);
     if (machines.empty()) fs::remove(uri_file());
@@ -160,8 +165,8 @@ class LibvirtProvider final : public Provider {
   void suspend(const Instance& machine, Task& task) override { open(machine, task).suspend(); }
 
   void destroy(const Instance& machine, Task& task) override {
-    if (Notes::of(machine).uri.empty()) return;
-    remove_box_maker(connection(daemon_of(machine)), owner_, machine, task);
+    if (!is_placed(&machine)) return;
+    remove_box_maker(daemons_, owner_, machine, task);
     open(machine, task).destroy();
   }
 
@@ -172,11 +177,11 @@ class LibvirtProvider final : public Provider {
   }
 
   std::unique_ptr<Guest> connect(const Instance& machine) override {
-    return ssh::connect(ssh_target(machine, owner_.root));
+    return ssh::connect(ssh_target(machine, daemons_.of(machine), owner_.root));
   }
 
   std::optional<SshAccess> ssh_access(const Instance& machine) override {
-    return ssh_target(machine, owner_.root).access;
+    return ssh_target(machine, daemons_.of(machine), owner_.root).access;
   }
 
   std::vector<ForwardedPort> ports(const Instance& machine) override {
@@ -185,8 +190,9 @@ class LibvirtProvider final : public Provider {
 
   void forget_box(const std::string& box_id, Task& task) override {
     end_box_loans(box_id, [&](const Daemon& daemon) {
-      forget_box_volumes(connection(daemon), box_id, task);
-      remove_forgotten_box_volumes(connection(daemon), task);
+      const auto& connection = daemons_.reconnect(daemon.uri);
+      forget_box_volumes(connection, box_id, task);
+      remove_forgotten_box_volumes(connection, task);
     });
   }
 
@@ -200,45 +206,45 @@ class LibvirtProvider final : public Provider {
   // For tear_down_networks(), which may come when no machine is left to say.
   fs::path uri_file() const { return owner_.folder / "libvirt-uri"; }
 
+  // An `up` that was cut short may have left networks on a daemon to which no machine belongs yet.
+  void leave_other_daemon(const Daemon& chosen, Task& task) {
+    if (!fs::exists(uri_file())) return;
+    const auto former = Daemon::at(read_file(uri_file())).name();
+    if (former == chosen.name()) return;
+    for (const auto& problem : problems_of([&] { tear_down_networks({}, task); })) {
+      task.warn(fmt::format("networks of this project may be left at {}: {}", former, problem.what));
+    }
+    fs::remove(uri_file());
+  }
+
   // A folder that is copied to another workstation keeps its id. Each would take the other's things for
   // leftovers, even if their machines have different names or are yet to be made.
   void require_no_twin(const Connection& daemon, Task& task) const {
     if (!daemon.daemon().is_remote() || fs::exists(uri_file())) return;
-    if (!Networks(daemon, owner_.id, task).has_claims()) return;
+    if (!networks_on(daemon, owner_.id, task)->has_claims()) return;
     throw Error(fmt::format("another copy of this project has machines on {}", daemon.daemon().name()),
                 "Run vprov where they were created, or remove .vagrant/vprov/id here to start afresh.");
   }
 
   // New machines join those that the project has.
-  static Daemon common_daemon(const std::vector<Instance*>& machines) {
-    const auto is_placed = [](const Instance* machine) { return !Notes::of(*machine).uri.empty(); };
+  Daemon common_daemon(const std::vector<Instance*>& machines) {
     const auto placed = std::ranges::find_if(machines, is_placed);
     const auto& first = **(placed == machines.end() ? machines.begin() : placed);
-    auto common = daemon_of(first);
+    auto common = daemons_.of(first);
+    if (std::ranges::all_of(machines, is_placed)) return common;
+    const auto selected = daemon_with(first, {}).name();
     for (const auto* machine : machines) {
-      if (is_placed(machine) || daemon_with(*machine, {}).name() == daemon_with(first, {}).name()) continue;
+      if (is_placed(machine) || daemons_.of(*machine).name() == selected) continue;
       throw Error(machine->spec.settings_for("libvirt").where,
                   fmt::format("the machine '{}' selects {}, but '{}' belongs to {}", machine->spec.name,
-                              daemon_of(*machine).name(), first.spec.name, common.name()),
+                              daemons_.of(*machine).name(), first.spec.name, common.name()),
                   "Give all of a project's machines the same daemon.");
     }
     return common;
   }
 
-  // One for each daemon, so that a stored URI gains from today's way of logging in.
-  const Connection& connection(const Daemon& daemon) {
-    const std::lock_guard lock(mutex_);
-    auto& opened = connections_[daemon.name()];
-    if (opened.empty() || opened.back().is_lost()) opened.emplace_back(daemon);
-    return opened.back();
-  }
-
-  std::optional<Domain> find_domain(const Instance& machine) {
-    return Domain::find(connection(daemon_of(machine)), owner_.id, machine.spec.name);
-  }
-
   Machine open(const Instance& machine, Task& task) {
-    return {connection(daemon_of(machine)), owner_, machine, task};
+    return {daemons_, owner_, machine, task};
   }
 
   // Keeps what `action` has learnt about the machine, even if it then fails.
@@ -254,15 +260,10 @@ class LibvirtProvider final : public Provider {
   }
 
   Owner owner_;
-  GuestFaults faults_{owner_};
-  std::mutex mutex_;
-  std::map<std::string, std::list<Connection>> connections_;  // Others may still hold a lost one.
-  CachedVolumes cached_{owner_, *this, [this](const std::string& uri) -> const Connection& {
-                          return connection(Daemon::at(uri));
-                        }};
-  VolumeSnapshots snapshots_{owner_, [this](const Instance& machine) -> const Connection& {
-                               return connection(daemon_of(machine));
-                             }};
+  Daemons daemons_;
+  GuestFaults faults_{*this};
+  CachedVolumes cached_{owner_, *this, daemons_};
+  VolumeSnapshots snapshots_{owner_, daemons_};
 };
 
 }  // namespace

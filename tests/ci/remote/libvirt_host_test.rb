@@ -46,17 +46,27 @@ class RemoteLibvirtHostTest < RemoteLibvirtTest
     assert_nothing_left
   end
 
-  def test_a_lock_is_the_hosts_and_ends_with_its_holder
-    machine
+  def while_networks_are_locked
     name = "vprov-libvirt-#{Digest::SHA256.hexdigest("libvirt's networks")}-$(stat -Lc %i /proc/self/ns/net)"
     IO.popen([ENV.fetch("LAB_FAR"), "run", "mkdir /tmp/#{name}; flock /tmp/#{name} -c 'echo; cat'; rmdir /tmp/#{name}"], "r+") do |holder|
       holder.gets
-      IO.popen(env, [VPROV, "up"], chdir: dir, err: %i[child out]) do |output|
-        assert(output.each_line.any? { _1.include?("waiting for libvirt's networks") })
-        Process.kill("KILL", output.pid)
-      end
+      yield
+    end
+  end
+
+  def kill_at_lock(*words)
+    IO.popen(env, [VPROV, *words], chdir: dir, err: %i[child out]) do |output|
+      assert(output.each_line.any? { _1.include?("waiting for libvirt's networks") })
+      Process.kill("KILL", output.pid)
+    end
+    eventually("the waiter to end") { far("run", "pgrep -u builder flock; true").empty? }
+  end
+
+  def test_a_lock_is_the_hosts_and_ends_with_its_holder
+    machine
+    while_networks_are_locked do
+      kill_at_lock("up")
       assert_empty networks
-      eventually("the waiter to end") { far("run", "pgrep -u builder flock; true").empty? }
     end
     vprov!("up")
   end
@@ -96,6 +106,16 @@ class RemoteLibvirtHostTest < RemoteLibvirtTest
     assert_match "running", vprov!("global-status", env: { "LIBVIRT_DEFAULT_URI" => nil }).out
     refute_match "reload", vprov!("up", env: { "LIBVIRT_DEFAULT_URI" => "qemu+ssh://colleague@far/system" }).text
     vprov!("destroy", "-f")
+    assert_nothing_left
+  end
+
+  def test_a_project_that_moves_after_a_kill_leaves_no_network
+    machine
+    vprov!("up")
+    eventually("its locks to go") { locks.empty? }
+    while_networks_are_locked { kill_at_lock("destroy", "-f") }
+    assert_equal [0, 1], [domains.size, networks.size]
+    [%w[up], %w[destroy -f]].each { vprov!(*_1, env: { "LIBVIRT_DEFAULT_URI" => "qemu:///session" }) }
     assert_nothing_left
   end
 

@@ -1,3 +1,4 @@
+#include "base/environment.h"
 #include "config/daemon/host_facts.h"
 #include "config/daemon/selection.h"
 #include "fixture.h"
@@ -30,6 +31,17 @@ class Daemons : public testing::Test {
     return {.spec = spec_with(then), .today = std::make_shared<MachineSpec>(spec_with(now))};
   }
 };
+
+TEST_F(Daemons, FindTheirKeysFromAnyFolder) {
+  const auto daemon = file_with(R"({"uri": "qemu+ssh://big/system?keyfile=k&known_hosts=~/h"})").config().daemon;
+  EXPECT_EQ(daemon.parameter("keyfile"), fs::current_path() / "k");
+  EXPECT_EQ(daemon.parameter("known_hosts"), home_folder() / "h");
+}
+
+TEST_F(Daemons, GiveAProxyCommandTheUsualKey) {
+  auto file = file_with(R"({"uri": "qemu+ssh://big/system", "proxy_command": "ssh -i {id_ssh_key_file}"})");
+  EXPECT_EQ(file.config().daemon.proxy_command, "ssh -i " + (home_folder() / ".ssh/id_rsa").string());
+}
 
 TEST_F(Daemons, FollowVagrantLibvirtsSettings) {
   EXPECT_EQ(uri_for(R"({"host": "big", "connect_via_ssh": true, "username": "a@b", "port": 2222})"),

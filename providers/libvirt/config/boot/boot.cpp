@@ -55,7 +55,7 @@ void go_without_box(const MachineSpec& spec, Reader& libvirt, Config& config) {
   auto& findings = libvirt.findings();
   for (const auto& port : std::exchange(config.forwards, {})) {
     findings.notice({"a machine without a box has no forwarded ports", port.where,
-                     config.daemon.is_session() ? "" : "Use its own address, which the host can reach."});
+                     config.daemon.has_networks() ? "Use its own address, which the host can reach." : ""});
   }
   for (const auto& folder : spec.folders) {
     if (folder.options.where.line == 0) continue;

@@ -29,6 +29,10 @@ struct Daemon {
 
   bool is_remote() const { return kind == Kind::remote; }
   bool is_session() const { return kind == Kind::session; }
+  // Without networks of libvirt's, the host reaches a guest only through ports. See engine/net/networks.h.
+  bool has_networks() const { return !is_session(); }
+  // If so, its QEMU can open what the user can, and nobody else uses it.
+  bool runs_as_user() const { return is_session(); }
   std::string parameter(const std::string& name) const;
   // The URI, less all that only says how to log in. Two URIs with the same name lead to the same daemon.
   std::string name() const;

@@ -36,6 +36,10 @@ struct DaemonSettings {
     auto parameters = daemon.parameters;
     if (!key.empty()) parameters.emplace("keyfile", expand_path(key, home_folder() / ".ssh"));
     if (!socket.empty()) parameters.emplace("socket", socket);
+    // The URI is stored, and used again from other folders.
+    for (auto& [name, value] : parameters) {
+      if (is_among(name, {"keyfile", "known_hosts"}) && !value.empty()) value = expand_path(value, fs::current_path());
+    }
     std::vector<std::string> query;
     query.reserve(parameters.size());
     for (const auto& [name, value] : parameters) query.push_back(name + "=" + uri_escaped(value));
@@ -111,10 +115,12 @@ std::string read_proxy_command(Reader& libvirt, const Daemon& daemon) {
     libvirt.error("proxy_command", "'proxy_command' must be a single line");
     return {};
   }
+  // The default of vagrant-libvirt. If there is no such file, ssh goes on to the user's other keys.
+  const auto key = daemon.parameters.contains("keyfile") ? daemon.parameter("keyfile") : (home_folder() / ".ssh/id_rsa").string();
   const std::map<std::string, std::string> values{{"{host}", daemon.host},
                                                   {"{port}", daemon.port.empty() ? "22" : daemon.port},
                                                   {"{username}", daemon.user},
-                                                  {"{id_ssh_key_file}", daemon.parameter("keyfile")}};
+                                                  {"{id_ssh_key_file}", key}};
   for (const auto& [mark, value] : values) {
     if (value.empty() && command.find(mark) != std::string::npos) {
       libvirt.error("proxy_command", fmt::format("'proxy_command' holds {}, which is not set", mark));

@@ -19,7 +19,7 @@ void check_udp_target(PortSpec& port, const Config& config, Reader& options) {
 std::size_t udp_card(const PortSpec& port, const Config& config) {
   for (std::size_t index = 0; const auto& card : config.cards) {
     const bool is_reached = card.address && card.link == Card::Link::network && !card.network.bare &&
-                            !(config.daemon.is_session() && card.address->address.v6);
+                            (config.daemon.has_networks() || !card.address->address.v6);
     if (is_reached && card.address->address == Address::parse(port.guest_address)) return index;
     ++index;
   }

@@ -54,7 +54,7 @@ void SharedFolders::prepare(DomainParts& parts) const {
     describe_share(place_of(folder), folder, owner_of(folder));
     parts.shares.push_back({place_of(folder), folder.mount.tag});
     // A session daemon starts no virtiofsd before libvirt 10, and from then on only with subordinate ids.
-    if (!config_.daemon.is_session()) continue;
+    if (!config_.daemon.runs_as_user()) continue;
     parts.shares.back().socket =
         socket_path_prefix(parts.project, parts.machine) + folder.mount.tag + ".virtiofs";
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/shell_code.h"
 #include "base/text.h"
 #include "config/reader.h"
 #include "embedded/guest/device_names.sh.h"
@@ -16,7 +15,7 @@ bool stands_in_for_eth_names(const BoxImage& box) {
          is_among(box.name.substr(0, box.name.find('/')), publishers);
 }
 
-void name_devices(Guest& guest, const Config& config, const Notes& notes, Task& task) {
+std::string code_to_name_devices(const Config& config, const Notes& notes) {
   std::string calls;
   if (config.virtualbox_names || notes.eth_names) {
     for (std::size_t position = 0; const auto& attachment : notes.attachments) {
@@ -29,9 +28,7 @@ void name_devices(Guest& guest, const Config& config, const Notes& notes, Task& 
                           [&](const ExtraDisk& disk) { return config.needs_scsi_name(disk); })) {
     calls += shell_join({"keep_disks_in_order", std::string(embedded::order_disks_sh)}) + "\n";
   }
-  if (calls.empty()) return;
-  guest.require("name the guest's cards and disks", run_input, As::root,
-                all_or_nothing(std::string(embedded::device_names_sh) + calls), task.stop());
+  return calls.empty() ? "" : std::string(embedded::device_names_sh) + calls;
 }
 
 }  // namespace vprov::libvirt

@@ -28,11 +28,25 @@ std::string uri_for_starting(const Daemon& session) {
   return is_modular && session.parameters.empty() ? session.name() + "?mode=direct" : session.uri;
 }
 
+void require_versions(const Connection& connection) {
+  if (!connection.daemon().is_session()) return;
+  unsigned long qemu = 0;
+  if (virConnectGetVersion(connection, &qemu) < 0) return;  // It has no QEMU for this processor.
+  if (connection.version() >= 8'002'000 && qemu >= 7'002'000) return;
+  throw Error("machines on qemu:///session need libvirt 8.2 and QEMU 7.2, or later ones",
+              "Upgrade them, or use qemu:///system.");
+}
+
 fs::path libvirt_data_folder(const Daemon& daemon) {
   return (daemon.is_session() ? data_home().parent_path() : "/var/lib") / "libvirt";
 }
 
-bool fits_session_sockets(const std::string& domain_name) {
+const char* qemu_log_folder(const Daemon& daemon) {
+  return daemon.is_session() ? "~/.cache/libvirt/qemu/log" : "/var/log/libvirt/qemu";
+}
+
+bool fits_sockets(const Daemon& daemon, const std::string& domain_name) {
+  if (!daemon.is_session()) return true;
   const auto path =
       fmt::format("{}/libvirt/qemu/lib/domain-999-{:.20}/monitor.sock",
                   environment("XDG_CONFIG_HOME").value_or(home_folder() / ".config"), domain_name);

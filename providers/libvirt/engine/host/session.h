@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/files.h"
-#include "config/daemon/daemon.h"
+#include "engine/connection.h"
 
 // The user's own daemon, qemu:///session. libvirt starts it on demand.
 namespace vprov::libvirt {
@@ -15,11 +15,15 @@ std::string session_start_hint();
 // The URI with which libvirt starts a daemon that this host has.
 std::string uri_for_starting(const Daemon& session);
 
-// Where a daemon of any kind has the folders of its pools.
-fs::path libvirt_data_folder(const Daemon& daemon);
+// These take a daemon of any kind.
 
-// The daemon keeps its sockets below the home folder, and each domain's has that domain's name in its path.
-bool fits_session_sockets(const std::string& domain_name);
+// Throws if it or its QEMU is too old.
+void require_versions(const Connection& connection);
+// Where it has the folders of its pools.
+fs::path libvirt_data_folder(const Daemon& daemon);
+const char* qemu_log_folder(const Daemon& daemon);
+// A session keeps its sockets below the home folder, and each domain's has that domain's name in its path.
+bool fits_sockets(const Daemon& daemon, const std::string& domain_name);
 // Empty unless libvirt's `message` is about that.
 std::string long_socket_hint(std::string_view message);
 

@@ -8,10 +8,6 @@
 #include "engine/folders/hot_plug.h"
 #include "engine/host/kvm.h"
 #include "engine/machine/machine.h"
-#include "engine/net/networks.h"
-#include "engine/net/session/cards.h"
-#include "engine/net/session/router_ports.h"
-#include "engine/net/session/switch_folder.h"
 #include "engine/remote/login.h"
 #include "engine/snapshots/memory.h"
 #include "model/defaults.h"
@@ -24,8 +20,8 @@ void Machine::power_on(const Domain& domain) const {
   require_no_file_at_sockets();
   const auto variables =
       storage().lacks_uefi_variables() ? Domain::Variables::reset : Domain::Variables::keep;
-  const auto held = Networks(connection_, owner_.id, task_).prepare_boot(cards());
-  remove_sockets(owner_.id, instance_.spec.name);
+  const auto held = networks_->prepare_boot(cards());
+  networks_->unplug(instance_);
   serve_folders(domain, instance_);
   domain.start_paused(variables);
 }
@@ -56,11 +52,11 @@ void Machine::require_way_to_guest() const {
   static bool is_open = false;
   const auto* host = connection_.remote_host();
   const bool has_own_way =
-      !daemon_of(instance_).proxy_command.empty() || instance_.spec.ssh.find("proxy_command") != nullptr;
+      !daemon_.proxy_command.empty() || instance_.spec.ssh.find("proxy_command") != nullptr;
   if (host == nullptr || has_own_way) return;
   const std::lock_guard lock(mutex);
   if (is_open) return;
-  const auto guest = ssh_target(instance_, owner_.root).access;
+  const auto guest = target().access;
   require_forwarding(*host, fmt::format("[{}]:{}", guest.host, guest.port), task_.stop());
   is_open = true;
 }
@@ -68,9 +64,8 @@ void Machine::require_way_to_guest() const {
 void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
   BootWatch watch(domain, notes_.attachments.at(0).mac, config_.driver == "kvm");
   if (on_stall == OnStall::give_up) watch.give_up_on_stall();
-  const auto heard_mark = connection_.daemon().is_session() ? heard_mark_of(domain) : "";
-  watch.hear_network_by(heard_mark);
-  connect_cards(domain, instance_, config_, task_.stop());
+  watch.hear_network_by(networks_->heard_mark(domain));
+  networks_->plug_in(domain, instance_, config_);
   domain.resume();
   const Seconds timeout(boot_timeout_of(instance_.spec));
   std::string failure;
@@ -79,10 +74,9 @@ void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
     require_way_to_guest();
     if (config_.driver == "kvm" && watch.is_slow_to_start()) require_working_kvm(domain);
   };
-  auto left = timeout;
-  if (!heard_mark.empty()) left = await_sshd(instance_, heard_mark, timeout, check, task_.stop());
+  const auto left = networks_->await_sshd(domain, instance_, timeout, check);
   if (left < Seconds(0) ||
-      !ssh::wait_for_login(ssh_target(instance_, owner_.root), left, check, task_, failure)) {
+      !ssh::wait_for_login(target(), left, check, task_, failure)) {
     watch.throw_timeout(timeout, failure);
   }
 }
@@ -113,7 +107,7 @@ void Machine::start_without_box(const Domain& domain) {
     require_working_kvm(domain);
     power_on(domain.is_saved() ? require_domain() : define_with(Devices::virtio));
   }
-  connect_cards(domain, instance_, config_, task_.stop());
+  networks_->plug_in(domain, instance_, config_);
   domain.resume();
   task_.say("started; it has no box, so it is not waited for");
 }
@@ -122,7 +116,7 @@ void Machine::start_without_box(const Domain& domain) {
 bool Machine::load_memory(const Domain& domain) {
   const auto pending = PendingMemory::of(instance_);
   if (!pending) return false;
-  const auto held = Networks(connection_, owner_.id, task_).prepare_boot(cards());
+  const auto held = networks_->prepare_boot(cards());
   PendingMemory::discard(instance_);
   Findings failures;
   failures.attempt([&] {
@@ -145,8 +139,8 @@ void Machine::resume_from_memory() const {
   task_.say("resuming where the snapshot was saved");
   write_atomically(instance_.folder / set_up_mark, domain.run_id());
   wait_for_login(domain);
-  recover_from_saving(domain, instance_, owner_.root, task_);
-  sync_copied_folders(*ssh::connect(ssh_target(instance_, owner_.root)), instance_, SyncWhen::always, task_);
+  recover_from_saving(domain, target(), task_);
+  sync_copied_folders(*ssh::connect(target()), instance_, SyncWhen::always, task_);
 }
 
 }  // namespace vprov::libvirt

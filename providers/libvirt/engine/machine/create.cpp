@@ -9,8 +9,6 @@
 #include "engine/host/session.h"
 #include "engine/machine/machine.h"
 #include "engine/net/host_devices.h"
-#include "engine/net/networks.h"
-#include "engine/net/session/switch_folder.h"
 #include "sdk/ssh/forwards.h"
 
 namespace vprov::libvirt {
@@ -31,7 +29,7 @@ std::string Machine::free_name() const {
   auto name = plain_name(prefix) + plain_name(instance_.spec.name);
   const auto suffix = domain_uuid(owner_.id, instance_.spec.name).substr(0, 8);
   if (Domain::is_name_taken(connection_, name) || !config_.name_prefix) name += "_" + suffix;
-  return connection_.daemon().is_session() && !fits_session_sockets(name) ? suffix : name;
+  return fits_sockets(daemon_, name) ? name : suffix;
 }
 
 // The domain comes last, so that a machine that exists has all of its disks.
@@ -45,12 +43,12 @@ void Machine::create() {
     require_driver(connection_, config_.driver, config_.architecture, driver_line());
     if (config_.uefi) require_uefi(connection_, config_);
   }
-  if (connection_.daemon().is_session()) require_session_versions(connection_);
+  require_versions(connection_);
   end_host_processes();
   // Better to hear of a path, a port or an address in use before anything is made.
   require_no_file_at_sockets();
   std::ignore = ssh::Forwards(config_.forwards, config_.spare_ports);
-  std::ignore = Networks(connection_, owner_.id, task_).prepare_boot(cards());
+  std::ignore = networks_->prepare_boot(cards());
 
   notes_.definition.clear();
   notes_.devices = Devices::untried;
@@ -82,7 +80,7 @@ Domain Machine::define_with(Devices devices) {
       parts.host_devices[index] = find_host_device(look_at_host(connection_), card, task_);
     ++index;
   }
-  if (connection_.daemon().is_session()) parts.socket_folder = switch_folder(owner_.id);
+  parts.socket_folder = networks_->socket_folder();
   storage().prepare(parts);
   if (const auto seed = seed_for(owner_.id, instance_, config_, notes_))
     parts.seed = storage().write_seed(*seed);

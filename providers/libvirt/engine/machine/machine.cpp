@@ -4,12 +4,13 @@
 
 namespace vprov::libvirt {
 
-Machine::Machine(const Connection& connection, const Owner& owner, const Instance& instance, Task& task)
-    : connection_(connection),
+Machine::Machine(Daemons& daemons, const Owner& owner, const Instance& instance, Task& task)
+    : daemon_(daemons.of(instance)),
+      connection_(daemons.connect(daemon_)),
       owner_(owner),
       instance_(instance),
       task_(task),
-      config_(read_config(instance.spec, owner.root, findings_, instance.box, connection.daemon())),
+      config_(read_config(instance.spec, owner.root, findings_, instance.box, connection_.daemon())),
       notes_(Notes::of(instance)) {}
 
 std::optional<Domain> Machine::find() const {

@@ -2,9 +2,12 @@
 
 #include <string>
 
+#include "engine/daemons.h"
 #include "engine/domain.h"
 #include "engine/folders/shared_folders.h"
+#include "engine/net/networks.h"
 #include "engine/notes.h"
+#include "engine/storage/stage_images.h"
 #include "engine/storage/storage.h"
 
 namespace vprov::libvirt {
@@ -22,9 +25,10 @@ class Machine {
  public:
   enum class Folders { copy, leave };  // What a boot does with rsync folders.
 
-  Machine(const Connection& connection, const Owner& owner, const Instance& instance, Task& task);
+  Machine(Daemons& daemons, const Owner& owner, const Instance& instance, Task& task);
 
   const Notes& notes() const { return notes_; }
+  ssh::Target target() const { return ssh_target(instance_, daemon_, owner_.root); }
 
   void create();
   // Brings libvirt's definition of a stopped machine up to date.
@@ -58,10 +62,11 @@ class Machine {
   void boot();
   void start_without_box(const Domain& domain);
   GuestSetup guest_setup() const;
-  SharedFolders::Outcome set_up(const Domain& domain, Folders folders);
+  SharedFolders::Outcome set_up(const Domain& domain, Folders folders, FirstIdentity& identity);
   bool shut_down(const Domain& domain) const;
   void end_host_processes() const;
 
+  Daemon daemon_;  // With this machine's own way to its guest.
   const Connection& connection_;
   const Owner& owner_;
   const Instance& instance_;
@@ -69,6 +74,7 @@ class Machine {
   Findings findings_;
   Config config_;
   Notes notes_;
+  std::unique_ptr<Networks> networks_ = networks_on(connection_, owner_.id, task_);
   SharedFolders shared_folders_{instance_, config_, task_};
 };
 

@@ -5,9 +5,7 @@
 #include "engine/guest/device_names.h"
 #include "engine/guest/root_disk.h"
 #include "engine/machine/machine.h"
-#include "engine/net/session/router_ports.h"
 #include "engine/snapshots/memory.h"
-#include "engine/storage/stage_images.h"
 #include "sdk/folders/rsync.h"
 #include "sdk/ssh/forwards.h"
 
@@ -41,21 +39,21 @@ GuestSetup Machine::guest_setup() const {
 }
 
 // Copying the folders would undo what has been done in them, so only a boot by vprov does it.
-SharedFolders::Outcome Machine::set_up(const Domain& domain, Folders folders) {
+SharedFolders::Outcome Machine::set_up(const Domain& domain, Folders folders, FirstIdentity& identity) {
   const auto mark = instance_.folder / set_up_mark;
   const bool is_first = !fs::exists(mark);
   const auto run = domain.run_id();
   if (!is_first && read_file(mark) == run) return SharedFolders::Outcome::ready;
-  const auto target = ssh_target(instance_, owner_.root);
-  const auto guest = ssh::connect(target);
+  const auto guest = ssh::connect(target());
   wait_for_cloud_init(*guest, instance_, config_, task_);
-  renew_identity_once(instance_, *guest, task_);
-  name_devices(*guest, config_, notes_, task_);
   if (config_.root_size != 0) grow_root(*guest, task_);
-  const auto outcome = shared_folders_.set_up(*guest, guest_setup(), domain);
+  auto setup = guest_setup();
+  setup.first = {identity.code(), code_to_name_devices(config_, notes_)};
+  const auto outcome = shared_folders_.set_up(*guest, std::move(setup), domain);
+  identity.note_given();
   if (outcome == SharedFolders::Outcome::needs_restart) return outcome;
   if (is_first && folders == Folders::copy) {
-    for (const auto& folder : config_.copied_folders) rsync_folder(target, folder, task_);
+    for (const auto& folder : config_.copied_folders) rsync_folder(target(), folder, task_);
   }
   write_atomically(mark, run);
   return outcome;
@@ -72,9 +70,10 @@ void Machine::start(Folders folders) {
     ssh::Forwards::stop(instance_.folder);
     forwards.emplace(config_.forwards, config_.spare_ports);
   }
+  FirstIdentity identity(instance_, task_.stop());
   if (active) {
     wait_for_login(domain);
-    recover_from_saving(domain, instance_, owner_.root, task_);
+    recover_from_saving(domain, target(), task_);
   } else if (domain.is_saved()) {
     power_on(domain);
     wait_for_login(domain);
@@ -83,14 +82,15 @@ void Machine::start(Folders folders) {
   } else {
     boot();
   }
-  if (set_up(require_domain(), folders) == SharedFolders::Outcome::needs_restart) {
+  if (set_up(require_domain(), folders, identity) == SharedFolders::Outcome::needs_restart) {
     task_.say("restarting once, now that the ids of its folders' owners are known");
     halt(Halt::graceful);
     boot();
-    set_up(require_domain(), folders);
+    set_up(require_domain(), folders, identity);
   }
-  if (forwards && connection_.daemon().is_session()) aim_at_routers(*forwards, instance_);
-  if (forwards) forwards->start(ssh_target(instance_, owner_.root), task_);
+  if (!forwards) return;
+  networks_->aim(*forwards, instance_);
+  forwards->start(target(), task_);
 }
 
 }  // namespace vprov::libvirt

@@ -3,8 +3,6 @@
 
 #include "base/log.h"
 #include "engine/machine/machine.h"
-#include "engine/net/session/cards.h"
-#include "engine/net/session/switch_folder.h"
 #include "sdk/ssh/forwards.h"
 
 namespace vprov::libvirt {
@@ -13,7 +11,7 @@ namespace vprov::libvirt {
 bool Machine::shut_down(const Domain& domain) const {
   if (domain.is_saved()) {
     power_on(domain);
-    connect_cards(domain, instance_, config_, task_.stop());
+    networks_->plug_in(domain, instance_, config_);
   }
   domain.resume();
   domain.press_power_button();
@@ -21,7 +19,7 @@ bool Machine::shut_down(const Domain& domain) const {
   const std::jthread by_ssh([&](const std::stop_token& stop) {
     try {
       pause_for(Seconds(3), stop);
-      ssh::connect(ssh_target(instance_, owner_.root))->execute("poweroff", As::root, {.stop = stop});
+      ssh::connect(target())->execute("poweroff", As::root, {.stop = stop});
     } catch (const std::exception& failure) {
       debug("no poweroff through SSH: {}", failure.what());
     }
@@ -43,12 +41,12 @@ void Machine::end_host_processes() const {
 void Machine::halt(Halt how) const {
   end_host_processes();
   const auto domain = find();
-  if (!domain) return remove_sockets(owner_.id, instance_.spec.name);
+  if (!domain) return networks_->unplug(instance_);
   if (how == Halt::graceful && domain->observe().power != Power::stopped && !shut_down(*domain)) {
     task_.warn("the guest did not shut down within config.vm.graceful_halt_timeout; powering it off");
   }
   domain->power_off();
-  remove_sockets(owner_.id, instance_.spec.name);
+  networks_->unplug(instance_);
   ssh::disconnect(instance_);
   fs::remove(instance_.folder / set_up_mark);
 }

@@ -15,7 +15,7 @@ NetworkIdentity GuestFaults::identify(const Instance& machine) {
 }
 
 void GuestFaults::apply(const Instance& machine, const std::vector<FaultyLink>& links, Task& task) {
-  faults::apply_in_guest(*ssh::connect(ssh_target(machine, owner_.root)), identify(machine), links, task);
+  faults::apply_in_guest(*provider_.connect(machine), identify(machine), links, task);
 }
 
 }  // namespace vprov::libvirt

@@ -8,13 +8,13 @@ namespace vprov::libvirt {
 // Runs the SDK's helper in the guest. The host's ends of the cards are root's to change.
 class GuestFaults final : public NetworkFaults {
  public:
-  explicit GuestFaults(const Owner& owner) : owner_(owner) {}
+  explicit GuestFaults(Provider& provider) : provider_(provider) {}
 
   NetworkIdentity identify(const Instance& machine) override;
   void apply(const Instance& machine, const std::vector<FaultyLink>& links, Task& task) override;
 
  private:
-  const Owner& owner_;
+  Provider& provider_;
 };
 
 }  // namespace vprov::libvirt

@@ -5,7 +5,6 @@
 #include <map>
 #include <mutex>
 
-#include "base/environment.h"
 #include "base/text.h"
 #include "sdk/ssh/connection.h"
 
@@ -27,7 +26,7 @@ std::vector<std::string> host_key_options(const Daemon& daemon) {
     options.emplace_back("-oStrictHostKeyChecking=accept-new");
   }
   if (const auto file = daemon.parameter("known_hosts"); !file.empty()) {
-    options.push_back("-oUserKnownHostsFile=" + ssh::config_path(expand_path(file, fs::current_path())));
+    options.push_back("-oUserKnownHostsFile=" + ssh::config_path(file));
   }
   return options;
 }
@@ -36,10 +35,8 @@ ssh::RemoteHost::Address login_address(const Daemon& daemon) {
   ssh::RemoteHost::Address address{.host = daemon.host,
                                    .user = daemon.user,
                                    .port = std::atoi(daemon.port.c_str()),
+.key_file = daemon.parameter("keyfile"),
                                    .options = host_key_options(daemon)};
-  if (const auto key = daemon.parameter("keyfile"); !key.empty()) {
-    address.key_file = expand_path(key, fs::current_path());
-  }
   if (auto program = daemon.parameter("command"); !program.empty()) address.program = std::move(program);
   return address;
 }

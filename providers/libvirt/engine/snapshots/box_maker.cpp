@@ -55,7 +55,7 @@ std::vector<std::string> settings_of_box(const Instance& machine) {
 
 }  // namespace
 
-BoxParts run_box_maker(const Connection& connection, const Owner& owner, const Instance& machine,
+BoxParts run_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine,
                        const fs::path& folder, Task& task) {
   const auto maker = box_maker_of(machine);
   make_private_folder(maker.folder);
@@ -65,7 +65,7 @@ BoxParts run_box_maker(const Connection& connection, const Owner& owner, const I
   }
 
   const auto notes = Notes::of(machine);
-  const auto pool = Pool::open(connection, read_config(machine.spec, owner.root).pool, {}, task);
+  const auto pool = Pool::open(daemons.connect(machine), read_config(machine.spec, owner.root).pool, {}, task);
   const auto prefix = machine_volume_prefix(owner.id, maker.spec.name);
   BoxParts parts{.settings = settings_of_box(machine)};
   for (std::size_t drive = 0; drive < machine.box->drives.size(); ++drive) {
@@ -79,11 +79,11 @@ BoxParts run_box_maker(const Connection& connection, const Owner& owner, const I
   }
 
   task.say("resetting the identity of a copy");
-  Machine booted(connection, owner, maker, task);
+  Machine booted(daemons, owner, maker, task);
   booted.define();
   booted.start(Machine::Folders::leave);
   prepare_for_others(
-      *ssh::connect(ssh_target(maker, owner.root)),
+      *ssh::connect(booted.target()),
       machine.box->format == BoxImage::Format::cloud_image ? CloudInit::seeded : CloudInit::absent, task);
   booted.halt(Halt::graceful);
   for (const auto& drive : parts.drives) {
@@ -93,10 +93,10 @@ BoxParts run_box_maker(const Connection& connection, const Owner& owner, const I
   return parts;
 }
 
-void remove_box_maker(const Connection& connection, const Owner& owner, const Instance& machine, Task& task) {
+void remove_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine, Task& task) {
   if (!fs::exists(machine.folder / "box-maker")) return;
   const auto maker = box_maker_of(machine);
-  Machine(connection, owner, maker, task).destroy();
+  Machine(daemons, owner, maker, task).destroy();
   fs::remove_all(maker.folder);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/connection.h"
+#include "engine/daemons.h"
 #include "sdk/exports.h"
 #include "sdk/provider.h"
 
@@ -9,9 +9,9 @@
 // disks.
 namespace vprov::libvirt {
 
-BoxParts run_box_maker(const Connection& connection, const Owner& owner, const Instance& machine,
+BoxParts run_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine,
                        const fs::path& folder, Task& task);
 // Does nothing if the machine has none.
-void remove_box_maker(const Connection& connection, const Owner& owner, const Instance& machine, Task& task);
+void remove_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine, Task& task);
 
 }  // namespace vprov::libvirt

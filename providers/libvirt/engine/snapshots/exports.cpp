@@ -52,7 +52,7 @@ Json VolumeExports::export_copy(const Instance& machine, const SavedDisks& saved
   for (const auto& [file, wanted] : exportable_volumes(machine, owner_.root)) {
     for (const SavedVolume volume : saved.notes) {
       if (volume.name_in_copy() != wanted.name_in_copy()) continue;
-      const auto pool = Pool::open(connect_(machine), volume.pool, {}, task);
+      const auto pool = Pool::open(daemons_.connect(machine), volume.pool, {}, task);
       if (is_box_drive(machine, volume)) {
         download_flattened(pool, prefix + volume.name,
                            disk_set_prefix(owner_.id, machine.spec.name, "export") + volume.name,
@@ -83,7 +83,7 @@ Json VolumeExports::import_copy(Instance& machine, const Json& notes, const fs::
     const auto& volume = imported.emplace_back(found->second);
     const auto config = read_config(machine.spec, owner_.root);
     const auto pool =
-        Pool::open(connect_(machine), volume.pool, volume.pool == config.pool ? config.pool_path : "", task);
+        Pool::open(daemons_.connect(machine), volume.pool, volume.pool == config.pool ? config.pool_path : "", task);
     upload_volume(pool, file, disk_set_prefix(owner_.id, machine.spec.name, id) + volume.name_in_copy(),
                   task);
   }
@@ -96,7 +96,7 @@ Json VolumeExports::import_copy(Instance& machine, const Json& notes, const fs::
 }
 
 BoxParts VolumeExports::make_box(const Instance& machine, const fs::path& folder, Task& task) {
-  return run_box_maker(connect_(machine), owner_, machine, folder, task);
+  return run_box_maker(daemons_, owner_, machine, folder, task);
 }
 
 }  // namespace vprov::libvirt

@@ -1,20 +1,16 @@
 #pragma once
 
-#include <functional>
-
-#include "engine/connection.h"
+#include "engine/daemons.h"
 #include "sdk/exports.h"
 #include "sdk/provider.h"
 
 namespace vprov::libvirt {
 
-using Connect = std::function<const Connection&(const Instance&)>;
-
 // Each volume travels as a file whose name ends in its format. Memory does not: libvirt would refuse it for
 // another machine, and it holds a definition that libvirt would carry out as root.
 class VolumeExports : public Exports {
  public:
-  VolumeExports(const Owner& owner, const Connect& connect) : owner_(owner), connect_(connect) {}
+  VolumeExports(const Owner& owner, Daemons& daemons) : owner_(owner), daemons_(daemons) {}
 
   Json export_copy(const Instance& machine, const SavedDisks& saved, const fs::path& folder,
                    Task& task) override;
@@ -27,7 +23,7 @@ class VolumeExports : public Exports {
 
  private:
   const Owner& owner_;
-  const Connect& connect_;
+  Daemons& daemons_;
 };
 
 }  // namespace vprov::libvirt

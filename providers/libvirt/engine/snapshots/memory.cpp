@@ -46,11 +46,12 @@ std::string with_other_disks(const std::string& xml, const std::string& from, co
 
 }  // namespace
 
-bool prepare_for_saving(const Domain& domain, const Instance& machine, const fs::path& root, Task& task) {
+bool prepare_for_saving(const Domain& domain, const ssh::Target& target, Task& task) {
+  const auto& machine = target.machine;
   if (!machine.box) return true;
   write_atomically(being_saved_mark(machine), "");
   if (domain.folder_devices(Domain::Definition::live).empty()) return true;
-  const auto users = release_folders(*ssh::connect(ssh_target(machine, root)), task);
+  const auto users = release_folders(*ssh::connect(target), task);
   if (users.is_blocked) {
     task.warn(fmt::format(
         "its memory is left out, since a synced folder is in use{}; a restore will boot it afresh",
@@ -80,11 +81,12 @@ void save_memory_to(const Domain& domain, const Volume& volume) {
                                 "save the machine's memory"));
 }
 
-void recover_from_saving(const Domain& domain, const Instance& machine, const fs::path& root, Task& task) {
+void recover_from_saving(const Domain& domain, const ssh::Target& target, Task& task) {
+  const auto& machine = target.machine;
   if (!needs_recovery_from_saving(machine)) return;
   if (domain.observe().power == Power::running) {
     plug_folders(domain, machine);
-    wake_guest(*ssh::connect(ssh_target(machine, root)), task);
+    wake_guest(*ssh::connect(target), task);
   }
   forget_saving(machine);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/domain.h"
 #include "engine/storage/pool.h"
+#include "sdk/ssh/ssh.h"
 
 namespace vprov::libvirt {
 
@@ -20,11 +21,11 @@ void from_json(const Json& json, SavedMemory& value);
 void to_json(Json& json, const SavedMemory& value);
 
 // Takes a running machine's folders away. False, with a warning, if it is not fit to be saved.
-bool prepare_for_saving(const Domain& domain, const Instance& machine, const fs::path& root, Task& task);
+bool prepare_for_saving(const Domain& domain, const ssh::Target& target, Task& task);
 // Writes the memory of a paused machine to `volume`, and leaves it paused.
 void save_memory_to(const Domain& domain, const Volume& volume);
 // Gives a running machine its folders back, and sets its clock, if it has been saved or loaded since.
-void recover_from_saving(const Domain& domain, const Instance& machine, const fs::path& root, Task& task);
+void recover_from_saving(const Domain& domain, const ssh::Target& target, Task& task);
 bool needs_recovery_from_saving(const Instance& machine);
 // For a machine that boots.
 void forget_saving(const Instance& machine);

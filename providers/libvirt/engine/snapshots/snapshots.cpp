@@ -39,11 +39,15 @@ bool is_in_use(const Connection& connection, const std::string& file) {
 }  // namespace
 
 std::optional<Domain> VolumeSnapshots::find(const Instance& machine) const {
-  return Domain::find(connect_(machine), owner_.id, machine.spec.name);
+  return Domain::find(daemons_.connect(machine), owner_.id, machine.spec.name);
+}
+
+ssh::Target VolumeSnapshots::target_of(const Instance& machine) const {
+  return ssh_target(machine, daemons_.of(machine), owner_.root);
 }
 
 std::vector<Pool> VolumeSnapshots::pools_of(const Instance& machine) const {
-  return start_and_list_pools(connect_(machine), read_config(machine.spec, owner_.root));
+  return start_and_list_pools(daemons_.connect(machine), read_config(machine.spec, owner_.root));
 }
 
 std::string VolumeSnapshots::prefix(const Instance& machine, const std::string& id) const {
@@ -56,7 +60,7 @@ void VolumeSnapshots::flush(const Instance& machine, Task& task) {
                 "Run `vprov resume` or `vprov halt` first.");
   }
   if (!machine.box) return;
-  ssh::connect(ssh_target(machine, owner_.root))
+  ssh::connect(target_of(machine))
       ->require("make the guest write out its files", "sync", As::user, {}, task.stop());
 }
 
@@ -91,7 +95,7 @@ Json VolumeSnapshots::save(const Instance& machine, const std::string& id, Task&
   const auto notes = Notes::of(machine);
   for (const auto& volume : saved) {
     const auto start = volume.shared ? shared_volume_prefix(owner_.id) : prefix(machine, notes.disks);
-    copy_volume(Pool::open(connect_(machine), volume.pool, {}, task), start + volume.name,
+    copy_volume(Pool::open(daemons_.connect(machine), volume.pool, {}, task), start + volume.name,
                 prefix(machine, id) + volume.name_in_copy(), task);
   }
   if (std::ranges::all_of(saved, &SavedVolume::shared)) {
@@ -113,13 +117,13 @@ bool VolumeSnapshots::prepare_memory(const Instance& machine, Task& task) {
     task.warn("its memory is left out, since a restore does not take these disks back: " + join(others));
     return false;
   }
-  return prepare_for_saving(find(machine).value(), machine, owner_.root, task);
+  return prepare_for_saving(find(machine).value(), target_of(machine), task);
 }
 
 Json VolumeSnapshots::save_memory(const Instance& machine, const std::string& id, Task& task) {
   const auto domain = find(machine).value();
   const auto notes = Notes::of(machine);
-  const auto pool = Pool::open(connect_(machine), read_config(machine.spec, owner_.root).pool, {}, task);
+  const auto pool = Pool::open(daemons_.connect(machine), read_config(machine.spec, owner_.root).pool, {}, task);
   const auto volume = pool.create({prefix(machine, id) + "memory"});
   try {
     save_memory_to(domain, volume);
@@ -135,7 +139,7 @@ Json VolumeSnapshots::save_memory(const Instance& machine, const std::string& id
 
 void VolumeSnapshots::carry_on(const Instance& machine, Task& task) {
   try {
-    if (const auto domain = find(machine)) recover_from_saving(*domain, machine, owner_.root, task);
+    if (const auto domain = find(machine)) recover_from_saving(*domain, target_of(machine), task);
   } catch (const Error& error) {
     task.warn(error.problems().front().what + "; `vprov up` tries again");
   }
@@ -145,7 +149,7 @@ void VolumeSnapshots::prepare_restore(const Instance& machine, const SavedDisks&
                                       Task& task) {
   for (const SavedVolume volume : saved.notes) {
     if (volume.shared) continue;
-    const auto pool = Pool::open(connect_(machine), volume.pool, {}, task);
+    const auto pool = Pool::open(daemons_.connect(machine), volume.pool, {}, task);
     copy_volume(pool, prefix(machine, saved.id) + volume.name, prefix(machine, id) + volume.name, task);
     pool.refresh();  // Or it would pass for the empty raw file that it began as.
   }
@@ -156,13 +160,13 @@ void VolumeSnapshots::adopt(Instance& machine, const SavedDisks& saved, const st
   auto notes = Notes::of(machine);
   const auto old = std::exchange(notes.disks, id);
   notes.store_in(restored);
-  Machine defined(connect_(machine), owner_, restored, task);
+  Machine defined(daemons_, owner_, restored, task);
   // On a second attempt, a shared disk may be half written, and unfit to be attached.
   if (!has_adopted(machine, id)) defined.define();
   PendingMemory::discard(machine);
   if (restore_shared_disks(machine, saved, task) && !saved.memory.is_null()) {
     const auto disks = prefix(machine, id);
-    PendingMemory{saved.memory, disks, PendingMemory::last_writes(connect_(machine), disks)}.store(machine);
+    PendingMemory{saved.memory, disks, PendingMemory::last_writes(daemons_.connect(machine), disks)}.store(machine);
   }
   if (old != id) remove_sets(machine, [&](const std::string& set) { return set == old; });
   defined.notes().store_in(machine);
@@ -174,7 +178,7 @@ bool VolumeSnapshots::restore_shared_disks(const Instance& machine, const SavedD
   bool has_all = true;
   for (const SavedVolume volume : saved.notes) {
     if (!volume.shared) continue;
-    const auto pool = Pool::open(connect_(machine), volume.pool, {}, task);
+    const auto pool = Pool::open(daemons_.connect(machine), volume.pool, {}, task);
     const auto lock = lock_named_disk(pool, volume.name, task);
     const auto name = shared_volume_prefix(owner_.id) + volume.name;
     const auto source = prefix(machine, saved.id) + volume.name_in_copy();
@@ -183,7 +187,7 @@ bool VolumeSnapshots::restore_shared_disks(const Instance& machine, const SavedD
       has_all = false;
       continue;
     }
-    if (!pool.find(source) || (present && is_in_use(connect_(machine), present.path()))) {
+    if (!pool.find(source) || (present && is_in_use(daemons_.connect(machine), present.path()))) {
       task.warn(fmt::format("the disk {} stays as it is: {}", volume.name,
                             pool.find(source) ? "another machine is using it" : "its copy is gone"));
       has_all = false;
@@ -204,7 +208,7 @@ bool VolumeSnapshots::has_adopted(const Instance& machine, const std::string& id
 }
 
 void VolumeSnapshots::prune(const Instance& machine, const std::set<std::string>& kept, Task& task) {
-  remove_box_maker(connect_(machine), owner_, machine, task);
+  remove_box_maker(daemons_, owner_, machine, task);
   keep_pending_memory(machine, kept, task);
   const auto own = Notes::of(machine).disks;
   remove_sets(machine, [&](const std::string& set) { return set != own && !kept.contains(set); });
@@ -219,7 +223,7 @@ void VolumeSnapshots::keep_pending_memory(const Instance& machine, const std::se
   };
   if (!pending || pending->memory.volume.starts_with(pending->disks) || std::ranges::any_of(kept, holds_it))
     return;
-  const auto pool = Pool::open(connect_(machine), pending->memory.pool, {}, task);
+  const auto pool = Pool::open(daemons_.connect(machine), pending->memory.pool, {}, task);
   const auto name = pending->disks + "memory";
   if (const auto partial = pool.find(name)) partial.remove();
   copy_volume(pool, std::exchange(pending->memory.volume, name), name, task);

@@ -10,7 +10,7 @@ namespace vprov::libvirt {
 // A copy is a set of volumes beside the machine's own, equal byte for byte, and one more for its memory.
 class VolumeSnapshots : public Snapshots {
  public:
-  VolumeSnapshots(const Owner& owner, Connect connect) : owner_(owner), connect_(std::move(connect)) {}
+  VolumeSnapshots(const Owner& owner, Daemons& daemons) : owner_(owner), daemons_(daemons) {}
 
   void flush(const Instance& machine, Task& task) override;
   void freeze(const Instance& machine) override;
@@ -34,6 +34,7 @@ class VolumeSnapshots : public Snapshots {
 
   Disks disks_of(const Instance& machine) const;
   std::optional<Domain> find(const Instance& machine) const;
+  ssh::Target target_of(const Instance& machine) const;
   std::vector<Pool> pools_of(const Instance& machine) const;
   std::string prefix(const Instance& machine, const std::string& id) const;
   void keep_pending_memory(const Instance& machine, const std::set<std::string>& kept, Task& task) const;
@@ -42,8 +43,8 @@ class VolumeSnapshots : public Snapshots {
   void remove_sets(const Instance& machine, const std::function<bool(const std::string&)>& is_unwanted) const;
 
   const Owner& owner_;
-  Connect connect_;
-  VolumeExports exports_{owner_, connect_};
+  Daemons& daemons_;
+  VolumeExports exports_{owner_, daemons_};
 };
 
 }  // namespace vprov::libvirt

@@ -46,7 +46,7 @@ bool is_on_workstation(const Connection& connection, const std::string& path, co
 
 DomainParts::File within_qemus_reach(const std::string& path, const Pool& pool, const std::string& project,
                                      Task& task, bool is_firmware) {
-  if (pool.connection().daemon().is_session()) return {path, "raw"};  // Its QEMU runs as the user.
+  if (pool.connection().daemon().runs_as_user()) return {path, "raw"};
   // libvirt may be able to read it where the user cannot.
   std::error_code hidden;
   if (!fs::is_regular_file(path, hidden)) return {path, "raw"};

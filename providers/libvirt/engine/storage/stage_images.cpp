@@ -8,11 +8,10 @@
 #include "base/formats/digest.h"
 #include "base/text.h"
 #include "config/scratch.h"
-#include "engine/notes.h"
 #include "engine/storage/box_volumes.h"
 #include "engine/storage/storage.h"
 #include "engine/storage/volume_copy.h"
-#include "sdk/guest/identity.h"
+#include "sdk/ssh/ssh.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -71,9 +70,12 @@ Json CachedVolumes::felt_settings(const MachineSpec& scratch) const {
 std::optional<ImageBase> CachedVolumes::find_base(const Instance& machine) {
   if (!machine.box) return std::nullopt;
   const auto config = read_config(machine.spec, owner_.root);
+  const auto daemon = daemons_.of(machine);
+  // Who logs in makes no difference to an image.
+  const auto uri = daemon.is_remote() ? daemon.name() : daemon.uri;
   return ImageBase{digest_of(*machine.box),
                    machine.box->architecture,
-                   {.place = daemon_of(machine).uri + " " + config.pool}};
+                   {.place = uri + " " + config.pool}};
 }
 
 ImageBase CachedVolumes::obtain_base(const Instance& machine, Task& /*task*/) {
@@ -104,7 +106,7 @@ std::uint64_t CachedVolumes::save(Instance& scratch, StageImage& image, Task& ta
   guest.reset();
   provider_.halt(scratch, Halt::graceful, task);
 
-  const auto& connection = connect_(uri_at(image));
+  const auto& connection = daemons_.reconnect(uri_at(image));
   const auto config = read_config(scratch.spec, owner_.root);
   const Storage storage(connection, owner_.id, scratch, {}, config, task);
   const auto pool = Pool::open(connection, config.pool, {}, task);
@@ -116,7 +118,7 @@ std::uint64_t CachedVolumes::save(Instance& scratch, StageImage& image, Task& ta
 }
 
 std::optional<Pool> CachedVolumes::pool_of(const StageImage& image) {
-  return Pool::open_if_present(connect_(uri_at(image)), pool_at(image));
+  return Pool::open_if_present(daemons_.reconnect(uri_at(image)), pool_at(image));
 }
 
 bool CachedVolumes::has(const StageImage& image) {
@@ -129,7 +131,7 @@ bool CachedVolumes::has(const StageImage& image) {
 }
 
 bool CachedVolumes::remove(const StageImage& image, Task& task) {
-  const auto& connection = connect_(uri_at(image));
+  const auto& connection = daemons_.reconnect(uri_at(image));
   const auto pool = pool_of(image);
   if (!pool) return true;
   if (backs_any_volume(connection, *pool, cache_prefix(image))) return false;
@@ -152,7 +154,7 @@ void CachedVolumes::send(const StageImage& image, Parcel& parcel, Task& task) {
 std::uint64_t CachedVolumes::receive(const Instance& scratch, const Parcel& parcel, StageImage& image,
                                      Task& task) {
   const auto config = read_config(scratch.spec, owner_.root);
-  const auto pool = Pool::open(connect_(uri_at(image)), config.pool, config.pool_path, task);
+  const auto pool = Pool::open(daemons_.reconnect(uri_at(image)), config.pool, config.pool_path, task);
   auto below = cached_drives(scratch, pool);
   std::optional<BoxVolumes> box;
   if (below.empty()) below = box.emplace(pool, scratch.box.value(), task).paths();
@@ -176,11 +178,15 @@ std::vector<std::string> cached_drives(const Instance& machine, const Pool& pool
   return paths;
 }
 
-void renew_identity_once(const Instance& machine, Guest& guest, Task& task) {
-  const auto mark = machine.folder / "has-own-identity";
-  if (!machine.image || machine.image->id.empty() || fs::exists(mark)) return;
-  NewIdentity(machine.image->notes.at("identity"), task.stop()).give_to(guest, task);
-  write_atomically(mark, "");
+FirstIdentity::FirstIdentity(const Instance& machine, const std::stop_token& stop)
+    : mark_(machine.folder / "has-own-identity") {
+  if (!machine.image || machine.image->id.empty() || fs::exists(mark_)) return;
+  identity_.emplace(machine.image->notes.at("identity").get<Identity>(), stop);
+}
+
+void FirstIdentity::note_given() {
+  if (identity_) write_atomically(mark_, "");
+  identity_.reset();
 }
 
 }  // namespace vprov::libvirt

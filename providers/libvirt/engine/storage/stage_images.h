@@ -1,9 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <mutex>
 
+#include "engine/daemons.h"
 #include "engine/storage/pool.h"
+#include "sdk/guest/identity.h"
 #include "sdk/provider.h"
 #include "sdk/stage_images.h"
 
@@ -13,10 +14,8 @@ namespace vprov::libvirt {
 // are backed by the layer below, and in the end by the box.
 class CachedVolumes : public StageImages {
  public:
-  using Connect = std::function<const Connection&(const std::string& uri)>;
-
-  CachedVolumes(const Owner& owner, Provider& provider, Connect connect)
-      : owner_(owner), provider_(provider), connect_(std::move(connect)) {}
+  CachedVolumes(const Owner& owner, Provider& provider, Daemons& daemons)
+      : owner_(owner), provider_(provider), daemons_(daemons) {}
 
   Json felt_settings(const MachineSpec& scratch) const override;
   std::optional<ImageBase> find_base(const Instance& machine) override;
@@ -34,14 +33,25 @@ class CachedVolumes : public StageImages {
 
   const Owner& owner_;
   Provider& provider_;
-  Connect connect_;
+  Daemons& daemons_;
   std::mutex mutex_;
 };
 
 // The paths of the machine's cached image, in the order of its box's drives. None if it has no such image.
 std::vector<std::string> cached_drives(const Instance& machine, const Pool& pool);
 
-// Gives a machine that has come from such an image an identity of its own, unless it has one.
-void renew_identity_once(const Instance& machine, Guest& guest, Task& task);
+// The identity that a machine from such an image still needs, if any. Its keys are made while it boots.
+class FirstIdentity {
+ public:
+  FirstIdentity(const Instance& machine, const std::stop_token& stop);
+
+  // For GuestSetup::first.
+  std::string code() const { return identity_ ? identity_->script() : ""; }
+  void note_given();
+
+ private:
+  fs::path mark_;
+  std::optional<NewIdentity> identity_;
+};
 
 }  // namespace vprov::libvirt

@@ -94,14 +94,4 @@ fs::path heard_mark_of(const Domain& domain) {
   return plug ? sockets.front().replace_filename(plug->heard_mark()) : "";
 }
 
-void require_session_versions(const Connection& connection) {
-  unsigned long libvirt = 0;
-  unsigned long qemu = 0;
-  checked(virConnectGetLibVersion(connection, &libvirt), "ask libvirt for its version");
-  if (virConnectGetVersion(connection, &qemu) < 0) return;  // It has no QEMU for this processor.
-  if (libvirt >= 8'002'000 && qemu >= 7'002'000) return;
-  throw Error("machines on qemu:///session need libvirt 8.2 and QEMU 7.2, or later ones",
-              "Upgrade them, or use qemu:///system.");
-}
-
 }  // namespace vprov::libvirt

@@ -20,7 +20,4 @@ bool has_lost_switch(const Domain& domain);
 // The file that appears once its first card has sent a frame. Empty if that is on no switch.
 fs::path heard_mark_of(const Domain& domain);
 
-// Throws if the daemon or its QEMU is too old for all this.
-void require_session_versions(const Connection& connection);
-
 }  // namespace vprov::libvirt
