@@ -38,8 +38,7 @@ void BootWatch::check() {
   throw Error(with_console("the machine stopped running before it answered SSH"),
               by_kvm
                   ? kvm_hint
-                  : fmt::format("QEMU's log may say why: {}/{}.log{}",
-                                qemu_log_folder(daemon_),
+                  : fmt::format("QEMU's log may say why: {}/{}.log{}", qemu_log_folder(daemon_),
                                 virDomainGetName(domain_), daemon_.is_remote() ? " on " + daemon_.host : ""));
 }
 

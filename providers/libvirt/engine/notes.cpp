@@ -12,9 +12,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Devices, {{Devices::untried, "untried"},
 
 Notes Notes::of(const Instance& machine) {
   const auto& json = machine.notes;
-  return {uri_of(machine),        json.value("attachments", std::vector<Attachment>{}),
-          json.value("definition", ""), json.value("devices", Devices::untried),
-          json.value("disks", ""),      json.value("eth_names", false)};
+  return {uri_of(machine),
+          json.value("attachments", std::vector<Attachment>{}),
+          json.value("definition", ""),
+          json.value("devices", Devices::untried),
+          json.value("disks", ""),
+          json.value("eth_names", false)};
 }
 
 void Notes::store_in(Instance& machine) const {

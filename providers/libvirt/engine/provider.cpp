@@ -13,7 +13,7 @@
 #include "engine/snapshots/box_maker.h"
 #include "engine/snapshots/memory.h"
 #include "engine/snapshots/snapshots.h"
-#include "engine/storage/box_loans.h"
+#include "engine/storage/box_copies.h"
 #include "engine/storage/box_volumes.h"
 #include "engine/storage/stage_images.h"
 #include "sdk/silent_task.h"
@@ -189,7 +189,7 @@ class LibvirtProvider final : public Provider {
   }
 
   void forget_box(const std::string& box_id, Task& task) override {
-    end_box_loans(box_id, [&](const Daemon& daemon) {
+    forget_box_copies(box_id, [&](const Daemon& daemon) {
       const auto& connection = daemons_.reconnect(daemon.uri);
       forget_box_volumes(connection, box_id, task);
       remove_forgotten_box_volumes(connection, task);
@@ -243,9 +243,7 @@ class LibvirtProvider final : public Provider {
     return common;
   }
 
-  Machine open(const Instance& machine, Task& task) {
-    return {daemons_, owner_, machine, task};
-  }
+  Machine open(const Instance& machine, Task& task) { return {daemons_, owner_, machine, task}; }
 
   // Keeps what `action` has learnt about the machine, even if it then fails.
   void change(Instance& machine, Task& task, const std::function<void(Machine&)>& action) {

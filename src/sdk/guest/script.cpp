@@ -87,8 +87,9 @@ std::string guest_setup_script(const GuestSetup& setup) {
   for (const auto& script : setup.first) {
     if (!script.empty()) first += fmt::format("(\n{}\n)\n", script);
   }
-  return fmt::format("{}{}{}{}{}{}{}\n", embedded::common_sh, first, embedded::hostname_sh, embedded::network_sh,
-                     embedded::network_styles_sh, embedded::mounts_sh, join(calls, "\n"));
+  return fmt::format("{}{}{}{}{}{}{}\n", embedded::common_sh, first, embedded::hostname_sh,
+                     embedded::network_sh, embedded::network_styles_sh, embedded::mounts_sh,
+                     join(calls, "\n"));
 }
 
 }  // namespace vprov

@@ -38,7 +38,8 @@ struct DaemonSettings {
     if (!socket.empty()) parameters.emplace("socket", socket);
     // The URI is stored, and used again from other folders.
     for (auto& [name, value] : parameters) {
-      if (is_among(name, {"keyfile", "known_hosts"}) && !value.empty()) value = expand_path(value, fs::current_path());
+      if (is_among(name, {"keyfile", "known_hosts"}) && !value.empty())
+        value = expand_path(value, fs::current_path());
     }
     std::vector<std::string> query;
     query.reserve(parameters.size());
@@ -116,7 +117,8 @@ std::string read_proxy_command(Reader& libvirt, const Daemon& daemon) {
     return {};
   }
   // The default of vagrant-libvirt. If there is no such file, ssh goes on to the user's other keys.
-  const auto key = daemon.parameters.contains("keyfile") ? daemon.parameter("keyfile") : (home_folder() / ".ssh/id_rsa").string();
+  const auto key = daemon.parameters.contains("keyfile") ? daemon.parameter("keyfile")
+                                                         : (home_folder() / ".ssh/id_rsa").string();
   const std::map<std::string, std::string> values{{"{host}", daemon.host},
                                                   {"{port}", daemon.port.empty() ? "22" : daemon.port},
                                                   {"{username}", daemon.user},

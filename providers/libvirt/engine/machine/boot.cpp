@@ -75,8 +75,7 @@ void Machine::wait_for_login(const Domain& domain, OnStall on_stall) const {
     if (config_.driver == "kvm" && watch.is_slow_to_start()) require_working_kvm(domain);
   };
   const auto left = networks_->await_sshd(domain, instance_, timeout, check);
-  if (left < Seconds(0) ||
-      !ssh::wait_for_login(target(), left, check, task_, failure)) {
+  if (left < Seconds(0) || !ssh::wait_for_login(target(), left, check, task_, failure)) {
     watch.throw_timeout(timeout, failure);
   }
 }

@@ -39,7 +39,8 @@ class Networks {
   // For DomainParts.
   virtual fs::path socket_folder() const { return {}; }
   // What an active domain needs before it reaches anyone, or anyone reaches it.
-  virtual void plug_in(const Domain& /*domain*/, const Instance& /*machine*/, const Config& /*config*/) const {}
+  virtual void plug_in(const Domain& /*domain*/, const Instance& /*machine*/,
+                       const Config& /*config*/) const {}
   // The same, if that has been lost. Never fails, so that such a machine can still be halted.
   virtual void mend(const Domain& /*domain*/, const Instance& /*machine*/, const Config& /*config*/) const {}
   // Clears up after a machine that is off.

@@ -35,7 +35,7 @@ ssh::RemoteHost::Address login_address(const Daemon& daemon) {
   ssh::RemoteHost::Address address{.host = daemon.host,
                                    .user = daemon.user,
                                    .port = std::atoi(daemon.port.c_str()),
-.key_file = daemon.parameter("keyfile"),
+                                   .key_file = daemon.parameter("keyfile"),
                                    .options = host_key_options(daemon)};
   if (auto program = daemon.parameter("command"); !program.empty()) address.program = std::move(program);
   return address;

@@ -55,8 +55,8 @@ std::vector<std::string> settings_of_box(const Instance& machine) {
 
 }  // namespace
 
-BoxParts run_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine,
-                       const fs::path& folder, Task& task) {
+BoxParts run_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine, const fs::path& folder,
+                       Task& task) {
   const auto maker = box_maker_of(machine);
   make_private_folder(maker.folder);
   for (const auto* keys : {"private_key", "ssh"}) {
@@ -65,7 +65,8 @@ BoxParts run_box_maker(Daemons& daemons, const Owner& owner, const Instance& mac
   }
 
   const auto notes = Notes::of(machine);
-  const auto pool = Pool::open(daemons.connect(machine), read_config(machine.spec, owner.root).pool, {}, task);
+  const auto pool =
+      Pool::open(daemons.connect(machine), read_config(machine.spec, owner.root).pool, {}, task);
   const auto prefix = machine_volume_prefix(owner.id, maker.spec.name);
   BoxParts parts{.settings = settings_of_box(machine)};
   for (std::size_t drive = 0; drive < machine.box->drives.size(); ++drive) {

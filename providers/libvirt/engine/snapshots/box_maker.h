@@ -9,8 +9,8 @@
 // disks.
 namespace vprov::libvirt {
 
-BoxParts run_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine,
-                       const fs::path& folder, Task& task);
+BoxParts run_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine, const fs::path& folder,
+                       Task& task);
 // Does nothing if the machine has none.
 void remove_box_maker(Daemons& daemons, const Owner& owner, const Instance& machine, Task& task);
 

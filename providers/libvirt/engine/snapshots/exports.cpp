@@ -82,8 +82,8 @@ Json VolumeExports::import_copy(Instance& machine, const Json& notes, const fs::
     }
     const auto& volume = imported.emplace_back(found->second);
     const auto config = read_config(machine.spec, owner_.root);
-    const auto pool =
-        Pool::open(daemons_.connect(machine), volume.pool, volume.pool == config.pool ? config.pool_path : "", task);
+    const auto pool = Pool::open(daemons_.connect(machine), volume.pool,
+                                 volume.pool == config.pool ? config.pool_path : "", task);
     upload_volume(pool, file, disk_set_prefix(owner_.id, machine.spec.name, id) + volume.name_in_copy(),
                   task);
   }

@@ -123,7 +123,8 @@ bool VolumeSnapshots::prepare_memory(const Instance& machine, Task& task) {
 Json VolumeSnapshots::save_memory(const Instance& machine, const std::string& id, Task& task) {
   const auto domain = find(machine).value();
   const auto notes = Notes::of(machine);
-  const auto pool = Pool::open(daemons_.connect(machine), read_config(machine.spec, owner_.root).pool, {}, task);
+  const auto pool =
+      Pool::open(daemons_.connect(machine), read_config(machine.spec, owner_.root).pool, {}, task);
   const auto volume = pool.create({prefix(machine, id) + "memory"});
   try {
     save_memory_to(domain, volume);
@@ -166,7 +167,8 @@ void VolumeSnapshots::adopt(Instance& machine, const SavedDisks& saved, const st
   PendingMemory::discard(machine);
   if (restore_shared_disks(machine, saved, task) && !saved.memory.is_null()) {
     const auto disks = prefix(machine, id);
-    PendingMemory{saved.memory, disks, PendingMemory::last_writes(daemons_.connect(machine), disks)}.store(machine);
+    PendingMemory{saved.memory, disks, PendingMemory::last_writes(daemons_.connect(machine), disks)}.store(
+        machine);
   }
   if (old != id) remove_sets(machine, [&](const std::string& set) { return set == old; });
   defined.notes().store_in(machine);

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <set>
 
-#include "engine/storage/box_loans.h"
+#include "engine/storage/box_copies.h"
 
 namespace vprov::libvirt {
 namespace {
@@ -88,7 +88,7 @@ bool backs_any_volume(const Connection& connection, const Pool& pool, const std:
 
 BoxVolumes::BoxVolumes(const Pool& pool, const BoxImage& box, Task& task)
     : lock_(lock_box(pool.connection(), box_prefix(box.id), task)), paths_(complete_drives(pool, box)) {
-  note_box_loan(box.id, pool.connection().daemon());
+  note_box_copy(box.id, pool.connection().daemon());
   const auto prefix = box_prefix(box.id);
   if (!paths_.empty()) {
     if (const auto mark = pool.find(prefix + forgotten_mark)) mark.remove();

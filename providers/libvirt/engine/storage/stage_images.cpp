@@ -73,9 +73,7 @@ std::optional<ImageBase> CachedVolumes::find_base(const Instance& machine) {
   const auto daemon = daemons_.of(machine);
   // Who logs in makes no difference to an image.
   const auto uri = daemon.is_remote() ? daemon.name() : daemon.uri;
-  return ImageBase{digest_of(*machine.box),
-                   machine.box->architecture,
-                   {.place = uri + " " + config.pool}};
+  return ImageBase{digest_of(*machine.box), machine.box->architecture, {.place = uri + " " + config.pool}};
 }
 
 ImageBase CachedVolumes::obtain_base(const Instance& machine, Task& /*task*/) {

@@ -106,7 +106,7 @@ void aim_at_routers(ssh::Forwards& forwards, const Instance& machine) {
 }
 
 Seconds await_greeting(const Instance& machine, const fs::path& heard_mark, Seconds timeout,
-                   const std::function<void()>& check, const std::stop_token& stop) {
+                       const std::function<void()>& check, const std::stop_token& stop) {
   const auto start = std::chrono::steady_clock::now();
   const auto waited = [&] { return Seconds(std::chrono::steady_clock::now() - start); };
   const int port = router_ssh_port(machine).port;

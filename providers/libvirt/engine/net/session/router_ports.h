@@ -20,6 +20,6 @@ void aim_at_routers(ssh::Forwards& forwards, const Instance& machine);
 // A router accepts each connection at once and then tries the guest only every few seconds, so ssh alone
 // would be late.
 Seconds await_greeting(const Instance& machine, const fs::path& heard_mark, Seconds timeout,
-                   const std::function<void()>& check, const std::stop_token& stop);
+                       const std::function<void()>& check, const std::stop_token& stop);
 
 }  // namespace vprov::libvirt

@@ -1,4 +1,4 @@
-#include "engine/storage/box_loans.h"
+#include "engine/storage/box_copies.h"
 
 #include "base/environment.h"
 #include "base/formats/digest.h"
@@ -8,19 +8,19 @@
 namespace vprov::libvirt {
 namespace {
 
-fs::path loans_folder(const std::string& box_id) {
+fs::path notes_folder(const std::string& box_id) {
   return data_home() / "libvirt-loans" / box_id;
 }
 
 }  // namespace
 
-void note_box_loan(const std::string& box_id, const Daemon& daemon) {
+void note_box_copy(const std::string& box_id, const Daemon& daemon) {
   if (daemon.kind == Daemon::Kind::system) return;
-  ssh::keep_private_file(loans_folder(box_id) / hex_digest(daemon.name()).substr(0, 16), daemon.uri);
+  ssh::keep_private_file(notes_folder(box_id) / hex_digest(daemon.name()).substr(0, 16), daemon.uri);
 }
 
-void end_box_loans(const std::string& box_id, const std::function<void(const Daemon&)>& forget) {
-  const auto folder = loans_folder(box_id);
+void forget_box_copies(const std::string& box_id, const std::function<void(const Daemon&)>& forget) {
+  const auto folder = notes_folder(box_id);
   // This computer's system daemon gets no notes. One who has used another may not have it at all.
   const auto selected = selected_daemon_if_valid({});
   Findings failures;
