@@ -1,9 +1,10 @@
 # frozen_string_literal: true
 
 require_relative "../support/conformance"
-require_relative "../support/libvirt_test"
+require_relative "../support/remote_libvirt_test"
 
-class LibvirtConformanceTest < LibvirtTest
+# It also runs in `scripts/lab --libvirt --remote`.
+class LibvirtConformanceTest < (ENV["LAB_FAR"] ? RemoteLibvirtTest : LibvirtTest)
   include Conformance
 
   def provider_name = "libvirt"

@@ -53,7 +53,7 @@ class LibvirtTest < ProjectTest
     virsh("pool-list", "--name").split.flat_map { |pool| virsh("vol-list", pool).lines.map { |line| line.split.first } }
   end
 
-  # The lab has its own process table, and its SSH clients are all vprov's. Its sshds are its own.
+  # The lab has its own process table, and its SSH clients are all vprov's. An sshd is the lab's.
   def machine_processes
     processes = run_program("ps", "-eo", "stat=,args=").out.lines
     processes.grep(/^[^Z]\S* +\S*(ssh(?!d)|qemu-system|virtiofsd|dnsmasq.*vprov|sh -c .*forward)/)

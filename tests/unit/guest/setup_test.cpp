@@ -48,7 +48,8 @@ std::string run_guest_functions(const std::string& calls) {
 TEST(GuestSetup, RunsFirstScriptsApartAndStopsAtAFailure) {
   const auto run = [](const std::vector<std::string>& first) {
     const auto script = guest_setup_script({.first = first});
-    return capture({{"sh", "-c", script.substr(0, script.rfind("set_hostname ")) + "echo ${name:-rest}"}}).out;
+    return capture({{"sh", "-c", script.substr(0, script.rfind("set_hostname ")) + "echo ${name:-rest}"}})
+        .out;
   };
   EXPECT_EQ(run({"name=one; echo $name; exit", "", "echo two # a comment"}), "one\ntwo\nrest\n");
   EXPECT_EQ(run({"echo one; false; echo more", "echo two"}), "one\n");

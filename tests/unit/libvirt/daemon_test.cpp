@@ -33,7 +33,8 @@ class Daemons : public testing::Test {
 };
 
 TEST_F(Daemons, FindTheirKeysFromAnyFolder) {
-  const auto daemon = file_with(R"({"uri": "qemu+ssh://big/system?keyfile=k&known_hosts=~/h"})").config().daemon;
+  const auto daemon =
+      file_with(R"({"uri": "qemu+ssh://big/system?keyfile=k&known_hosts=~/h"})").config().daemon;
   EXPECT_EQ(daemon.parameter("keyfile"), fs::current_path() / "k");
   EXPECT_EQ(daemon.parameter("known_hosts"), home_folder() / "h");
 }
