@@ -13,6 +13,7 @@ namespace {
 void fetch_from(Cluster& cluster, const std::string& name) {
   const auto& machine = cluster.registry().at(name);
   const auto& instance = machine.instance;
+  if (!copies_may_have_changes(instance)) return;
   auto& provider = cluster.provider_of(name);
   auto task = cluster.task(name);
   const auto ask_guest = [&] { fetch_copied_folders(*provider.connect(instance), instance, task); };
@@ -33,7 +34,10 @@ void fetch_from(Cluster& cluster, const std::string& name) {
   if (is_ready && now == Power::running) throw Error(problems);
 
   task.say("starting, to fetch what it has written in its synced folders");
-  problems = problems_of([&] { boot(cluster, name); });
+  const bool is_fetched =
+      fetches_copies(instance, [&] { problems = problems_of([&] { boot(cluster, name); }); });
+  if (task.stop().stop_requested()) throw Cancelled();
+  if (is_fetched) return;  // What has stopped it before, such as a command that fails, may do so again.
   if (problems.empty()) return ask_guest();
   // A start may show that its files are gone, or fail in a part that they do not need.
   const auto after = power();

@@ -239,6 +239,7 @@ void SnapshotKeeper::adopt(const std::string& machine) {
     part.memory = nullptr;
   }
   if (!part.memory.is_null() && part.had_faults) machines::expect_stale_faults(state.instance);
+  prepare_copies_for_restore(state.instance);
   snapshots_of(machine).adopt(state.instance, {id, part.disks, part.memory}, catalog_.work.staged, task);
   set_copies_in_use(state.instance, false);
   state.hosts.clear();

@@ -100,6 +100,21 @@ class KubernetesApiTest < ProjectTest
     assert_equal [1, 1], %w[configmaps pods].map { @mock.objects[_1].size }
   end
 
+  def test_only_its_own_folder_is_removed_from_a_node_and_a_silent_node_is_not_awaited
+    running_cluster(1)
+    vprov!("up")
+    volumes = @mock.objects["persistentvolumes"]
+    { "vprov-1" => "1", "vprov-2" => "../2", "theirs" => "3" }.each do |name, uid|
+      volumes[name] = { "metadata" => { "name" => name, "uid" => name, "annotations" => { "vprov.node" => "far" } },
+                        "spec" => { "claimRef" => { "namespace" => "default", "name" => "gone", "uid" => uid } } }
+    end
+    @mock.objects["nodes"]["far"] = { status: { conditions: [{ type: "Ready", status: "Unknown" }] } }
+    assert_refused vprov("destroy", "-f"), "cannot remove /var/lib/vprov-disks/1 from the node far: it does not answer"
+    @mock.objects["nodes"].clear
+    assert_match "the node far has left", vprov!("destroy", "-f").text
+    assert_equal %w[vprov-2 theirs], volumes.keys
+  end
+
   def test_a_namespace_in_the_file_selects_as_the_kubeconfig_does
     running_cluster(1)
     vprov!("up")

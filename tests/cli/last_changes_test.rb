@@ -30,6 +30,27 @@ class LastChangesTest < FakeTest
     assert_path_exists "#{dir}/late"
   end
 
+  def test_a_restore_does_not_take_back_what_it_has_fetched
+    write("edited", "old")
+    vprov!("snapshot", "save", "a", "clean")
+    %w[late edited].each { write_in_guest(_1) }
+    vprov!("snapshot", "restore", "a", "clean")
+    assert_equal [""] * 4, %w[late edited].flat_map { ["#{dir}/#{_1}", guest_file("a", "copy/#{_1}")] }.map { File.read(_1) }
+  end
+
+  def test_a_machine_that_crashes_at_each_start_can_go
+    write_in_guest("crashed")
+    File.write(guest_file("a", "power"), "stopped")
+    vprov!("destroy", "-f", "a", env: { "FAKE_COPIES" => "and crash" })
+    assert_path_exists "#{dir}/crashed"
+  end
+
+  def test_a_machine_whose_copy_was_never_filled_is_not_asked
+    vprov!("destroy", "-f", "a")
+    assert_refused vprov("up", "a", **SILENT), "cannot sync"
+    vprov!("destroy", "-f", "a", **SILENT)
+  end
+
   def test_a_machine_that_stopped_without_its_last_sync_is_started
     %w[halt suspend].each do |command|
       write_in_guest(command)

@@ -4,7 +4,8 @@
 // The call that $FAKE_KILL_AT counts to kills vprov. With $FAKE_NO_SNAPSHOTS, it has no snapshots, and with
 // $FAKE_NO_FAULTS no network faults, and with $FAKE_NO_CACHE no cached stages.
 // $FAKE_SET_UP is the script of its own first layer. With $FAKE_COPIES, the project is synced with the folder
-// "copy", and only a machine that runs can be reached. With $FAKE_EXPORTS, it exports its snapshots.
+// "copy", and only a machine that runs can be reached. If it is "and crash", a machine stops after its first
+// sync. With $FAKE_EXPORTS, it exports its snapshots.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -304,6 +305,7 @@ class FakeProvider : public Provider {
       const auto owner = fmt::format("{}:{}", ::getuid(), ::getgid());
       set_copied_folders(*connect(machine), machine, {{"/vagrant", root_, folder(machine) / "copy", owner}},
                          task);
+      if (environment("FAKE_COPIES") == "and crash") write_atomically(power, "stopped");
     }
     return Power::running;
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/formats/json_pointer.h"
 #include "base/workers.h"
 #include "config/node_volumes.h"
@@ -41,13 +43,23 @@ std::string run_wiper(Site& site, const Json& volume, Task& task) {
   return has_ended ? status_of(pod).reason : fmt::format("it takes over {:.0f} s", longest_wipe.count());
 }
 
+// Its kubelet has stopped reporting, and would not start a pod.
+bool is_silent(const Json& node) {
+  const auto& conditions = member(node, "/status/conditions");
+  return std::any_of(conditions.begin(), conditions.end(), [](const Json& condition) {
+    return member(condition, "/type") == "Ready" && member(condition, "/status") == "Unknown";
+  });
+}
+
 void remove_node_disk(Site& site, const Json& volume, Task& task) {
   const auto node = node_of_volume(volume);
-  if (!node.empty() && site.api().find("nodes", node, task.stop()).is_null()) {
+  const auto found = node.empty() ? Json() : site.api().find("nodes", node, task.stop());
+  if (!node.empty() && found.is_null()) {
     task.warn(
         fmt::format("the node {} has left the cluster, so {} stays on it", node, folder_of_volume(volume)));
   } else if (!node.empty()) {
-    if (const auto failure = run_wiper(site, volume, task); !failure.empty()) {
+    if (const auto failure = is_silent(found) ? "it does not answer" : run_wiper(site, volume, task);
+        !failure.empty()) {
       throw Error(
           fmt::format("cannot remove {} from the node {}: {}", folder_of_volume(volume), node, failure),
           fmt::format("Run `vprov destroy` again. Or remove that folder yourself, and run `kubectl "

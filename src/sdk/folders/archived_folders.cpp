@@ -52,8 +52,7 @@ class DownloadedFiles : public GuestFiles {
   std::map<std::string, FetchedFile> files_;
 };
 
-void send_by_archive(const ArchiveWay& way, CopyRecord& record, const DownloadedFiles& in_guest,
-                     const fs::path& staging) {
+void send_by_archive(const ArchiveWay& way, CopyRecord& record, const fs::path& staging) {
   const auto& folder = record.folder;
   const HostFolder host(folder.host, folder.copy);
   const auto send = [&](const FileStates& files, const fs::path& place) {
@@ -70,8 +69,7 @@ void send_by_archive(const ArchiveWay& way, CopyRecord& record, const Downloaded
       host.scan([&](const std::string& name) { return folder.leaves_out(name) || name == state_folder; });
   std::erase_if(files, [&](const auto& file) {
     const auto agreed = record.files.find(file.first);
-    return agreed != record.files.end() && agreed->second.host == file.second.stamp &&
-           in_guest.has(file.first);
+    return agreed != record.files.end() && agreed->second.host == file.second.stamp;
   });
   if (!files.empty()) send(files, copy);
   for (const auto& [name, state] : files) {
@@ -90,7 +88,10 @@ void sync_archived_folder(const ArchiveWay& way, const Instance& machine, const 
     record.folder = folder;
     const DownloadedFiles in_guest(way, record, staging, task);
     FolderSync(record, file, machine.spec.name, task).fetch(in_guest);
-    send_by_archive(way, record, in_guest, staging);
+    // A file whose sending is cut short must not pass for the guest's edit of the host's.
+    if (std::erase_if(record.files, [&](const auto& known) { return !in_guest.has(known.first); }) > 0)
+      record.save(file);
+    send_by_archive(way, record, staging);
     record.save(file);
   });
 }

@@ -25,6 +25,20 @@ fs::path use_mark(const Instance& machine) {
   return machine.folder / "copies-in-use";
 }
 
+fs::path due_mark(const Instance& machine) {
+  return machine.folder / "copies-due";
+}
+
+std::set<fs::path> all_records(const Instance& machine) {
+  auto files = records_in(synced_records(machine));
+  files.merge(records_in(left_records(machine)));
+  return files;
+}
+
+FileLock lock_copies(const Instance& machine) {
+  return FileLock::wait_for(machine.folder / "copies.lock");
+}
+
 void move_record(const fs::path& file, const fs::path& folder) {
   make_private_folder(folder);
   fs::rename(file, folder / file.filename());
@@ -34,10 +48,7 @@ void move_record(const fs::path& file, const fs::path& folder) {
 class MachineCopies {
  public:
   MachineCopies(Guest& guest, const Instance& machine, Task& task)
-      : guest_(guest),
-        machine_(machine),
-        task_(task),
-        lock_(FileLock::wait_for(machine.folder / "copies.lock")) {}
+      : guest_(guest), machine_(machine), task_(task), lock_(lock_copies(machine)) {}
 
   void sync(const fs::path& file, SyncWhen when) const {
     const auto* hint = "Fix the cause, and run 'vprov rsync'.";
@@ -102,8 +113,7 @@ void set_copied_folders(Guest& guest, const Instance& machine, const std::vector
   if (folders.empty() && !holds_copies(machine)) return;
   const MachineCopies copies(guest, machine, task);
   set_copies_in_use(machine, true);
-  auto unwanted = records_in(synced_records(machine));
-  unwanted.merge(records_in(left_records(machine)));
+  auto unwanted = all_records(machine);
   for (const auto& folder : folders) {
     unwanted.erase(record_file(synced_records(machine), folder));
     unwanted.erase(record_file(left_records(machine), folder));
@@ -111,6 +121,7 @@ void set_copied_folders(Guest& guest, const Instance& machine, const std::vector
   for (const auto& file : unwanted) copies.drop(file, folders);
   for (const auto& folder : folders) copies.add(folder);
   if (folders.empty()) fs::remove_all(synced_records(machine));
+  if (records_in(left_records(machine)).empty()) fs::remove(due_mark(machine));
 }
 
 bool has_copied_folders(const Instance& machine) {
@@ -129,15 +140,39 @@ void sync_copied_folders(Guest& guest, const Instance& machine, SyncWhen when, T
 void fetch_copied_folders(Guest& guest, const Instance& machine, Task& task) {
   const MachineCopies copies(guest, machine, task);
   Findings failures;
-  for (const auto& folder : {synced_records(machine), left_records(machine)}) {
-    for (const auto& file : records_in(folder)) failures.attempt([&] { copies.fetch(file); });
-  }
+  for (const auto& file : all_records(machine)) failures.attempt([&] { copies.fetch(file); });
   failures.throw_errors();
 }
 
 bool holds_copies(const Instance& machine) {
   return has_copied_folders(machine) || has_archived_folders(machine) ||
          !records_in(left_records(machine)).empty();
+}
+
+bool copies_may_have_changes(const Instance& machine) {
+  return has_archived_folders(machine) || std::ranges::any_of(all_records(machine), [](const fs::path& file) {
+           const auto record = CopyRecord::load(file);
+           return !record.folder.read_only && record.round > 0;
+         });
+}
+
+bool fetches_copies(const Instance& machine, const std::function<void()>& start) {
+  write_atomically(due_mark(machine), "");
+  start();
+  return !fs::remove(due_mark(machine));
+}
+
+// A fetch does not move the guest's mark on. The snapshot may have that same mark, and its older files would
+// then pass for the guest's changes.
+void prepare_copies_for_restore(const Instance& machine) {
+  if (!holds_copies(machine)) return;
+  const auto lock = lock_copies(machine);
+  for (const auto& file : all_records(machine)) {
+    auto record = CopyRecord::load(file);
+    if (record.is_marked) continue;
+    record.id = random_hex(8);
+    record.save(file);
+  }
 }
 
 bool are_copies_in_use(const Instance& machine) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,12 @@ void sync_copied_folders(Guest& guest, const Instance& machine, SyncWhen when, T
 void fetch_copied_folders(Guest& guest, const Instance& machine, Task& task);
 // Whether it has copies, counting those of folders that it no longer syncs.
 bool holds_copies(const Instance& machine);
+// False if each of them is read-only, or has never been filled.
+bool copies_may_have_changes(const Instance& machine);
+// Whether `start` has fetched all copies, whatever it has done afterwards.
+bool fetches_copies(const Instance& machine, const std::function<void()>& start);
+// Call it before the machine's disk goes back to a snapshot.
+void prepare_copies_for_restore(const Instance& machine);
 
 // Copies are in use from a machine's start until vprov has stopped it with all of them fetched.
 bool are_copies_in_use(const Instance& machine);

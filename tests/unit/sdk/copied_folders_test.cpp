@@ -8,6 +8,7 @@
 
 #include "base/inherited.h"
 #include "base/text.h"
+#include "sdk/folders/archived_folders.h"
 
 namespace vprov {
 namespace {
@@ -182,8 +183,36 @@ TEST_F(CopiedFolders, AskTheGuestOnlyIfNeedBeAndLeaveAfterALastSync) {
   EXPECT_FALSE(has_copied_folders(web.instance) || fs::exists(web.folder.copy));
 }
 
-// Two machines and the host write at random, and connections fail. No version is lost unless its own side
-// has replaced it, or has seen it first.
+TEST_F(CopiedFolders, SayThatAGuestLacksFind) {
+  web.prelude = "find() { return 127; }\n";
+  web.start();
+  web.sync();
+  EXPECT_THAT(web.warnings, ElementsAre(HasSubstr("lacks find")));
+  web.prelude.clear();
+  web.run("echo 3 >c");
+  expect_both("a=1 c=3 d/ d/b=2");
+}
+
+TEST_F(CopiedFolders, TakeNoHalfSentFileOfAnArchiveForAnEdit) {
+  bool is_cut = false;
+  const ArchiveWay way{[](const std::string& folder, const ArchiveSink& write) {
+                         if (fs::exists(folder)) write(shell_in(folder, "tar -cf - ."));
+                       },
+                       [&](const fs::path& archive, const std::string& folder) {
+                         shell_in(folder, "tar -xf " + shell_quote(archive.string()));
+                         if (!is_cut || folder != web.folder.copy) return;
+                         web.run(": >a");
+                         throw Error("lost the connection");
+                       }};
+  sync_archived_folder(way, web.instance, web.folder, web);
+  web.run("rm a");
+  is_cut = true;
+  EXPECT_THROW(sync_archived_folder(way, web.instance, web.folder, web), Error);
+  is_cut = false;
+  sync_archived_folder(way, web.instance, web.folder, web);
+  EXPECT_THAT((std::vector{tree_of(host), tree_of(web.folder.copy)}), testing::Each("a=1 d/ d/b=2"));
+}
+
 TEST_F(CopiedFolders, FailTheLastFetchOnlyIfSomethingWouldBeLost) {
   web.start();
   fs::remove_all(host);
@@ -227,6 +256,8 @@ TEST_F(CopiedFolders, FollowAFolderThatHasMoved) {
   EXPECT_THAT(web.warnings, IsEmpty());
 }
 
+// Two machines and the host write at random, and connections fail. No version is lost unless its own side
+// has replaced it, or has seen it first.
 TEST_F(CopiedFolders, EndUpEqualWithEveryLastWrite) {
   std::mt19937 random(7);
   CopyingMachine db{top.path(), "db"};

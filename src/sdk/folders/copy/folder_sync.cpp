@@ -61,6 +61,12 @@ void FolderSync::run(const GuestFolder& guest, SyncWhen when) {
   scan_host();
   if (when == SyncWhen::host_has_changed && record_.is_marked && !host_has_changed()) return;
   in_guest_ = guest.list();
+  if (in_guest_.lacks_find && record_.round == 0 && !record_.folder.read_only) {
+    task_.warn(
+        fmt::format("it lacks find, so what it writes in {} stays there, and is lost with it. Install "
+                    "findutils in its first step",
+                    record_.folder.name));
+  }
   const auto before = record_.files;
   if (guest_is_behind()) record_.is_marked = false;
   if (record_.folder.read_only || guest_is_behind()) {
