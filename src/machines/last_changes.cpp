@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "machines/life_cycle.h"
 #include "sdk/folders/archived_folders.h"
+#include "state/global_id.h"
 
 namespace vprov::machines {
 namespace {
@@ -45,6 +47,16 @@ void fetch_from(Cluster& cluster, const std::string& name) {
   throw Error(problems);
 }
 
+// Outside the project, a name would mean another project's machine.
+std::string destroy_command_for(const Store& store, std::vector<std::string> names) {
+  std::error_code gone;
+  if (!lies_in(fs::current_path(gone).native(), store.root().native()) ||
+      !fs::exists(store.dotfolder().id_file())) {
+    for (auto& name : names) name = global_id(store.id(), name);
+  }
+  return "vprov destroy --no-sync " + shell_join(names);
+}
+
 }  // namespace
 
 void fetch_last_changes(Cluster& cluster, std::vector<std::string> names, std::string way_out) {
@@ -64,7 +76,7 @@ void fetch_last_changes(Cluster& cluster, std::vector<std::string> names, std::s
   if (problems.empty()) return;
   if (cluster.services().stop.stop_requested()) throw Cancelled();
   names.assign(failed.begin(), failed.end());
-  if (way_out.empty()) way_out = "vprov destroy --no-sync " + shell_join(names);
+  if (way_out.empty()) way_out = destroy_command_for(cluster.store(), names);
   problems.push_back(
       {fmt::format("{} may have files in synced folders that are not on this host, so nothing is discarded",
                    join(names)),

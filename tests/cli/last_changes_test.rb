@@ -30,6 +30,14 @@ class LastChangesTest < FakeTest
     assert_path_exists "#{dir}/late"
   end
 
+  def test_outside_the_project_the_way_out_names_ids
+    ids = vprov!("global-status").out.scan(/^\h{7}\b/)
+    way_out = vprov("destroy", "-f", *ids, chdir: @scratch, **SILENT).err[/vprov (destroy --no-sync .*)/, 1].split
+    assert_equal ids.sort, way_out.drop(2).sort
+    vprov!(*way_out, "-f", chdir: @scratch, **SILENT)
+    assert_empty engine
+  end
+
   def test_a_restore_does_not_take_back_what_it_has_fetched
     write("edited", "old")
     vprov!("snapshot", "save", "a", "clean")

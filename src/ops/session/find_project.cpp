@@ -1,15 +1,12 @@
 #include "ops/session/find_project.h"
 
 #include "base/environment.h"
-#include "base/formats/digest.h"
 #include "box/box.h"
 #include "sdk/modules.h"
 #include "vagrantfile/vagrantfile.h"
 
 namespace vprov::ops {
 namespace {
-
-constexpr std::size_t global_id_digits = 7;
 
 std::optional<Store> store_with_machine(const std::string& word) {
   if (word.size() != global_id_digits || word.find_first_not_of("0123456789abcdef") != std::string::npos) {
@@ -47,10 +44,6 @@ FoundProject find_project(const std::string& word) {
   }
   const auto root = file ? file->parent_path() : start;
   return {{root, Dotfolder::of_project(root)}, file};
-}
-
-std::string global_id(const std::string& project_id, const std::string& machine) {
-  return hex_digest(project_id + machine).substr(0, global_id_digits);
 }
 
 std::optional<fs::path> box_vagrantfile(const fs::path& root, const Settings& vm,

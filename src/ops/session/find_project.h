@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/settings.h"
+#include "state/global_id.h"
 #include "state/store.h"
 
 // Finding a project's files: its Vagrantfile, its state, and the Vagrantfiles of its boxes.
@@ -17,9 +18,6 @@ struct FoundProject {
 // The project of the machine with the global id `word`; or that of the nearest Vagrantfile; or, if
 // that is gone, the nearest one that has had machines.
 FoundProject find_project(const std::string& word);
-
-// What `global-status` calls a machine.
-std::string global_id(const std::string& project_id, const std::string& machine);
 
 // The Vagrantfile of the stored box that `vm` names, unless the provider has no use for boxes.
 std::optional<fs::path> box_vagrantfile(const fs::path& root, const Settings& vm,
