@@ -162,13 +162,15 @@ class SecretsTest < FakeTest
     assert_equal "*****", echoed("s3cret")
   end
 
-  def test_a_secret_is_masked_in_base64_and_in_a_url
+  def test_a_secret_is_masked_in_its_usual_encodings
     secret = "p@ss w/örd~?>(1)"
     forms = ["", "a:", "ann:"].product(["", "\n", "&b"]).map { |head, tail| ["#{head}#{secret}#{tail}"].pack("m0") }
     forms += [forms.first.tr("+/", "-_"), URI.encode_www_form_component(secret), ERB::Util.url_encode(secret)]
+    forms += ['p@ss w/\u00f6rd~?>(1)', 'p@ss w\/\u00f6rd~?>(1)', 'p@ss w/örd~?\u003e(1)', 'p@ss\ w/örd~\?\>\(1\)',
+              "a b=c$d".shellescape, "assigned"]
     long = "0123456789abcdefghij" * 9
     write("forms", "#{forms.join("\n")}\n")
-    vagrantfile(%(note(config, "x", 'cat #{dir}/forms; echo "$B" | base64', env: { A: #{secret.dump}, B: "#{long}" }, sensitive: true)))
+    vagrantfile(%(note(config, "x", 'cat #{dir}/forms; echo "$B" | base64', env: { A: #{secret.dump}, B: "#{long}" }, inputs: { c: "a b=c$d", d: "A=1\\nB=assigned" }, sensitive: true)))
     lines = (vprov!("up").out + vprov!("logs").out).scan(/\| (.*)/).flatten
     assert_equal 2 * (forms.size + 4), lines.size
     assert_empty lines.grep_v(/\A.{0,6}\*{5}.{0,6}\z/)

@@ -5,6 +5,7 @@
 
 #include "base/formats/base64.h"
 #include "base/formats/percent.h"
+#include "base/json.h"
 #include "base/text.h"
 
 namespace vprov {
@@ -49,6 +50,31 @@ void add_url_forms(std::string_view secret, std::set<std::string>& forms) {
   }
 }
 
+// Python escapes what is not ASCII, PHP also the slash, and Go the signs of HTML.
+void add_json_forms(const std::string& secret, std::set<std::string>& forms) {
+  const auto inside_quotes = [&](bool only_ascii) {
+    const auto text = Json(secret).dump(-1, ' ', only_ascii, Json::error_handler_t::replace);
+    return text.substr(1, text.size() - 2);
+  };
+  const auto ascii = inside_quotes(true);
+  auto for_html = inside_quotes(false);
+  for (const auto& [sign, escape] : {std::pair{"<", "\\u003c"}, {">", "\\u003e"}, {"&", "\\u0026"}})
+    for_html = replace_all(for_html, sign, escape);
+  forms.insert({ascii, replace_all(ascii, "/", "\\/"), for_html});
+}
+
+// As Ruby's `shellescape` and Bash's `printf %q` write it.
+void add_shell_forms(std::string_view secret, std::set<std::string>& forms) {
+  for (const std::string_view signs : {R"( !"#$%&'()*;<=>?[\]^`{|}~)", R"( !"$&'()*,;<>?[\]^`{|})"}) {
+    std::string escaped;
+    for (const char c : secret) {
+      if (signs.find(c) != std::string_view::npos) escaped += '\\';
+      escaped += c;
+    }
+    forms.insert(std::move(escaped));
+  }
+}
+
 }  // namespace
 
 std::set<std::string> encoded_forms(std::string_view secret) {
@@ -56,6 +82,8 @@ std::set<std::string> encoded_forms(std::string_view secret) {
   if (secret.size() < shortest_encoded || secret.size() > longest_encoded) return forms;
   add_base64_forms(std::string(secret), forms);
   add_url_forms(secret, forms);
+  add_json_forms(std::string(secret), forms);
+  add_shell_forms(secret, forms);
   forms.erase(std::string(secret));
   return forms;
 }

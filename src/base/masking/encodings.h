@@ -6,8 +6,8 @@
 
 namespace vprov {
 
-// What stands for `secret` in a URL, and in base64, whether it was encoded alone or inside a longer text, as
-// in a Basic login. Nothing for one so short that these would turn up by chance, or for one over 64 KiB.
+// What stands for `secret` in a URL, in JSON, in a shell's word and in base64, there also inside a longer
+// text such as a Basic login. Nothing for one over 64 KiB, or so short that these would turn up by chance.
 std::set<std::string> encoded_forms(std::string_view secret);
 
 }  // namespace vprov

@@ -16,6 +16,7 @@ namespace {
 // Shorter pieces of a secret are common words. A secret that is this short as a whole is still hidden.
 constexpr std::size_t shortest_piece = 4;
 constexpr std::size_t shortest_json_string = 6;
+constexpr std::size_t shortest_assigned = 8;
 // A longer secret is hidden as several.
 constexpr std::size_t longest_piece = 1024;
 // Encodings multiply the pieces, of which a large JSON output may have a million.
@@ -34,6 +35,12 @@ std::optional<Json> as_json(std::string_view secret) {
 void for_each_scalar(const Json& value, const std::function<void(const std::string&)>& take) {
   if (!value.is_structured()) return take(value.is_string() ? value.get<std::string>() : value.dump());
   for (const auto& member : value) for_each_scalar(member, take);
+}
+
+// Of NAME=value, which a script reads with `.` or `cut`.
+std::string_view assigned_value(std::string_view line) {
+  const auto sign = line.find('=');
+  return sign == std::string_view::npos ? std::string_view() : trim(line.substr(sign + 1));
 }
 
 std::size_t start_of(std::string_view text) {
@@ -128,6 +135,7 @@ void Masker::add_pieces(std::string_view secret, std::size_t shortest) {
       const auto end = std::min(secret.find_first_of(cuts, at), secret.size());
       if (const auto piece = trim(secret.substr(at, end - at)); piece.size() >= shortest_piece) {
         add_exactly(piece);
+        if (const auto value = assigned_value(piece); value.size() >= shortest_assigned) add_exactly(value);
       }
       at = end + 1;
     }
