@@ -7,7 +7,8 @@ vprov_folder(vprov_sdk_objects OBJECT sdk ${public_libraries} ${CMAKE_DL_LIBS} L
 vprov_embed(vprov_sdk_objects
   sdk/container/await_systemd.sh sdk/container/boot.sh sdk/container/install_server.sh
   sdk/guest/run_helper.sh sdk/ssh/sudo_with_variables.sh
-  sdk/guest/hand_over.sh sdk/guest/hibernation.sh sdk/folders/copy/guest_folder.sh sdk/folders/copy/pack.sh
+  sdk/guest/hand_over.sh sdk/guest/hibernation.sh
+  sdk/folders/copy/guest_folder.sh sdk/folders/copy/names.sh sdk/folders/copy/pack.sh
   sdk/guest/hosts.sh sdk/guest/login_shell.sh sdk/guest/restore_path.sh sdk/ssh/in_terminal.sh
   sdk/guest/forget_identity.sh sdk/guest/renew_identity.sh
   sdk/guest/common.sh sdk/guest/hostname.sh sdk/guest/mounts.sh sdk/guest/network.sh sdk/guest/network_styles.sh

@@ -176,7 +176,9 @@ void prepare_copies_for_restore(const Instance& machine) {
 }
 
 bool are_copies_in_use(const Instance& machine) {
-  return fs::exists(use_mark(machine)) || !records_in(left_records(machine)).empty();
+  return fs::exists(use_mark(machine)) || !records_in(left_records(machine)).empty() ||
+         std::ranges::any_of(records_in(synced_records(machine)),
+                             [](const fs::path& file) { return CopyRecord::load(file).is_unlisted; });
 }
 
 void set_copies_in_use(const Instance& machine, bool in_use) {

@@ -10,7 +10,7 @@
 
 // Synced folders for a machine that cannot mount the host's: it has a copy, which goes both ways. A provider
 // only names them when the machine starts. vprov syncs them around steps and commands.
-// The guest needs sh, find, xargs and stat. What has changed on the host is never overwritten or deleted.
+// The guest needs sh and stat. What has changed on the host is never overwritten or deleted.
 namespace vprov {
 
 struct CopiedFolder {

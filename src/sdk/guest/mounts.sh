@@ -64,6 +64,7 @@ END
 }
 
 folder_matches() {
+  command -v find >/dev/null || return 0 # Nothing is known against it.
   [ -n "$(find "$path/." -maxdepth 0 "$@" 2>/dev/null)" ]
 }
 

@@ -200,6 +200,27 @@ class KubernetesMachinesTest < KubernetesTest
     assert_equal "newer host", ask("default", "cat /seen /app/same")
   end
 
+  def test_a_guest_without_findutils_and_tar_loses_no_files
+    vagrantfile(block(image: "lab/debian"))
+    %w[old .hidden/old].each { write(_1, "host") }
+    vprov!("up")
+    ask("default", <<~SH)
+      rm /usr/bin/find /usr/bin/xargs /usr/bin/tar; cd /vagrant; rm -r .hidden
+      mkdir ./-d; echo guest >'-d/.é \n'; ln -s old link
+    SH
+    assert_equal ["guest\n", "old", false],
+                 [File.read("#{dir}/-d/.é \n"), File.readlink("#{dir}/link"), File.exist?("#{dir}/.hidden")]
+    vprov!("download", "/vagrant/link", "fetched")
+    assert_equal "host", File.read("#{dir}/fetched")
+
+    File.delete("#{dir}/old")
+    ask("default", "test ! -e /vagrant/old && mv /usr/bin/stat / && echo late >/vagrant/late")
+    assert_refused vprov("destroy", "-f"), "stat: not found", "--no-sync"
+    kubectl("exec", object_name("default"), "--", "mv", "/stat", "/usr/bin")
+    vprov!("destroy", "-f")
+    assert_equal "late\n", File.read("#{dir}/late")
+  end
+
   def test_a_machine_boots_systemd
     vagrantfile(<<~RUBY)
       #{block('k.systemd = true', image: 'lab/debian')}

@@ -132,20 +132,37 @@ class RemoteEnginesTest < DockerTest
     assert_equal "made", File.read("#{dir}/made")
   end
 
-  def test_an_image_without_find_loses_nothing
+  def test_an_image_without_findutils_and_tar_has_copies_that_go_both_ways
+    write("d/old", "host")
+    write("Dockerfile", "FROM lab/debian\nRUN rm /usr/bin/find /usr/bin/xargs /usr/bin/tar\nUSER 55\n")
+    vagrantfile(<<~RUBY)
+      config.vm.provider("docker") { |docker| docker.build_dir = "."; docker.create_args = ["--tmpfs", "/vagrant/a 1"] }
+      config.vm.provision "shell", inline: "cd /vagrant; mkdir roots; echo x >'a 1/inner'; ln -s . roots/a; ln -s . roots/b"
+    RUBY
+    refute_match "lacks", vprov!("up").text
+    assert_refused vprov("download", "/vagrant/roots", "loop"), "Too many levels"
+    vprov!("ssh", "-c", "cd /vagrant; rm -r d && echo guest >roots/new")
+    assert_equal %w[roots/new], Dir.glob("{d,*/inner,*/new}", base: dir)
+    inside("echo late >/vagrant/late")
+    docker("kill", container)
+    vprov!("destroy", "-f")
+    assert_equal "late\n", File.read("#{dir}/late")
+  end
+
+  def test_an_image_without_stat_loses_nothing
     %w[kept guests hosts both].each { write(_1, "old") }
-    write("Dockerfile", "FROM lab/debian\nRUN mv /usr/bin/find /find\n")
+    write("Dockerfile", "FROM lab/debian\nRUN mv /usr/bin/stat /stat\n")
     vagrantfile('config.vm.provider("docker") { |docker| docker.build_dir = "." }')
-    assert_match "lacks sh, find", vprov!("up").text
+    assert_match "lacks sh or stat", vprov!("up").text
     inside("cd /vagrant; mkdir d; for name in d/new guests both; do echo guest >$name; done; chown 5 d/new; rm kept")
     %w[hosts both].each { write(_1, "host") }
     vprov!("halt")
     assert_equal %w[old guest guest host host guest],
                  %w[kept d/new guests hosts both both.from-default].map { File.read("#{dir}/#{_1}").chomp }
     vprov!("up")
-    assert_equal "oldhosthost5", inside("cd /vagrant; cat kept hosts both; stat -c %u d/new")
+    assert_equal "oldhosthost5", inside("cd /vagrant; cat kept hosts both; /stat -c %u d/new")
 
-    inside("mv /find /usr/bin; echo late >/vagrant/late")
+    inside("mv /stat /usr/bin; echo late >/vagrant/late")
     docker("restart", "--time=0", container)
     refute_match "lacks", vprov!("up").text
     assert_equal ["late\n", []], [File.read("#{dir}/late"), Dir["#{dir}/*.from-default.*"]]

@@ -46,8 +46,10 @@ struct CopyingMachine : Guest, Task {
 
   int execute(const std::string& script, As /*who*/, const Streams& streams) override {
     if (--calls_left == 0) throw Error("lost the connection");
+    auto words = shell;
     // Writing this host's disks out would only take time.
-    return run_program({{"sh", "-c", "sync() { :; }\n" + prelude + script}}, streams);
+    words.insert(words.end(), {"-c", "sync() { :; }\n" + prelude + script});
+    return run_program({words}, streams);
   }
   int attach(const std::optional<std::string>& /*command*/, Terminal /*terminal*/,
              const std::vector<std::string>& /*extra*/) override {
@@ -65,6 +67,7 @@ struct CopyingMachine : Guest, Task {
 
   Instance instance;
   CopiedFolder folder;
+  std::vector<std::string> shell{"sh"};
   std::string prelude;
   int calls_left = 0;
   std::vector<std::string> warnings;
@@ -81,6 +84,13 @@ struct CopiedFolders : testing::Test {
     web.sync();
     EXPECT_EQ(tree_of(host), tree);
     EXPECT_EQ(tree_of(web.folder.copy), tree);
+  }
+
+  void leave_only_basics(const std::string& more = "") {
+    shell_in(top.path(),
+             "mkdir bin; ln -s " + more +
+                 " $(which sh cat chmod chown date head ln mkdir readlink rm rmdir stat touch) bin");
+    web.prelude = "PATH=" + shell_quote((top.path() / "bin").string()) + "\n";
   }
 
   void expect_changes_to_travel() {
@@ -108,9 +118,37 @@ TEST_F(CopiedFolders, CarryChangesBothWays) {
   expect_changes_to_travel();
 }
 
-TEST_F(CopiedFolders, NeedNoTar) {
-  web.prelude = "command() { false; }; tar() { false; }\n";
+TEST_F(CopiedFolders, NeedNoFindXargsOrTar) {
+  leave_only_basics();
   expect_changes_to_travel();
+}
+
+TEST_F(CopiedFolders, TakeAnyNameInDashAndBashWithoutFind) {
+  leave_only_basics();
+  for (const auto& shell : {std::vector<std::string>{"dash"}, {"bash", "--posix"}}) {
+    SCOPED_TRACE(shell.front());
+    web.shell = shell;
+    web.start();
+    web.run(
+        R"sh(for name in .a ..b ... -n ' ' '*' '.[!.]*' '$(x)`x`"' "'" 'a\nb\' "$(printf 'é\1\177\201\210\nx')"; do
+                   mkdir -- "$name" && echo 1 >"./$name/$name" && ln -s nowhere "./$name/link*"
+                 done; ln -s . loop; mkdir empty)sh");
+    const auto tree = tree_of(web.folder.copy);
+    expect_both(tree);
+    on_host("rm -r ./*/link* .[!.]*");
+    expect_both(tree_of(host));
+    web.run("rm -r ./* ..?*");
+    expect_both("");
+  }
+}
+
+TEST_F(CopiedFolders, CarryMoreNamesThanOneCommandTakes) {
+  leave_only_basics("/bin/tar");
+  web.start();
+  web.run("for n in $(seq 600); do echo $n >d/$(printf %0200d $n); done");
+  expect_both(tree_of(web.folder.copy));
+  on_host("rm -r d");
+  expect_both("a=1");
 }
 
 TEST_F(CopiedFolders, KeepWhatTheHostHasChangedAndLoseNothing) {
@@ -183,14 +221,33 @@ TEST_F(CopiedFolders, AskTheGuestOnlyIfNeedBeAndLeaveAfterALastSync) {
   EXPECT_FALSE(has_copied_folders(web.instance) || fs::exists(web.folder.copy));
 }
 
-TEST_F(CopiedFolders, SayThatAGuestLacksFind) {
-  web.prelude = "find() { return 127; }\n";
+TEST_F(CopiedFolders, AreNotGivenUpWhileTheGuestCannotListThem) {
+  leave_only_basics("/usr/bin/find");
+  fs::remove(top.path() / "bin/stat");
   web.start();
-  web.sync();
-  EXPECT_THAT(web.warnings, ElementsAre(HasSubstr("lacks find")));
-  web.prelude.clear();
   web.run("echo 3 >c");
+  web.sync();
+  EXPECT_THAT(web.warnings, ElementsAre(HasSubstr("stat: not found")));
+  set_copies_in_use(web.instance, false);
+  EXPECT_TRUE(are_copies_in_use(web.instance));
+  EXPECT_THROW(web.fetch(), Error);
+  web.prelude.clear();
   expect_both("a=1 c=3 d/ d/b=2");
+  EXPECT_FALSE(are_copies_in_use(web.instance));
+}
+
+TEST_F(CopiedFolders, PassTheLastFetchIfFilesVanishOrShrink) {
+  leave_only_basics();
+  web.start();
+  web.run("echo 3 >brief; echo 4 >c; echo 5 >short; echo 6 >shrinks; echo 7 >taken; echo 8 >z");
+  web.prelude += R"(stat() {
+    rm -f brief
+    command stat "$@" || return
+    case $* in *0x*/c) rm short ;; *0x*/shrinks) : >shrinks ;; *0x*/taken) rm taken ;; esac
+  };)";
+  web.fetch();
+  EXPECT_TRUE(fs::remove(host / "shrinks"));
+  EXPECT_EQ(tree_of(host), "a=1 c=4 d/ d/b=2 z=8");
 }
 
 TEST_F(CopiedFolders, TakeNoHalfSentFileOfAnArchiveForAnEdit) {

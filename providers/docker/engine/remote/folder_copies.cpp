@@ -109,8 +109,7 @@ void FolderCopies::sync_stopped(const Instance& machine, const Container& contai
   with_helper(machine, container_spec, container.origin.image_id, [&](const std::string& path, Guest* guest) {
     if (has_archived_folders(machine)) return fetch_archived_folders(archive_way(path, task), machine, task);
     if (!look_up_owners(guest, {}, task)) {
-      return task.warn(
-          "its image cannot run sh, find, xargs and stat, so its last changes wait for its next start");
+      return task.warn("its image cannot run sh and stat, so its last changes wait for its next start");
     }
     // By their records, so that a folder that has gone from this host does not hold up the others.
     sync_copied_folders(*guest, machine, SyncWhen::always, task);
@@ -133,10 +132,8 @@ bool FolderCopies::fetch(const Instance& machine, Images& images, Task& task) {
   });
   engine_->require_no_break_since(breaks);
   if (is_fetched || container) return is_fetched;  // The container has got the tools since.
-  throw Error(
-      fmt::format("its image cannot run sh, find, xargs and stat to fetch its files from the volume {}",
-                  volume),
-      "Copy them out with another image.");
+  throw Error(fmt::format("its image cannot run sh and stat to fetch its files from the volume {}", volume),
+              "Copy them out with another image.");
 }
 
 void FolderCopies::sync_running(const Instance& machine, const Container& container, Guest& guest,
@@ -145,7 +142,7 @@ void FolderCopies::sync_running(const Instance& machine, const Container& contai
   // By archives, one with a command has just had its turn.
   const auto by_archives = serves_a_command(container) ? Archives::done : Archives::due;
   if (sync(machine, container_spec, container.origin, {container.path(), &guest, by_archives}, task)) return;
-  task.warn("it lacks sh, find, xargs or stat, so its folders are synced only when it starts and stops");
+  task.warn("it lacks sh or stat, so its folders are synced only when it starts and stops");
 }
 
 void FolderCopies::sync_through_helper(const Instance& machine, const ContainerSpec& container_spec,

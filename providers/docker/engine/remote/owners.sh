@@ -1,7 +1,7 @@
 #!/bin/sh
 # Prints UID:GID for each pair of arguments, a user and perhaps a group, or an empty line if one is not known.
 # Fails in a guest that lacks what a copy that goes both ways needs.
-for tool in find xargs stat; do command -v $tool >/dev/null || exit; done
+command -v stat >/dev/null || exit
 while [ $# -gt 0 ]; do
   uid=$1 gid=$2
   case $1 in *[!0-9]*) uid=$(id -u -- "$1") ;; esac

@@ -17,6 +17,7 @@ CopyRecord CopyRecord::load(const fs::path& file) {
     CopyRecord record{json.at("folder"), json.at("id"), json.at("round"), json.at("is_marked")};
     for (const auto& row : json.at("files"))
       record.files.emplace(row.at(0), Agreed{row.at(1), row.at(2), row.at(3)});
+    record.is_unlisted = json.value("is_unlisted", false);
     return record;
   } catch (const Json::exception&) {
     throw Error({file.string()}, "this record of a copied folder is damaged",
@@ -27,6 +28,7 @@ CopyRecord CopyRecord::load(const fs::path& file) {
 void CopyRecord::save(const fs::path& file) const {
   Json json{
       {"folder", folder}, {"id", id}, {"round", round}, {"is_marked", is_marked}, {"files", Json::array()}};
+  if (is_unlisted) json["is_unlisted"] = true;
   auto& rows = json["files"];
   for (const auto& [name, agreed] : files)
     rows.push_back(Json::array({name, agreed.host, agreed.guest, agreed.digest}));

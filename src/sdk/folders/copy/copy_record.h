@@ -25,6 +25,7 @@ struct CopyRecord {
   std::uint64_t round = 0;
   bool is_marked = false;  // False if `files` have changed since.
   std::map<std::string, Agreed> files;
+  bool is_unlisted = false;  // At the last sync, the guest could not tell what it has written.
 
   static CopyRecord load(const fs::path& file);
   void save(const fs::path& file) const;

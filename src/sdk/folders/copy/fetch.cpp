@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/streams/tail.h"
 #include "base/text.h"
+#include "embedded/sdk/folders/copy/names.sh.h"
 #include "embedded/sdk/folders/copy/pack.sh.h"
 
 namespace vprov {
@@ -129,8 +130,9 @@ Fetched fetch_files(Guest& guest, const FetchRequest& request, const fs::path& s
       stream == Stream::out ? write(bytes) : keep_tail(fetched.complaint, bytes);
     };
     std::istringstream input(request.input);
-    fetched.status = guest.execute(fmt::format("{}\n{}", embedded::pack_sh, request.script), request.who,
-                                   {&input, pass_on, task.stop()});
+    fetched.status =
+        guest.execute(fmt::format("{}\n{}\n{}", embedded::names_sh, embedded::pack_sh, request.script),
+                      request.who, {&input, pass_on, task.stop()});
   };
   fetched.files = stage_archive(pack, request.is_wanted, staging, task);
   fetched.complaint = trim(fetched.complaint);

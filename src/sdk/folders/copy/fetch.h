@@ -24,7 +24,7 @@ struct Fetched {
 using FileFilter = std::function<bool(const std::string&)>;
 
 struct FetchRequest {
-  // Shell code that calls `pack_following NAME...`, or `pack_listed` with names that end in NUL as its input.
+  // Shell code that calls `pack_following NAME...`, or `pack_listed` with the input that names.sh describes.
   // Each name starts with "./".
   std::string script;
   As who = As::user;

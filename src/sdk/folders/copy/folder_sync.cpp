@@ -61,12 +61,7 @@ void FolderSync::run(const GuestFolder& guest, SyncWhen when) {
   scan_host();
   if (when == SyncWhen::host_has_changed && record_.is_marked && !host_has_changed()) return;
   in_guest_ = guest.list();
-  if (in_guest_.lacks_find && record_.round == 0 && !record_.folder.read_only) {
-    task_.warn(
-        fmt::format("it lacks find, so what it writes in {} stays there, and is lost with it. Install "
-                    "findutils in its first step",
-                    record_.folder.name));
-  }
+  note_listing_failure();
   const auto before = record_.files;
   if (guest_is_behind()) record_.is_marked = false;
   if (record_.folder.read_only || guest_is_behind()) {
@@ -93,6 +88,18 @@ void FolderSync::fetch(const GuestFiles& guest) {
     not_taken_.clear();
     if (guest_has_new_content(guest)) throw;
   }
+  if (!in_guest_.failure.empty()) throw Error(in_guest_.failure);
+}
+
+// It does not fail the sync, since the host's files still serve, and a step may install what is missing.
+void FolderSync::note_listing_failure() {
+  const bool is_unlisted = !in_guest_.failure.empty() && !record_.folder.read_only;
+  if (is_unlisted == record_.is_unlisted) return;
+  record_.is_unlisted = is_unlisted;
+  record_.save(file_);
+  if (is_unlisted)
+    task_.warn(fmt::format("what it writes in {} stays there for now, as {}", record_.folder.name,
+                           in_guest_.failure));
 }
 
 void FolderSync::open_host() {

@@ -25,6 +25,7 @@ class FolderSync {
   bool guest_has_changed(const std::string& name) const;
   bool guest_is_behind() const;
   bool guest_has_new_content(const GuestFiles& guest) const;
+  void note_listing_failure();
   void open_host();
   void scan_host();
   bool save_if_changed(const std::map<std::string, Agreed>& before);

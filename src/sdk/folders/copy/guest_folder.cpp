@@ -7,19 +7,40 @@
 
 #include "base/error.h"
 #include "base/masking/secrets.h"
+#include "base/shell_code.h"
 #include "base/streams/tail.h"
 #include "base/text.h"
 #include "embedded/sdk/folders/copy/guest_folder.sh.h"
+#include "embedded/sdk/folders/copy/names.sh.h"
 #include "sdk/folders/copy/outgoing_files.h"
 
 namespace vprov {
+namespace {
+
+// The input of `for_listed` in names.sh.
+std::string name_batches(const std::vector<std::string>& names) {
+  constexpr std::size_t longest_command = 64 << 10;
+  std::string code;
+  for (auto name = names.begin(); name != names.end(); code += '\n') {
+    const auto full = code.size() + longest_command;
+    code += "batch";
+    while (name != names.end() && code.size() < full) code += " " + shell_quote("./" + *name++);
+  }
+  return all_or_nothing(code);
+}
+
+bool tells_of_files_gone(const std::string& complaint) {
+  return complaint.find("No such file") != std::string::npos;
+}
+
+}  // namespace
 
 std::string GuestFolder::script(std::string_view calls) const {
   return fmt::format("folder={} owner={}\n{}\nenter\n{}", shell_quote(folder_.copy),
                      shell_quote(folder_.owner), embedded::guest_folder_sh, calls);
 }
 
-std::string GuestFolder::run(std::string_view calls, std::istream* input) const {
+Captured GuestFolder::run(std::string_view calls, std::istream* input) const {
   constexpr std::size_t most_mebibytes = 256;
   Captured said;
   const auto keep = [&](Stream stream, std::string_view bytes) {
@@ -28,24 +49,29 @@ std::string GuestFolder::run(std::string_view calls, std::istream* input) const 
     if (said.out.size() <= most_mebibytes << 20) return;
     throw Error(fmt::format("the list of its files is longer than the limit of {} MiB", most_mebibytes));
   };
-  if (guest_.execute(script(calls), As::root, {input, keep, task_.stop()}) != 0)
-    throw Error(masked(trim(said.err)));
-  return std::move(said.out);
+  const auto code = fmt::format("{}\n{}", embedded::names_sh, script(calls));
+  if (guest_.execute(code, As::root, {input, keep, task_.stop()}) != 0) throw Error(masked(trim(said.err)));
+  return said;
 }
 
 GuestListing GuestFolder::list() const {
-  return GuestListing::parse(run("list"));
+  const auto said = run("list");
+  auto listing = GuestListing::parse(said.out);
+  if (!listing.is_complete && !tells_of_files_gone(said.err)) {
+    const auto cause = trim(said.err);
+    listing.failure = "it cannot list its files: " + masked(cause.substr(cause.rfind('\n') + 1));
+  }
+  return listing;
 }
 
 std::map<std::string, FetchedFile> GuestFolder::fetch(const std::set<std::string>& names) const {
   if (names.empty()) return {};
-  FetchRequest request{.script = script("pack_listed"),
-                       .who = As::root,
-                       .is_wanted = [&](const std::string& name) { return names.contains(name); }};
-  for (const auto& name : names) request.input += "./" + name + '\0';
+  const FetchRequest request{.script = script("pack_listed"),
+                             .who = As::root,
+                             .input = name_batches({names.begin(), names.end()}),
+                             .is_wanted = [&](const std::string& name) { return names.contains(name); }};
   auto fetched = fetch_files(guest_, request, staging_, task_);
-  if (fetched.files.size() < names.size() && fetched.status != 0 &&
-      fetched.complaint.find("No such file") == std::string::npos) {
+  if (fetched.files.size() < names.size() && fetched.status != 0 && !tells_of_files_gone(fetched.complaint)) {
     throw Error(masked(fetched.complaint));
   }
   return std::move(fetched.files);
@@ -53,14 +79,15 @@ std::map<std::string, FetchedFile> GuestFolder::fetch(const std::set<std::string
 
 void GuestFolder::remove(const FileStates& doomed) const {
   const auto remove_all = [&](bool folders, std::string_view command) {
-    std::stringstream names;
+    std::vector<std::string> names;
     for (const auto& [name, state] : doomed | std::views::reverse) {
-      if ((state.kind == FileKind::folder) == folders) names << "./" << name << '\0';
+      if ((state.kind == FileKind::folder) == folders) names.push_back(name);
     }
-    if (names.tellp() > 0) run(command, &names);
+    std::istringstream input(name_batches(names));
+    if (!names.empty()) run(command, &input);
   };
-  remove_all(false, "xargs -0 rm -f");
-  remove_all(true, "xargs -0 rmdir || true");
+  remove_all(false, "for_listed 'rm -f'");
+  remove_all(true, "for_listed rmdir || true");
 }
 
 GuestListing GuestFolder::send(const HostFolder& host, const FileStates& files, bool has_tar,
@@ -68,7 +95,7 @@ GuestListing GuestFolder::send(const HostFolder& host, const FileStates& files, 
   auto finish = fmt::format("set_mark {}; list", shell_quote(mark));
   if (files.contains(folder_.only))
     finish.insert(0, fmt::format("keep_inode {}; ", shell_quote("./" + folder_.only)));
-  return GuestListing::parse(files.empty() ? run(finish) : put(host, files, has_tar, finish));
+  return GuestListing::parse(files.empty() ? run(finish).out : put(host, files, has_tar, finish));
 }
 
 std::string GuestFolder::put(const HostFolder& host, const FileStates& files, bool has_tar,
@@ -80,13 +107,12 @@ std::string GuestFolder::put(const HostFolder& host, const FileStates& files, bo
                          });
   std::istream input(&outgoing);
   input.exceptions(std::ios::badbit);
-  return run(fmt::format("{} || exit; {}", has_tar ? "tar -xpf -" : "sh -e", finish), &input);
+  return run(fmt::format("{} || exit; {}", has_tar ? "tar -xpf -" : "sh -e", finish), &input).out;
 }
 
 void GuestFolder::give(const std::vector<std::string>& names, const std::string& ownership) const {
-  std::stringstream input;
-  for (const auto& name : names) input << "./" << name << '\0';
-  if (!names.empty()) run("xargs -0 chown -h -- " + shell_quote(ownership), &input);
+  std::istringstream input(name_batches(names));
+  if (!names.empty()) run("for_listed " + shell_quote("chown -h -- " + shell_quote(ownership)), &input);
 }
 
 void GuestFolder::change_owner() const {

@@ -40,7 +40,7 @@ class GuestFolder : public GuestFiles {
 
  private:
   std::string script(std::string_view calls) const;
-  std::string run(std::string_view calls, std::istream* input = nullptr) const;
+  Captured run(std::string_view calls, std::istream* input = nullptr) const;
 
   Guest& guest_;
   const CopiedFolder& folder_;

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Works on the guest's copy of a folder, as root. $folder is its path, and $owner is UID:GID.
+# It follows names.sh.
 # shellcheck disable=SC2154
 export LC_ALL=C TZ=UTC0
 
@@ -31,6 +32,24 @@ keep_inode() {
   fi
 } 2>/dev/null
 
+record='//%f %s %Y %Z %z %n'
+
+# What root has made must be open to the user, as it is in a mounted folder.
+# shellcheck disable=SC3067 # Each shell has -O.
+open_to_owner() {
+  place=0 roots=
+  for name; do
+    place=$((place + 1))
+    [ ! -O "$name" ] || [ -L "$name" ] || roots="$roots \"\${$place}\""
+  done
+  [ -z "$roots" ] || eval "chown -h \"\$owner\" $roots"
+} 2>/dev/null
+
+describe() {
+  [ "${owner%:*}" = 0 ] || open_to_owner "$@"
+  stat -c "$record" "$@"
+}
+
 # Three lines, and then records that start with two slashes, which no name can hold.
 list() {
   mark=
@@ -42,12 +61,19 @@ list() {
   set --
   while read -r _ point _; do
     case $point in "$PWD"/*) ;; *) continue ;; esac
-    point=.$(printf %b "$(printf %s "${point#"$PWD"}" | sed 's/\\/\\0/g')")
+    # shellcheck disable=SC2086,SC2141 # Each backslash gets the 0 that %b wants.
+    point=$(set -f && IFS=\\ && printf '%s\\0' ${point#"$PWD"})
+    point=.$(printf %b "${point%??}")
     printf '//mounted %s\n' "$point"
     set -- "$@" -path "$point" -prune -o
+    pruned=$pruned//$point//
   done </proc/mounts
-  # What root has made must be open to the user, as it is in a mounted folder.
-  [ "${owner%:*}" = 0 ] || find . "$@" -user 0 -exec chown -h "$owner" {} + 2>/dev/null
-  find . -mindepth 1 "$@" -exec stat -c '//%f %s %Y %Z %z %n' {} +
+  # find is several times faster than a shell, but would report a missing stat as a file that has gone.
+  if command -v find >/dev/null && command -v stat >/dev/null; then
+    [ "${owner%:*}" = 0 ] || find . "$@" -user 0 -exec chown -h "$owner" {} + 2>/dev/null
+    find . -mindepth 1 "$@" -exec stat -c "$record" {} +
+  else
+    for_tree describe .
+  fi
   echo "//end $?"
 }

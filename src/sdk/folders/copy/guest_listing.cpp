@@ -40,7 +40,6 @@ GuestListing GuestListing::parse(std::string_view text) {
     auto record = take_until(text, "\n//");
     if (record.starts_with("end ")) {
       listing.is_complete = record == "end 0\n";
-      listing.lacks_find = record == "end 127\n";
       return listing;
     }
     const std::string facts(take_until(record, " ./"));

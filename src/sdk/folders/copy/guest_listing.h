@@ -10,8 +10,8 @@ namespace vprov {
 struct GuestListing {
   std::string mark;
   bool has_tar = false;
-  bool lacks_find = false;
   bool is_complete = false;  // If not, a name that is missing may still exist.
+  std::string failure;       // Why not, unless files have only gone meanwhile.
   std::vector<std::string> mount_points;
   FileStates files;
 
