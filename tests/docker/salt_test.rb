@@ -76,6 +76,21 @@ class SaltTest < StandInTest
     assert_refused vprov("provision"), "could not apply the highstate (status 2)", "the reason"
   end
 
+  def test_a_pipe_among_the_arguments_hides_no_failure
+    stand_in_vagrantfile(<<~RUBY)
+      config.vm.provision :salt, bootstrap_script: "bootstrap.sh", masterless: true, run_highstate: true,
+                                 pillar_data: { "port" => 80 }, salt_call_args: ["| grep Total"],
+                                 install_master: true, orchestrations: ["deploy | tail -n 1"]
+    RUBY
+    reply("salt-call", 2, "#{FAILED_STATE}\nTotal states run: 2")
+    assert_refused vprov("up"), "could not apply the highstate (status 2)", "Total states run: 2"
+    reply("salt-call", 0, "nothing that grep finds")
+    assert_refused vprov("provision"), "could not apply the highstate (status 1)"
+    reply("salt-call", 0, "Total states run: 2")
+    reply("salt-run", 3, "#{FAILED_STATE}\nTotal states run: 2")
+    assert_refused vprov("provision"), "could not orchestrate deploy (status 3)"
+  end
+
   # Salt 3006.0 printed each of these, and exited with 0.
   def test_a_master_fails_the_step_on_what_real_salt_only_prints
     stand_in_vagrantfile("config.vm.provision :salt, bootstrap_script: 'bootstrap.sh', install_master: true, " \

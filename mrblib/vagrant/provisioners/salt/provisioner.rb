@@ -80,11 +80,17 @@ module Vagrant
             pillar = quote("pillar=#{JSON.generate(plain(config.pillar_data))}")
             command = "printf '%s\\n' #{pillar} \"$@\" | #{command} --args-stdin"
           end
-          # As a function, it takes a redirection or a pipe among the arguments as Salt itself would.
-          salt("apply the highstate", <<~SH)
-            #{forget_file_lists}
-            highstate() { #{command}; }
-            highstate #{highstate_options.join(" ")}
+          salt("apply the highstate", "#{forget_file_lists}\n#{with_arguments(command, highstate_options)}")
+        end
+
+        # Shell code that runs `command` with the file's arguments as "$@". They may end with a redirection or
+        # a pipe. A pipe would drop Salt's status, so that leaves by descriptor 3, and the output by 4.
+        def with_arguments(command, arguments)
+          <<~SH
+            run_salt() { #{command} 3>&- 4>&- || { echo $? >&3; false; }; }
+            { failure=$(exec 3>&1 >&4; run_salt #{arguments.join(" ")}
+            ); } 4>&1
+            exit "${failure:-$?}"
           SH
         end
 
@@ -109,7 +115,7 @@ module Vagrant
             # Its arguments may be secret.
             name = orchestration.to_s.split.first
             puts "Orchestrating #{name}"
-            salt("orchestrate #{name}", "salt-run -l info state.orchestrate #{orchestration}")
+            salt("orchestrate #{name}", with_arguments('salt-run -l info state.orchestrate "$@"', [orchestration]))
           end
         end
       end
