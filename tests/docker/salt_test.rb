@@ -193,6 +193,35 @@ class SaltTest < StandInTest
     assert_equal "base: {}", inside("cat /seen; find /etc/salt -type f")
   end
 
+  # Salt 3006.0 hung on a SIGTERM that came three seconds after its start.
+  def test_a_minion_is_stopped_before_the_bootstrap_script_and_never_after_it
+    write_all("bootstrap.sh" => "#!/bin/sh\necho bootstrap >>/events; [ ! -e /broken ]\n", "service" => <<~SH)
+      #!/bin/sh
+      case $2 in
+        status) [ ! -e /stopped ]; exit ;;
+        stop) touch /stopped ;;
+        start) rm -f /stopped ;;
+      esac
+      echo "$2" >>/events
+    SH
+    stand_in_vagrantfile(<<~RUBY)
+      config.vm.provision :shell, inline: "for name in service salt-minion salt-call; do install /vagrant/service /usr/sbin/$name; done"
+      config.vm.provision :salt, bootstrap_script: "bootstrap.sh", minion_json_config: { id: "m" }, master_id: "east"
+    RUBY
+    events = -> { inside("cat /events; rm /events").split }
+    vprov!("up")
+    assert_equal %w[stop bootstrap start], events.call
+    vprov!("provision")
+    assert_equal %w[bootstrap], events.call
+
+    edit("east", "west")
+    inside("touch /broken")
+    assert_refused vprov("provision"), "could not configure Salt"
+    inside("rm /broken")
+    vprov!("provision")
+    assert_equal %w[stop bootstrap bootstrap start], events.call
+  end
+
   def test_sync_moves_only_the_minions_whose_master_has_changed
     write_all("east/top.sls" => "", "west/top.sls" => "", "key.pub" => "key\n")
     stand_in_vagrantfile(<<~'RUBY')

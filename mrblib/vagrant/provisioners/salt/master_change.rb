@@ -4,6 +4,9 @@ module Vagrant
       # Points a minion at its master. It trusts only the first that it meets, so a move removes that key.
       module MasterChange
         LAST_MASTER = "/var/lib/vprov/salt-master".freeze
+        # It exists while vprov owes the minion a start, so a step that was cut short makes up for it.
+        STOPPED = "/var/lib/vprov/salt-minion-stopped".freeze
+        SYSTEMD = "[ -d /run/systemd/system ]".freeze
         # It sorts after the file of the bootstrap script's -A, which goes with it if they agree.
         DROP_IN = "/etc/salt/minion.d/99-vprov-master.conf".freeze
         REMOVE_DROP_IN = <<~SH.freeze
@@ -24,29 +27,39 @@ module Vagrant
           before = answer_to("cat #{LAST_MASTER}", sudo: true)
           moved = before && before != now
           puts "Moving the minion to the master #{master ? now : "of its own configuration"}" if moved
-          in_guest("name the master", "#{forget_key if moved}\n#{REMOVE_DROP_IN}#{drop_in}")
-          yield moved
           restart = moved || (!before && !installing && config.__master_address)
-          # Until its restart, the minion may have fetched the old key again.
-          in_guest("restart the minion", <<~SH)
+          # The bootstrap script may start the minion, and one that is stopped while it starts can hang.
+          # So the restart has its stop before that script, and its start after it.
+          in_guest("name the master", <<~SH)
+            mkdir -p #{File.dirname(LAST_MASTER)} || exit
+            #{if_in_service(:minion, ": >#{STOPPED}; #{service(:minion, :stop)}") if restart}
             #{forget_key if moved}
-            #{restart_daemon(:minion) if restart}
-            mkdir -p #{File.dirname(LAST_MASTER)} && printf %s #{quote(now)} >#{LAST_MASTER}
+            #{REMOVE_DROP_IN}#{drop_in}
+          SH
+          yield moved
+          # A minion that vprov could not stop may have fetched the old key again.
+          in_guest("start the minion", <<~SH)
+            #{"[ -e #{STOPPED} ] || #{forget_key}" if moved}
+            if [ -e #{STOPPED} ]; then #{service(:minion, :start)}; rm #{STOPPED}; fi
+            printf %s #{quote(now)} >#{LAST_MASTER}
           SH
         end
 
         def only_step? = salt_configs&.size == 1
 
-        def restart_daemon(role)
+        def restart_daemon(role) = if_in_service(role, service(role, :restart))
+
+        # Shell code that runs `script` if the daemon is running, or is meant to.
+        def if_in_service(role, script)
           <<~SH
-            if [ -d /run/systemd/system ]; then
-              if systemctl -q is-active salt-#{role} || systemctl -q is-enabled salt-#{role} 2>/dev/null; then
-                systemctl restart salt-#{role} || exit
-              fi
-            elif service salt-#{role} status >/dev/null 2>&1; then
-              service salt-#{role} restart || exit
-            fi
+            if if #{SYSTEMD}; then systemctl -q is-active salt-#{role} || systemctl -q is-enabled salt-#{role}
+              else service salt-#{role} status; fi >/dev/null 2>&1
+            then #{script}; fi
           SH
+        end
+
+        def service(role, verb)
+          "if #{SYSTEMD}; then systemctl #{verb} salt-#{role}; else service salt-#{role} #{verb}; fi || exit"
         end
 
         def as_yaml(master)
