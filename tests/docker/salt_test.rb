@@ -172,6 +172,23 @@ class SaltTest < StandInTest
     assert_includes inside("cat /copy"), "+crimson"
   end
 
+  # A minion's diff shows what its master's highstate has written in an earlier command.
+  def test_the_passwords_of_a_step_that_does_not_run_are_masked_too
+    stand_in_vagrantfile(<<~RUBY)
+      highstate = { bootstrap_script: "bootstrap.sh", run_highstate: true, verbose: true }
+      config.vm.define "master" do |master|
+        master.vm.provision :salt, **highstate, install_master: true, no_minion: true,
+          pillar_data: { "password" => "pillar-S3CRET", "peer" => config.address("minion") },
+          master_json_config: { api_token: "json-S3CRET" }
+      end
+      config.vm.define("minion") { |minion| minion.vm.provision :salt, **highstate }
+    RUBY
+    reply("salt-call", 0, "  -old pillar-S3CRET json-S3CRET\nSucceeded: 1\nFailed:    0")
+    printed = vprov!("up", "minion").text
+    assert_includes printed, "-old ***** *****"
+    assert_no_secret calls("minion"), printed
+  end
+
   def test_a_file_of_the_users_is_never_replaced
     write_all("minion" => "mine", "salt/minion" => "id: a\n")
     stand_in_vagrantfile("config.vm.provision :salt, bootstrap_script: 'bootstrap.sh', temp_config_dir: '/vagrant'")

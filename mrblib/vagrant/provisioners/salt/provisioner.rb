@@ -50,7 +50,7 @@ module Vagrant
         def salt_configs = entry && Config.of(entry)
 
         def salt(purpose, command, retries: 0)
-          StateFolders.each_unread_pillar { |data| hide_passwords(data) }
+          StateFolders.each_unread_data { |data| hide_passwords(data) }
           run_tool(purpose, command, show: config.verbose) do |all, out|
             next Report.failure(out, all) unless retries.positive? && out.match?(Report::NO_ANSWER)
 

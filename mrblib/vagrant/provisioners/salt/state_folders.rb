@@ -15,7 +15,7 @@ module Vagrant
           @latest
         end
 
-        def self.each_unread_pillar(&block) = @latest&.each_unread_pillar(&block)
+        def self.each_unread_data(&block) = @latest&.each_unread_data(&block)
 
         attr_reader :context
 
@@ -26,8 +26,11 @@ module Vagrant
           @read = {}
         end
 
-        # Yields the data of the project's pillar files that are new or have changed since the last call.
-        def each_unread_pillar
+        # Yields what is new or has changed since the last call: the data of all the project's Salt steps, and
+        # of its pillar files. One step's output may show what another has applied in an earlier command.
+        def each_unread_data
+          @unread_configs ||= context.resolved.entries.flat_map { |entry| Config.of(entry) }
+          yield @unread_configs.pop.__data(context.root) until @unread_configs.empty?
           each_pillar_file(pillar_folders) do |path, text|
             yield PillarFile.data_in(@read[path] = text) unless @read[path] == text
           end
