@@ -181,6 +181,7 @@ class SecretsTest < FakeTest
       config.vagrant.sensitive = ["s3cret"]
       raise "status" if system("echo one s3cret; printf 'two s3' >&2; printf 'cret\\377\\n' >&2; exit 3") || $?.exitstatus != 3
       raise "output" unless `yes s3cret | head -n 30000 >&2; echo s3cret` == "s3cret\n"
+      IO.popen("cat", "w") { |child| child.write("fed s3cret\n" * 30_000) }
       system("(until [ -e go ]; do sleep 0.1; done; echo late s3cret && touch survived) &")
       config.trigger.after(:up) { |trigger| trigger.ruby { system("printf 'three s3cret'") } }
     RUBY
@@ -188,6 +189,7 @@ class SecretsTest < FakeTest
     refute_match ANY, text
     ["one *****\ntwo *****", "three *****"].each { assert_includes text, _1 }
     assert_equal 30_000, text.lines.count("*****\n")
+    assert_equal 30_000, text.lines.count("fed *****\n")
     write("go", "")
     eventually("the server") { File.exist?("#{dir}/survived") }
   end

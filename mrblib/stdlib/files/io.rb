@@ -141,7 +141,7 @@ class IO
     return Vprov::Console.write(text) if Vprov::Console.takes?(fileno)
 
     sent = 0
-    sent += Vprov::Native.write(descriptor, text.byteslice(sent, text.bytesize)) while sent < text.bytesize
+    sent += Vprov::Relay.write(descriptor, text, sent) while sent < text.bytesize
     sent
   end
 

@@ -17,9 +17,6 @@ module Open3
 
   # A child with pipes to its input and outputs.
   class Session
-    # What a pipe that is ready accepts without blocking.
-    ATOMIC_WRITE = 4096
-
     def initialize(command, outputs)
       childs_input, @input = IO.pipe
       @readers, writers = outputs.map { IO.pipe }.transpose
@@ -61,7 +58,7 @@ module Open3
     def feed(input)
       return @input.close if input.empty?
 
-      input.byteslice(@input.write(input.byteslice(0, ATOMIC_WRITE)), input.bytesize)
+      input.byteslice(@input.write(input.byteslice(0, Vprov::Relay::ATOMIC_WRITE)), input.bytesize)
     rescue Errno::EPIPE
       @input.close
     end

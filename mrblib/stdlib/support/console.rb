@@ -8,6 +8,7 @@ module Vprov
 
     @held = +""
     @lists = []
+    @hidden = []
 
     class << self
       # The folder of the Vagrantfile that is being evaluated.
@@ -30,7 +31,14 @@ module Vprov
       # Takes what config.vagrant.sensitive is set to. The file may add to it later.
       def list(secrets) = @lists << secrets
       def listed = @lists.flatten.compact.map(&:to_s).uniq
-      def hide_listed = listed.each { |secret| Native.hide_listed(secret) }
+
+      # Each only once, since working out its encodings takes longer than showing a line.
+      def hide_listed
+        (listed - @hidden).each do |secret|
+          Native.hide_listed(secret)
+          @hidden << secret.dup
+        end
+      end
 
       def show_all
         return unless holding?

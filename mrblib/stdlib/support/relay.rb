@@ -3,6 +3,8 @@ module Vprov
   # terminal.
   module Relay
     PIPE_SIZE = 1 << 16
+    # What a pipe that is ready accepts without blocking.
+    ATOMIC_WRITE = 4096
 
     @readers = {}
 
@@ -30,11 +32,19 @@ module Vprov
         ready - own.keys
       end
 
+      # Writes some of `text`, from the byte `from`. A child may not read on until what it prints is taken.
+      def write(descriptor, text, from)
+        return Native.write(descriptor, text.byteslice(from, text.bytesize)) if @readers.empty?
+
+        Deadline.poll([], [descriptor])
+        Native.write(descriptor, text.byteslice(from, ATOMIC_WRITE))
+      end
+
       # For a child that has ended. A server that it has left must not die of a closed pipe.
       def finish(pid)
         2.times { carry(pid) if @readers[pid] && !Native.poll([@readers[pid].fileno], [], 0.0).empty? }
         reader = @readers.delete(pid) or return
-        Process.spawn("/bin/cat", in: reader, %i[out err] => IO::NULL, pgroup: true)
+        Process.spawn("exec cat", in: reader, %i[out err] => IO::NULL, pgroup: true)
         reader.close
       end
 
