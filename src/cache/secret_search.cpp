@@ -29,7 +29,7 @@ SecretSearch::SecretSearch(const Project& project, std::uint64_t largest) : larg
   for (const auto& listed : project.sensitive) {
     const auto secret = trim(listed);  // It is often read from a file, with its newline.
     if (!secret.empty()) secrets_.emplace_back(secret);
-    std::ranges::copy(encoded_forms(secret), std::back_inserter(secrets_));
+    std::ranges::copy(encoded_forms(secret, WrappedLines::middle), std::back_inserter(secrets_));
   }
   for (const auto& secret : secrets_) longest_ = std::max(longest_, secret.size());
 }

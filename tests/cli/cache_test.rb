@@ -187,6 +187,23 @@ class CacheTest < FakeTest
     assert_empty images
   end
 
+  def test_a_key_in_base64_is_not_taken_for_another_of_its_kind
+    secret, other = [1, 2].map do |seed|
+      "-----BEGIN KEY-----\n#{["one format's header " * 2 + Random.new(seed).bytes(300)].pack("m")}-----END KEY-----\n"
+    end
+    write("key", secret)
+    vagrantfile(<<~RUBY)
+      config.vagrant.sensitive = File.read("key")
+      config.stage(:c, cache: true) { config.vm.provision "file", source: "encoded", destination: "encoded" }
+    RUBY
+    write("encoded", [other].pack("m"))
+    vprov!("validate")
+    %w[m m48 m57].each do |format|
+      write("encoded", [secret].pack(format).gsub(/^/, "  "))
+      assert_refused vprov("validate"), "reads a secret"
+    end
+  end
+
   def test_a_switch_with_the_name_of_a_password_is_no_secret
     vagrantfile('config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { password_login: "no", ' \
                 'apt_key: "https://127.0.0.1:9/key", ssl_key: "/etc/ssl/a.key", token_ttl: 3600 } }')

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t shortest_encoded = 6;
 constexpr std::size_t longest_encoded = 64 << 10;
 
-void add_base64_forms(const std::string& secret, std::set<std::string>& forms) {
+void add_base64_forms(const std::string& secret, WrappedLines lines, std::set<std::string>& forms) {
   const auto add = [&](std::string code) {
     forms.insert(code);
     std::ranges::replace(code, '+', '-');
@@ -31,8 +31,10 @@ void add_base64_forms(const std::string& secret, std::set<std::string>& forms) {
     add(whole);
     // The lines of Ruby, OpenSSL and coreutils.
     for (const std::size_t width : {60, 64, 76}) {
-      for (std::size_t at = 0; at + shortest_encoded <= whole.size(); at += width)
-        forms.insert(whole.substr(at, width));
+      const auto middle = whole.size() / width / 2 * width;
+      for (std::size_t at = 0; at + shortest_encoded <= whole.size(); at += width) {
+        if (lines == WrappedLines::all || at == middle) forms.insert(whole.substr(at, width));
+      }
     }
   }
 }
@@ -77,10 +79,10 @@ void add_shell_forms(std::string_view secret, std::set<std::string>& forms) {
 
 }  // namespace
 
-std::set<std::string> encoded_forms(std::string_view secret) {
+std::set<std::string> encoded_forms(std::string_view secret, WrappedLines lines) {
   std::set<std::string> forms;
   if (secret.size() < shortest_encoded || secret.size() > longest_encoded) return forms;
-  add_base64_forms(std::string(secret), forms);
+  add_base64_forms(std::string(secret), lines, forms);
   add_url_forms(secret, forms);
   add_json_forms(std::string(secret), forms);
   add_shell_forms(secret, forms);

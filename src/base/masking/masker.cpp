@@ -75,7 +75,7 @@ void Masker::add(std::string_view secret) {
   const std::lock_guard lock(mutex_);
   const auto add_encoded = [&](std::string_view text) {
     if (secrets_.size() > most_with_encodings) return;
-    for (const auto& form : encoded_forms(text)) add_exactly(form);
+    for (const auto& form : encoded_forms(text, WrappedLines::all)) add_exactly(form);
   };
   add_exactly(secret);
   add_encoded(secret);
