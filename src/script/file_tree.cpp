@@ -19,8 +19,9 @@ bool is_scratch(std::string_view name) {
 // Its links lead to every machine's key, and vprov changes it as it runs. The folder of VAGRANT_DOTFILE_PATH
 // may have any name.
 bool is_vprovs_folder(const fs::path& folder) {
+  constexpr std::uintmax_t longest_id = 31;
   std::error_code ignored;
-  return folder.filename() == ".vagrant" || fs::is_regular_file(folder / "vprov" / "id", ignored) ||
+  return folder.filename() == ".vagrant" || fs::file_size(folder / "vprov" / "id", ignored) <= longest_id ||
          (folder.filename() == "vprov" && fs::equivalent(folder, state_home(), ignored));
 }
 

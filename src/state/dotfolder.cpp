@@ -105,6 +105,8 @@ std::optional<std::string> Dotfolder::vagrant_provider_of(const std::string& mac
 
 void Dotfolder::mark_provisioned(const std::string& machine, const std::string& provider,
                                  bool standing_in) const {
+  // Of two ids Vagrant would take either, and lose sight of its own machine.
+  if (vagrant_provider_of(machine)) return unmark_provisioned(machine);
   const auto uuid = uuid_of(ensure_id(), machine);
   const auto write = [&](const std::string& folder, const char* name, const std::string& text) {
     write_mark(inside(fs::path("machines") / machine / folder) / name, text, machine);

@@ -44,6 +44,21 @@ class DotfolderTest < FakeTest
     assert_equal "1234", File.read(theirs)
   end
 
+  def test_a_machine_that_vagrant_has_too_gets_no_second_id
+    vagrantfile("")
+    vprov!("up")
+    write(".vagrant/machines/default/virtualbox/id", "1234")
+    vprov!("up")
+    assert_equal ["default/virtualbox/id"], marks
+  end
+
+  def test_a_folder_with_a_key_called_id_is_uploaded
+    write("app/keys/vprov/id", "key " * 100)
+    vagrantfile('config.vm.provision "file", source: "app", destination: "~/app"')
+    vprov!("up")
+    assert_path_exists guest_file("default", "app/keys/vprov/id")
+  end
+
   def test_the_projects_folder_is_uploaded_and_watched_without_it
     vagrantfile(<<~RUBY)
       config.vm.provision "file", source: ".", destination: "~/app"
