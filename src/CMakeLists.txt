@@ -28,8 +28,8 @@ install(TARGETS vprov_sdk EXPORT vprovTargets DESTINATION lib/vprov COMPONENT vp
 # The SDK starts it, and finds it beside the library.
 add_executable(vprov-udp-relay udp_relay/main.cpp udp_relay/tunnel.cpp)
 target_link_libraries(vprov-udp-relay PRIVATE vprov_sdk)
-set_target_properties(vprov-udp-relay PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib INSTALL_RPATH "$ORIGIN")
+set_target_properties(vprov-udp-relay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+vprov_search_path(vprov-udp-relay "$ORIGIN")
 install(TARGETS vprov-udp-relay DESTINATION lib/vprov COMPONENT vprov)
 add_subdirectory(udp_relay/outlet)
 
@@ -81,6 +81,6 @@ target_compile_definitions(vprov_cli PRIVATE VPROV_VERSION="${PROJECT_VERSION}")
 add_executable(vprov main.cpp)
 target_link_libraries(vprov PRIVATE vprov_cli)
 add_dependencies(vprov vprov-udp-relay)
-set_target_properties(vprov PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH "$ORIGIN/../lib/vprov")
+set_target_properties(vprov PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+vprov_search_path(vprov "$ORIGIN/lib" "$ORIGIN/../lib/vprov") # Built, and installed.
 install(TARGETS vprov DESTINATION bin COMPONENT vprov)

@@ -11,7 +11,7 @@ add_subdirectory(agent)
 
 add_executable(kubernetes-forward forwarder/main.cpp)
 target_link_libraries(kubernetes-forward PRIVATE kubernetes_api)
-set_target_properties(kubernetes-forward PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/providers INSTALL_RPATH "$ORIGIN/..")
+set_target_properties(kubernetes-forward PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/providers)
+vprov_search_path(kubernetes-forward "$ORIGIN/..")
 add_dependencies(provider_kubernetes kubernetes-forward)
 install(TARGETS kubernetes-forward DESTINATION lib/vprov/providers COMPONENT kubernetes)

@@ -21,6 +21,12 @@ class DistrustTest < FakeTest
     assert_empty engine
   end
 
+  def test_no_library_is_loaded_from_the_project
+    vagrantfile("")
+    %w[libc.so.6 libstdc++.so.6].each { write(_1, "no library") }
+    vprov!("up")
+  end
+
   def test_another_projects_id_gives_no_hold_on_its_machines
     vagrantfile("")
     vprov!("up")

@@ -8,7 +8,7 @@ add_executable(docker-forward ../forwarder/main.cpp api/endpoint.cpp api/engine.
   api/ssh/ssh_link.cpp exec/exec.cpp exec/exec_stream.cpp)
 target_include_directories(docker-forward PRIVATE $<TARGET_PROPERTY:provider_docker,INCLUDE_DIRECTORIES>)
 target_link_libraries(docker-forward PRIVATE docker_config vprov_http)
-set_target_properties(docker-forward PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/providers INSTALL_RPATH "$ORIGIN/..")
+set_target_properties(docker-forward PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/providers)
+vprov_search_path(docker-forward "$ORIGIN/..")
 add_dependencies(provider_docker docker-forward)
 install(TARGETS docker-forward DESTINATION lib/vprov/providers COMPONENT docker)
