@@ -48,6 +48,15 @@ class CopyTest < FakeTest
     assert_equal %w[link fifo], %w[link pipe].map { File.ftype("#{dir}/#{_1}") }
   end
 
+  def test_a_file_that_shrinks_fails_the_download
+    stat = write("../bin/stat", %[#!/bin/sh\n/usr/bin/stat "$@" && case $* in *0x*/c.log) : >tree/c.log ;; esac\n])
+    File.chmod(0o755, stat)
+    bin = File.dirname(stat)
+    FileUtils.ln_s(Dir["/usr/bin/*"].reject { %w[stat tar].include?(File.basename(_1)) }, bin)
+    assert_refused vprov("download", "tree", "copy", env: { "PATH" => bin }), "tree/c.log", "has shrunk"
+    refute_path_exists "#{dir}/copy"
+  end
+
   def test_a_backslash_is_part_of_a_name
     on "echo four >'C:\\temp'"
     vprov!("scp", ":C*", ".")

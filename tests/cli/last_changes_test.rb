@@ -53,6 +53,19 @@ class LastChangesTest < FakeTest
     assert_path_exists "#{dir}/crashed"
   end
 
+  def test_a_halted_machine_that_cannot_list_its_copy_stays
+    File.chmod(0o755, write("../bin/stat", "#!/bin/sh\necho 'stat: broken' >&2; exit 1\n"))
+    unlisted = { env: { "PATH" => "#{dir}/../bin:#{ENV.fetch('PATH')}" } }
+    vprov!("snapshot", "save", "a", "clean")
+    write_in_guest("late")
+    [%w[destroy -f a], %w[snapshot restore a clean]].each do |command|
+      vprov!("halt", "a", **unlisted)
+      assert_refused vprov(*command, **unlisted), "cannot list its files: stat: broken", "--no-sync"
+    end
+    vprov!("destroy", "-f", "a")
+    assert_path_exists "#{dir}/late"
+  end
+
   def test_a_machine_whose_copy_was_never_filled_is_not_asked
     vprov!("destroy", "-f", "a")
     assert_refused vprov("up", "a", **SILENT), "cannot sync"

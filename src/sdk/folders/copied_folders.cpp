@@ -35,6 +35,12 @@ std::set<fs::path> all_records(const Instance& machine) {
   return files;
 }
 
+bool has_unfetched_copies(const Instance& machine) {
+  return !records_in(left_records(machine)).empty() ||
+         std::ranges::any_of(records_in(synced_records(machine)),
+                             [](const fs::path& file) { return CopyRecord::load(file).is_unlisted; });
+}
+
 FileLock lock_copies(const Instance& machine) {
   return FileLock::wait_for(machine.folder / "copies.lock");
 }
@@ -121,7 +127,7 @@ void set_copied_folders(Guest& guest, const Instance& machine, const std::vector
   for (const auto& file : unwanted) copies.drop(file, folders);
   for (const auto& folder : folders) copies.add(folder);
   if (folders.empty()) fs::remove_all(synced_records(machine));
-  if (records_in(left_records(machine)).empty()) fs::remove(due_mark(machine));
+  if (!has_unfetched_copies(machine)) fs::remove(due_mark(machine));
 }
 
 bool has_copied_folders(const Instance& machine) {
@@ -176,9 +182,7 @@ void prepare_copies_for_restore(const Instance& machine) {
 }
 
 bool are_copies_in_use(const Instance& machine) {
-  return fs::exists(use_mark(machine)) || !records_in(left_records(machine)).empty() ||
-         std::ranges::any_of(records_in(synced_records(machine)),
-                             [](const fs::path& file) { return CopyRecord::load(file).is_unlisted; });
+  return fs::exists(use_mark(machine)) || has_unfetched_copies(machine);
 }
 
 void set_copies_in_use(const Instance& machine, bool in_use) {

@@ -236,6 +236,28 @@ TEST_F(CopiedFolders, AreNotGivenUpWhileTheGuestCannotListThem) {
   EXPECT_FALSE(are_copies_in_use(web.instance));
 }
 
+TEST_F(CopiedFolders, SendOnlyTheHostsChangesWhileTheGuestCannotListThem) {
+  leave_only_basics();
+  fs::remove(top.path() / "bin/stat");
+  on_host("mkdir e; echo 3 >f");
+  web.start();
+  web.run("echo edited >a");
+  web.sync();
+  on_host("rm -r d e f; echo 4 >e; mkdir f");
+  web.sync();
+  EXPECT_EQ(tree_of(web.folder.copy), "a=edited e=4 f/");
+  web.prelude.clear();
+  expect_both("a=edited e=4 f/");
+}
+
+TEST_F(CopiedFolders, LoseAFolderOfTheHostsWhileTheGuestCannotListThem) {
+  web.start();
+  leave_only_basics();
+  fs::remove(top.path() / "bin/stat");
+  on_host("rm -r d");
+  expect_both("a=1");
+}
+
 TEST_F(CopiedFolders, PassTheLastFetchIfFilesVanishOrShrink) {
   leave_only_basics();
   web.start();
@@ -243,11 +265,46 @@ TEST_F(CopiedFolders, PassTheLastFetchIfFilesVanishOrShrink) {
   web.prelude += R"(stat() {
     rm -f brief
     command stat "$@" || return
-    case $* in *0x*/c) rm short ;; *0x*/shrinks) : >shrinks ;; *0x*/taken) rm taken ;; esac
+    case $* in *0x*/c) rm -f short ;; *0x*/shrinks) : >shrinks ;; *0x*/taken) rm taken ;; esac
   };)";
   web.fetch();
-  EXPECT_TRUE(fs::remove(host / "shrinks"));
-  EXPECT_EQ(tree_of(host), "a=1 c=4 d/ d/b=2 z=8");
+  EXPECT_EQ(tree_of(host), "a=1 c=4 d/ d/b=2 shrinks= z=8");
+}
+
+TEST_F(CopiedFolders, TakeNoFileThatWasPadded) {
+  web.start();
+  web.run("echo 3 >c");
+  web.prelude = R"(tar() {
+    command tar "$@"; echo 'tar: ./c: File shrank by 1 byte; padding with zeros' >&2; return 1
+  };)";
+  EXPECT_THROW(web.sync(), Error);
+  leave_only_basics();
+  web.prelude += R"(stat() { case $* in *0x*/c) echo 0x81a4 1 9 ;; *) command stat "$@" ;; esac; };)";
+  EXPECT_THROW(web.sync(), Error);
+  EXPECT_THROW(web.fetch(), Error);
+  EXPECT_FALSE(fs::exists(host / "c"));
+  web.prelude.clear();
+  expect_both("a=1 c=3 d/ d/b=2");
+}
+
+TEST_F(CopiedFolders, TellFilesThatHaveGoneFromOtherFailures) {
+  web.start();
+  const auto fetch_while = [&](const std::string& program, const std::string& lines) {
+    web.run("echo 3 >>c");
+    web.prelude = fmt::format("{}() {{ {} printf %s {} >&2; return 2; }};", program,
+                              program == "find" ? R"(command find "$@";)" : "", shell_quote(lines));
+    web.fetch();
+  };
+  std::string gone;
+  for (int count = 0; count < 100; ++count) gone += "sh: can't open ./c: no such file\n";
+  gone +=
+      "tar: ./c: Cannot stat: No such file or directory\n\ntar: error exit delayed from previous errors\n";
+  for (const auto* program : {"find", "tar"}) {
+    SCOPED_TRACE(program);
+    EXPECT_NO_THROW(fetch_while(program, gone));
+    EXPECT_THAT([&] { fetch_while(program, "./No such file: Input/output error\n" + gone); },
+                testing::ThrowsMessage<Error>(HasSubstr("Input/output error")));
+  }
 }
 
 TEST_F(CopiedFolders, TakeNoHalfSentFileOfAnArchiveForAnEdit) {

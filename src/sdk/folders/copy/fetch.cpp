@@ -11,8 +11,6 @@
 #include <sstream>
 
 #include "base/error.h"
-#include "base/streams/tail.h"
-#include "base/text.h"
 #include "embedded/sdk/folders/copy/names.sh.h"
 #include "embedded/sdk/folders/copy/pack.sh.h"
 
@@ -127,7 +125,7 @@ Fetched fetch_files(Guest& guest, const FetchRequest& request, const fs::path& s
   Fetched fetched;
   const auto pack = [&](const ArchiveSink& write) {
     const auto pass_on = [&](Stream stream, std::string_view bytes) {
-      stream == Stream::out ? write(bytes) : keep_tail(fetched.complaint, bytes);
+      stream == Stream::out ? write(bytes) : fetched.complaint.add(bytes);
     };
     std::istringstream input(request.input);
     fetched.status =
@@ -135,7 +133,6 @@ Fetched fetch_files(Guest& guest, const FetchRequest& request, const fs::path& s
                       request.who, {&input, pass_on, task.stop()});
   };
   fetched.files = stage_archive(pack, request.is_wanted, staging, task);
-  fetched.complaint = trim(fetched.complaint);
   return fetched;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "sdk/folders/copy/complaint.h"
 #include "sdk/folders/copy/file_kind.h"
 #include "sdk/guest.h"
 #include "sdk/task.h"
@@ -18,7 +19,7 @@ struct FetchedFile {
 struct Fetched {
   std::map<std::string, FetchedFile> files;  // By name_below_top().
   int status = 0;
-  std::string complaint;
+  Complaint complaint;
 };
 
 using FileFilter = std::function<bool(const std::string&)>;

@@ -261,6 +261,13 @@ void FolderSync::keep_aside(const std::string& name, const std::string& place,
                   record_.folder.name, name, aside));
 }
 
+// What a listing lacks may still be there as it last was.
+FileState FolderSync::presumed_in_guest(const std::string& name) const {
+  const auto agreed = record_.files.find(name);
+  if (in_guest_.files.contains(name) || agreed == record_.files.end()) return state_in(in_guest_.files, name);
+  return {.kind = agreed->second.guest == folder_stamp ? FileKind::folder : FileKind::file};
+}
+
 void FolderSync::send_host_changes(const GuestFolder& guest) {
   FileStates outgoing;
   FileStates doomed;
@@ -269,12 +276,11 @@ void FolderSync::send_host_changes(const GuestFolder& guest) {
     if (is_left_alone(name) || (agreed != record_.files.end() && agreed->second.host == state.stamp))
       continue;
     outgoing.emplace(name, state);
-    const auto& old = state_in(in_guest_.files, name);
+    const auto old = presumed_in_guest(name);
     if (old.kind != FileKind::none && old.kind != state.kind) doomed.emplace(name, old);
   }
   for (const auto& [name, agreed] : record_.files) {
-    if (!on_host_.contains(name) && !is_left_alone(name))
-      doomed.emplace(name, state_in(in_guest_.files, name));
+    if (!on_host_.contains(name) && !is_left_alone(name)) doomed.emplace(name, presumed_in_guest(name));
   }
   if (outgoing.empty() && doomed.empty() && record_.is_marked) return;
 
@@ -284,15 +290,16 @@ void FolderSync::send_host_changes(const GuestFolder& guest) {
   for (const auto& [name, state] : doomed) record_.files.erase(name);
   for (const auto& [name, state] : outgoing) {
     const auto& copy = state_in(after.files, name);
-    if (copy.kind == FileKind::none) {
+    if (copy.kind == FileKind::none && after.is_complete) {
       record_.files.erase(name);
       continue;
     }
     // If the guest has changed it already, the next round must see that.
     const bool is_as_sent =
-        state.kind != FileKind::file || (copy.size == state.size && copy.modified == state.modified);
-    record_.files[name] = {state.stamp, is_as_sent ? copy.stamp : unsure_stamp,
-                           digest_on(*host_, name, state)};
+        copy.kind != FileKind::none &&
+        (state.kind != FileKind::file || (copy.size == state.size && copy.modified == state.modified));
+    const auto* presumed = state.kind == FileKind::folder ? folder_stamp : unsure_stamp;
+    record_.files[name] = {state.stamp, is_as_sent ? copy.stamp : presumed, digest_on(*host_, name, state)};
   }
   ++record_.round;
   record_.is_marked = true;

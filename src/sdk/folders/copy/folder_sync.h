@@ -37,6 +37,7 @@ class FolderSync {
   void take_file(const std::string& name, const FetchedFile& file);
   void keep_aside(const std::string& name, const std::string& place, const FetchedFile& file) const;
   void forget_guest_changes();
+  FileState presumed_in_guest(const std::string& name) const;
   void send_host_changes(const GuestFolder& guest);
 
   CopyRecord& record_;

@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/masking/secrets.h"
 #include "base/shell_code.h"
-#include "base/streams/tail.h"
 #include "base/text.h"
 #include "embedded/sdk/folders/copy/guest_folder.sh.h"
 #include "embedded/sdk/folders/copy/names.sh.h"
@@ -29,10 +28,6 @@ std::string name_batches(const std::vector<std::string>& names) {
   return all_or_nothing(code);
 }
 
-bool tells_of_files_gone(const std::string& complaint) {
-  return complaint.find("No such file") != std::string::npos;
-}
-
 }  // namespace
 
 std::string GuestFolder::script(std::string_view calls) const {
@@ -40,27 +35,25 @@ std::string GuestFolder::script(std::string_view calls) const {
                      shell_quote(folder_.owner), embedded::guest_folder_sh, calls);
 }
 
-Captured GuestFolder::run(std::string_view calls, std::istream* input) const {
+GuestFolder::Said GuestFolder::run(std::string_view calls, std::istream* input) const {
   constexpr std::size_t most_mebibytes = 256;
-  Captured said;
+  Said said;
   const auto keep = [&](Stream stream, std::string_view bytes) {
-    if (stream == Stream::err) return keep_tail(said.err, bytes);
+    if (stream == Stream::err) return said.err.add(bytes);
     said.out += bytes;
     if (said.out.size() <= most_mebibytes << 20) return;
     throw Error(fmt::format("the list of its files is longer than the limit of {} MiB", most_mebibytes));
   };
   const auto code = fmt::format("{}\n{}", embedded::names_sh, script(calls));
-  if (guest_.execute(code, As::root, {input, keep, task_.stop()}) != 0) throw Error(masked(trim(said.err)));
+  if (guest_.execute(code, As::root, {input, keep, task_.stop()}) != 0) throw Error(masked(said.err.text()));
   return said;
 }
 
 GuestListing GuestFolder::list() const {
   const auto said = run("list");
   auto listing = GuestListing::parse(said.out);
-  if (!listing.is_complete && !tells_of_files_gone(said.err)) {
-    const auto cause = trim(said.err);
-    listing.failure = "it cannot list its files: " + masked(cause.substr(cause.rfind('\n') + 1));
-  }
+  if (!listing.is_complete && !said.err.is_harmless())
+    listing.failure = "it cannot list its files: " + masked(said.err.cause());
   return listing;
 }
 
@@ -70,11 +63,15 @@ std::map<std::string, FetchedFile> GuestFolder::fetch(const std::set<std::string
                              .who = As::root,
                              .input = name_batches({names.begin(), names.end()}),
                              .is_wanted = [&](const std::string& name) { return names.contains(name); }};
-  auto fetched = fetch_files(guest_, request, staging_, task_);
-  if (fetched.files.size() < names.size() && fetched.status != 0 && !tells_of_files_gone(fetched.complaint)) {
-    throw Error(masked(fetched.complaint));
+  // A file that was being rewritten is most likely whole at the next attempt.
+  for (int attempts_left = 2;; --attempts_left) {
+    auto fetched = fetch_files(guest_, request, staging_, task_);
+    const bool is_padded = fetched.complaint.tells_of_padding();
+    if (fetched.status == 0 || fetched.complaint.is_harmless() ||
+        (fetched.files.size() == names.size() && !is_padded))
+      return std::move(fetched.files);
+    if (!is_padded || attempts_left == 0) throw Error(masked(fetched.complaint.cause()));
   }
-  return std::move(fetched.files);
 }
 
 void GuestFolder::remove(const FileStates& doomed) const {

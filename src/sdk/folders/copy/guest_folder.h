@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sdk/folders/copied_folders.h"
+#include "sdk/folders/copy/complaint.h"
 #include "sdk/folders/copy/guest_listing.h"
 
 namespace vprov {
@@ -39,8 +40,13 @@ class GuestFolder : public GuestFiles {
   void erase() const;
 
  private:
+  struct Said {
+    std::string out;
+    Complaint err;
+  };
+
   std::string script(std::string_view calls) const;
-  Captured run(std::string_view calls, std::istream* input = nullptr) const;
+  Said run(std::string_view calls, std::istream* input = nullptr) const;
 
   Guest& guest_;
   const CopiedFolder& folder_;

@@ -12,8 +12,14 @@ cpio_entry() {
 }
 
 # As with tar, a file that has shrunk is filled up, or it would take in the entries after it.
+# The input's offset then shows how much was real.
 exactly() {
-  cat - /dev/zero 2>/dev/null | head -c "$1"
+  cat - /dev/zero 2>/dev/null | head -c "$1" || return
+  read -r key offset 2>/dev/null 3<&0 </proc/self/fdinfo/3 || key=
+  if [ "$key" = pos: ] && [ "$offset" -lt "$1" ]; then
+    printf '%s has shrunk or cannot be read; padding with zeros\n' "$name" >&2
+    missed=1
+  fi
 }
 
 # A file that has gone does not keep the others from coming.
