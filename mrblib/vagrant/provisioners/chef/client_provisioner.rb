@@ -51,7 +51,10 @@ module Vagrant
         def registered_name = answer_to("cat #{kept}/node_name", sudo: true)
 
         # A machine that is made again needs a new one: the server may still have the old client.
-        def generated_name = registered_name || "vagrant-#{SecureRandom.hex(4)}"
+        def generated_name = registered_name || name_of_existing_key || "vagrant-#{SecureRandom.hex(4)}"
+
+        # 0.3.0 noted one name for all of a machine's keys.
+        def name_of_existing_key = answer_to("test -e #{quote(client_key)} && cat #{KEPT}/node_name", sudo: true)
 
         def server = text(:chef_server_url).to_s[%r{\Ahttps://(?:[^/@]*@)?([^/:]+)}i, 1].to_s.downcase
 

@@ -37,9 +37,9 @@ module Vagrant
             #{REMOVE_DROP_IN}#{drop_in}
           SH
           yield moved
-          # A minion that vprov could not stop may have fetched the old key again.
+          # A minion that is no service was not stopped, and may have fetched the old key again.
           in_guest("start the minion", <<~SH)
-            #{"[ -e #{STOPPED} ] || #{forget_key}" if moved}
+            #{"[ -e #{STOPPED} ] || #{in_service(:minion)} || #{forget_key}" if moved}
             if [ -e #{STOPPED} ]; then #{service(:minion, :start)}; rm #{STOPPED}; fi
             printf %s #{quote(now)} >#{LAST_MASTER}
           SH
@@ -49,13 +49,12 @@ module Vagrant
 
         def restart_daemon(role) = if_in_service(role, service(role, :restart))
 
-        # Shell code that runs `script` if the daemon is running, or is meant to.
-        def if_in_service(role, script)
-          <<~SH
-            if if #{SYSTEMD}; then systemctl -q is-active salt-#{role} || systemctl -q is-enabled salt-#{role}
-              else service salt-#{role} status; fi >/dev/null 2>&1
-            then #{script}; fi
-          SH
+        def if_in_service(role, script) = "if #{in_service(role)}; then #{script}; fi\n"
+
+        # A shell condition: the daemon is running, or is meant to.
+        def in_service(role)
+          "if #{SYSTEMD}; then systemctl -q is-active salt-#{role} || systemctl -q is-enabled salt-#{role}; " \
+            "else service salt-#{role} status; fi >/dev/null 2>&1"
         end
 
         def service(role, verb)
