@@ -211,7 +211,9 @@ class LibvirtProvider final : public Provider {
     if (!fs::exists(uri_file())) return;
     const auto former = Daemon::at(read_file(uri_file())).name();
     if (former == chosen.name()) return;
-    for (const auto& problem : problems_of([&] { tear_down_networks({}, task); })) {
+    const auto problems = problems_of([&] { tear_down_networks({}, task); });
+    if (task.stop().stop_requested()) throw Cancelled();
+    for (const auto& problem : problems) {
       task.warn(fmt::format("networks of this project may be left at {}: {}", former, problem.what));
     }
     fs::remove(uri_file());
