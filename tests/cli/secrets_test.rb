@@ -179,7 +179,7 @@ class SecretsTest < FakeTest
   def test_what_a_child_of_the_vagrantfile_prints_is_masked
     vagrantfile(<<~'RUBY')
       config.vagrant.sensitive = ["s3cret"]
-      raise "status" if system("echo one s3cret; printf 'two s3' >&2; printf 'cret\\377\\n' >&2; exit 3") || $?.exitstatus != 3
+      raise "status" if system("echo one s3cret; printf 'two s3' >&2; sleep 0.3; printf 'cret\\377\\n' >&2; exit 3") || $?.exitstatus != 3
       raise "output" unless `yes s3cret | head -n 30000 >&2; echo s3cret` == "s3cret\n"
       IO.popen("cat", "w") { |child| child.write("fed s3cret\n" * 30_000) }
       system("(until [ -e go ]; do sleep 0.1; done; echo late s3cret && touch survived) &")

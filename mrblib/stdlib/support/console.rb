@@ -48,6 +48,11 @@ module Vprov
         @held = +""
       end
 
+      def show_unless_inside_secret
+        hide_listed
+        show_all unless Native.inside_secret?(@held)
+      end
+
       def show_lines
         @held, rest = @held.rpartition("\n").then { |lines, newline, last| [lines + newline, last] }
         show_all

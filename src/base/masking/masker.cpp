@@ -128,6 +128,16 @@ std::size_t Masker::safe_length(std::string_view text) const {
   return end;
 }
 
+bool Masker::may_end_inside_secret(std::string_view text) const {
+  const std::shared_lock lock(mutex_);
+  for (auto end = text.substr(text.size() - std::min(text.size(), longest_piece)); !end.empty();
+       end.remove_prefix(1)) {
+    const auto next = secrets_.upper_bound(end);
+    if (next != secrets_.end() && next->starts_with(end)) return true;
+  }
+  return false;
+}
+
 void Masker::add_pieces(std::string_view secret, std::size_t shortest) {
   if (secret.size() < shortest) return;
   for (const auto* cuts : {"\r\n", "\r\n\t'\"\\#"}) {

@@ -66,4 +66,8 @@ std::size_t maskable_length(std::string_view text) {
   return std::min(maskers().messages.safe_length(text), maskers().short_values.safe_length(text));
 }
 
+bool may_end_inside_secret(std::string_view text) {
+  return maskers().messages.may_end_inside_secret(text) || maskers().short_values.may_end_inside_secret(text);
+}
+
 }  // namespace vprov
