@@ -87,6 +87,18 @@ void Registry::set_power(const std::string& name, Power power) {
   set_observed(name, power == Power::not_created ? Observed{} : Observed{power, observed(name).word});
 }
 
+void Registry::set_booted(const std::string& name) {
+  const std::lock_guard lock(observed_mutex_);
+  entries_.at(name).booted = true;
+}
+
+std::optional<Instance> Registry::running_from_before(const std::string& name) const {
+  const std::lock_guard lock(observed_mutex_);
+  const auto found = running_.find(name);
+  if (found == running_.end() || entries_.at(name).booted) return std::nullopt;
+  return found->second.instance;
+}
+
 std::vector<Instance> Registry::running() const {
   const std::lock_guard lock(observed_mutex_);
   std::multimap<std::size_t, const Instance*> in_order;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "model/project.h"
@@ -37,11 +38,12 @@ class Registry {
   bool is_running(const std::string& name) const { return observed(name).power == Power::running; }
   void set_observed(const std::string& name, Observed observed);
   void set_power(const std::string& name, Power power);
-  // Whether this command has started it.
-  bool has_booted(const std::string& name) const { return entries_.at(name).booted; }
-  void set_booted(const std::string& name) { entries_.at(name).booted = true; }
+  // This command has started it.
+  void set_booted(const std::string& name);
   // Any thread may ask for these and for observed(), whatever others are doing.
   std::vector<Instance> running() const;
+  // If it runs, and this command has not started it.
+  std::optional<Instance> running_from_before(const std::string& name) const;
 
  private:
   struct Entry {

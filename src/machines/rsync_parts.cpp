@@ -25,7 +25,8 @@ bool with_rsync_target(Cluster& cluster, const Instance& machine, const auto& co
   auto& provider = cluster.provider(machine.spec.provider);
   const auto& root = cluster.store().root();
   if (const auto user = provider.traits(machine.spec).rsync_user; !user.empty()) {
-    copy(RsyncGuest{cluster.guest(machine.spec.name), machine, root, user});
+    // Not the cluster's connection, which a step on that machine may drop.
+    copy(RsyncGuest{*provider.connect(machine), machine, root, user});
     return true;
   }
   const auto access = provider.ssh_access(machine);
@@ -42,10 +43,12 @@ void rsync_whole_folder(Cluster& cluster, const Instance& machine, const SyncedF
 }
 
 void rsync_watched_files(Cluster& cluster, const std::string& name, const std::vector<std::string>& globs) {
-  if (globs.empty() || !cluster.registry().is_running(name) || cluster.registry().has_booted(name)) return;
-  const auto& machine = cluster.registry().at(name).instance;
-  if (std::ranges::none_of(machine.spec.folders, uses_rsync)) return;
+  if (globs.empty()) return;
+  const auto running = cluster.registry().running_from_before(name);
+  if (!running || std::ranges::none_of(running->spec.folders, uses_rsync)) return;
 
+  const auto& machine = *running;
+  const auto turn = FileLock::wait_for(machine.folder / "rsync.lock");  // A server has many clients.
   const auto& root = cluster.store().root();
   std::vector<fs::path> paths(globs.size());
   std::ranges::transform(globs, paths.begin(), [&](const auto& glob) { return root / fixed_part(glob); });

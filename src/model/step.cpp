@@ -13,7 +13,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Step::Sharing, {{Step::Sharing::none, "none"},
 VPROV_JSON_MEMBERS(Mention, name, where)
 VPROV_JSON_MEMBERS(Watch, paths, stages)
 VPROV_JSON_READER(Upload, source, destination)
-VPROV_JSON_READER(RubyCall, handle, missing_program, code, settings_by_name)
+VPROV_JSON_READER(RubyCall, handle, missing_program, code, settings_by_name, servers)
 VPROV_JSON_READER(Script, path, upload_path, privileged, binary, reboot, reset, timeout, interval)
 
 namespace {
@@ -37,6 +37,11 @@ Step::Kind Step::kind_of(const std::string& type) {
 
 Step Step::shell(Json options, Location where) {
   return Json{{"type", "shell"}, {"options", std::move(options)}, {"where", std::move(where)}};
+}
+
+std::vector<std::string> Step::servers() const {
+  const auto* call = as<RubyCall>();
+  return call == nullptr ? std::vector<std::string>() : call->servers;
 }
 
 #define VPROV_STEP_MEMBERS \

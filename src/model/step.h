@@ -48,6 +48,7 @@ struct RubyCall {
   std::string missing_program;  // One that it needs on the workstation, and that is not there.
   std::string code;             // A digest of a provisioner's own code, unless that comes with vprov.
   std::vector<std::string> settings_by_name;  // Those that are set, and that choose machines by their names.
+  std::vector<std::string> servers;  // Other machines, from whose synced folders it gets the watched files.
 };
 
 // One provisioner on one machine.
@@ -85,6 +86,7 @@ struct Step {
   const Action* as() const {
     return std::get_if<Action>(&action);
   }
+  std::vector<std::string> servers() const;
   bool is_wait() const { return kind == Kind::wait; }
   bool runs_on_workstation() const { return kind == Kind::host || sharing != Sharing::none; }
   bool writes_outputs() const { return kind != Kind::wait && kind != Kind::file; }

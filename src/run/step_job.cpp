@@ -61,6 +61,9 @@ void StepJob::run(Cluster& cluster) {
     if (!obstacles_.empty()) throw Error(obstacles_);
     for (const auto& part : parts_) {
       machines::rsync_watched_files(cluster, step_order_.name(part.at.machine), part.changed_globs);
+      for (const auto& server : step_order_.at(part.at).step->servers()) {
+        machines::rsync_watched_files(cluster, server, part.changed_globs);
+      }
     }
     execute(resolved_, context_, cluster, [&](const StepResult& result) { finish(result, cluster.store()); });
   });

@@ -29,10 +29,14 @@ Problem timed_out(double seconds, const std::optional<std::string>& when_stopped
 
 // A plugin, such as Ansible, can reach any machine.
 std::vector<std::string> machines_in_reach(const Step& step, const StepContext& context, Cluster& cluster) {
-  if (step.kind != Step::Kind::ruby || !machines::has_folders_to_sync(cluster, context.machine))
-    return {context.machine};
+  const auto servers = step.servers();
+  const bool reaches_all =
+      step.kind == Step::Kind::ruby && machines::has_folders_to_sync(cluster, context.machine);
+  if (!reaches_all && servers.empty()) return {context.machine};
   std::vector<std::string> names;
-  for (const auto& machine : cluster.registry().running()) names.push_back(machine.spec.name);
+  for (const auto& machine : cluster.registry().running()) {
+    if (reaches_all || std::ranges::count(servers, machine.spec.name) > 0) names.push_back(machine.spec.name);
+  }
   return names;
 }
 

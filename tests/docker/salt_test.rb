@@ -145,6 +145,7 @@ class SaltTest < StandInTest
     write_all("pillar/db/init.sls" => <<~SLS, "pillar/broken.sls" => "\u{feff}a: [\r\n  api_token: broken-S3CRET # old\r\n")
       {% set admin_password = 'jinja-S3CRET' %}
       colour: crimson
+      PasswordAuthentication: 'on'
       secrets:
         host: {{ grains.id }}
         nested: nested-S3CRET
@@ -283,5 +284,20 @@ class SaltTest < StandInTest
     assert_equal "new", inside("cat /etc/salt/pki/master/minions/m1", "west")
     write("west/web.sls", "")
     assert_equal %w[m1 m2], synced.call.keys
+  end
+
+  def test_a_master_with_an_rsync_folder_gets_the_states_that_its_minions_apply
+    write("states/top.sls", "old\n")
+    stand_in_vagrantfile(<<~RUBY, sshd: true)
+      config.vm.define("salt") { |master| master.vm.synced_folder "states", "/srv/salt", type: "rsync" }
+      %w[m1 m2].each { |name| config.vm.define name }
+      salt = ->(**options) { config.vm.provision :salt, bootstrap_script: "bootstrap.sh", **options }
+      config.stage(:master, on: "salt") { salt.call(install_master: true, no_minion: true) }
+      config.stage(:minions, on: /^m/) { salt.call(run_highstate: true) }
+    RUBY
+    vprov!("up")
+    write("states/top.sls", "newer\n")
+    vprov!("sync", "--yes")
+    assert_equal "newer", inside("cat /srv/salt/top.sls", "salt")
   end
 end

@@ -58,6 +58,9 @@ module Vagrant
         # Likewise those that differ from machine to machine, as what lies behind a synced folder does.
         def __watched_on(_entry, _context) = []
 
+        # The names of other machines, from whose synced folders the step gets those.
+        def __servers(_entry, _context) = []
+
         # For a provisioner: the settings that hold a secret, and so keep it out of a cached stage.
         def __secrets(_root) = []
 

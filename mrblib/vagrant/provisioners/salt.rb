@@ -100,6 +100,10 @@ module Vagrant
           __patterns(StateFolders.for(context).read_by(self, entry), context.root)
         end
 
+        def __servers(entry, context)
+          StateFolders.for(context).masters_for(self, entry).map { |master| master.machine.name.to_s }.uniq
+        end
+
         private
 
         def __title = "salt"

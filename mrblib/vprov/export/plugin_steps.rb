@@ -26,7 +26,8 @@ module Vprov
       # A step's row, as it is for one of its machines.
       def on_machine(row, step, entry)
         refuse_in_cache(step) { step.config.__secrets_on(entry, @context) }
-        watching(row, step.config.__watched_on(entry, @context))
+        servers = step.config.__servers(entry, @context)
+        watching(servers.empty? ? row : row.merge(servers: servers), step.config.__watched_on(entry, @context))
       end
 
       def configure(steps, entry)

@@ -47,19 +47,30 @@ module Vagrant
         # One step may configure what another runs, so all of the machine's count.
         def read_by(config, entry)
           own = config.__record[:install_master] ? served_by(entry) : []
-          return own if config.__runs_from_master? || !config.__record[:run_highstate]
+          return own unless calls_highstate?(config)
 
+          local = local_settings(config, entry)
+          local ? own + folders(entry, local) : masters_of(entry).flat_map { |master| served_by(master) }
+        end
+
+        # Those that the step gets its states from.
+        def masters_for(config, entry)
+          calls_highstate?(config) && !local_settings(config, entry) ? masters_of(entry) : []
+        end
+
+        private
+
+        def calls_highstate?(config) = config.__record[:run_highstate] && !config.__runs_from_master?
+
+        # Nil if the highstate asks a master.
+        def local_settings(config, entry)
           minion = settings_of(entry, :minion)
           options = Vprov::Values.plain([config.__record[:salt_call_args]]).join(" ")
           given = options.scan(ROOT_OPTION).to_h { |kind, path| ["#{kind}_roots", path] }
           local = config.__record[:masterless] || minion["file_client"].to_s == "local" ||
                   options.include?("--local") || given.any?
-          return own + folders(entry, minion.merge(given)) if local
-
-          masters_of(entry).flat_map { |master| served_by(master) }
+          minion.merge(given) if local
         end
-
-        private
 
         def pillar_folders
           @pillar_folders ||= context.resolved.entries.flat_map do |entry|
