@@ -4,32 +4,39 @@ module Vagrant
     module Passwords
       # A shorter number is more likely a count or a port than a secret.
       SHORTEST_NUMBER = 6
-      # What such a name also has: a switch, a file, an address or a public key.
-      HARMLESS = %r{\A(?:.{0,3}|true|false|none|(?:/[\w.-]+){2,}|https?://[^@?]*|(?:ssh|ecdsa)-\S+ .*)\z}im
+      # A switch, or the password of every public box. Masking them would garble many words and paths.
+      COMMON = /\A(?:yes|no|y|n|on|off|true|false|none|enabled|disabled|0|1|(?-i:vagrant))\z/i
+      # What such a name also has: a short word, a file, an address or a public key.
+      HARMLESS = %r{\A(?:.{0,3}|(?:/[\w.-]+){2,}|https?://[^@?]*|(?:ssh|ecdsa)-\S+ .*)\z}im
+      IN_URL = %r{://[^/\s:]*:([^/\s]+)@}
 
       class << self
-        # Each as a text, with the names that lead to it.
-        def in(value, names = [], secret = false)
+        # Each as a text, with the names that lead to it. The block may find one under any other name.
+        def in(value, names = [], secret = false, &other)
           case value
           when Hash
             value.flat_map do |name, item|
-              self.in(item, names + [name], secret || Vprov::Host.secret_name?(name.to_s))
+              self.in(item, names + [name], secret || Vprov::Host.secret_name?(name.to_s), &other)
             end
-          when Array then value.flat_map { |item| self.in(item, names, secret) }
-          when String, Symbol, Integer then secret && telling?(value) ? [[value.to_s, names]] : []
+          when Array then value.flat_map { |item| self.in(item, names, secret, &other) }
+          when String, Symbol, Integer
+            password = secret ? value : other&.call(value.to_s)
+            password && telling?(password) ? [[password.to_s, names]] : []
           else []
           end
         end
 
         # Where those are that could open something, as "json.db.password".
         def places_in(settings)
-          self.in(settings).reject { |text, _| text.scrub.match?(HARMLESS) }.map { |_, names| names.join(".") }
+          found = self.in(settings) { |text| text.scrub[IN_URL, 1] }
+          found.reject { |text, _| text.scrub.match?(HARMLESS) }.map { |_, names| names.join(".") }
         end
 
         private
 
-        # The password of every public box is part of many paths.
-        def telling?(value) = value.is_a?(Integer) ? value.to_s.size >= SHORTEST_NUMBER : value.to_s != "vagrant"
+        def telling?(value)
+          value.is_a?(Integer) ? value.to_s.size >= SHORTEST_NUMBER : !value.to_s.scrub.match?(COMMON)
+        end
       end
     end
   end
