@@ -47,6 +47,10 @@ extern "C" int fuzz_salt_master(const char* data, std::size_t size) {
   return check_in_ruby("salt_master", data, size);
 }
 
+extern "C" int fuzz_salt_pillar(const char* data, std::size_t size) {
+  return check_in_ruby("salt_pillar", data, size);
+}
+
 extern "C" int fuzz_guest_file(const char* data, std::size_t size) {
   return check_in_ruby("guest_file", data, size);
 }

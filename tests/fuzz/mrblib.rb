@@ -75,6 +75,13 @@ module Checks
       same false, SALT.__send__(:as_yaml, config.__master("/")).include?("\n")
     end
 
+    # Whatever stands before it, a password on a line of its own is found.
+    def salt_pillar(text)
+      data = Salt::PillarFile.data_in("#{text.scrub}\ndb_password: 'the-last-one'\n")
+      Passwords.places_in(data)
+      same(true, Passwords.in(data).any? { |password, _| password == "the-last-one" })
+    end
+
     # What printf's %b makes of the shell code must be the content.
     def guest_file(content)
       argument = SALT.__send__(:write, "path", content, mode: 0o600)[/printf %b '([^']*)' >path\)/, 1]
