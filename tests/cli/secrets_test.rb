@@ -194,6 +194,21 @@ class SecretsTest < FakeTest
     eventually("the server") { File.exist?("#{dir}/survived") }
   end
 
+  def test_a_childs_question_is_shown_although_its_end_could_start_a_secret
+    vagrantfile(<<~'RUBY')
+      config.vagrant.sensitive = %w[example-token s3cret]
+      system("printf 'Press Enter to continue'; read line; printf ' s3cre'; sleep 0.2; printf t; sleep 0.2; echo")
+      config.vagrant.sensitive << "tail"
+      system("printf s3cret; sleep 0.2; echo")
+    RUBY
+    Open3.popen2e(env, VPROV, "validate", chdir: dir) do |input, output, _validate|
+      assert output.wait_readable(60), "the question is held back"
+      assert_equal "Press Enter to continu", output.readpartial(100)
+      input.close
+      assert_match(/\Ae \*{5}\n\*{5}\n/, output.read)
+    end
+  end
+
   def test_a_secret_that_a_tests_own_command_makes_is_masked_at_once
     vagrantfile(<<~'RUBY')
       config.vagrant.sensitive = "s3cret"

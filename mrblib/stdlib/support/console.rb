@@ -48,13 +48,18 @@ module Vprov
         @held = +""
       end
 
-      def show_unless_inside_secret
+      # All but an end that may be the start of a secret.
+      def show_settled
         hide_listed
-        show_all unless Native.inside_secret?(@held)
+        show_first(Native.settled_length(@held))
       end
 
-      def show_lines
-        @held, rest = @held.rpartition("\n").then { |lines, newline, last| [lines + newline, last] }
+      def show_lines = show_first(@held.bytesize - @held.rpartition("\n").last.bytesize)
+
+      private
+
+      def show_first(bytes)
+        @held, rest = @held.byteslice(0, bytes), @held.byteslice(bytes, @held.bytesize)
         show_all
         @held = rest
       end

@@ -27,7 +27,7 @@ module Vprov
       def poll(readers, writers, seconds)
         own = @readers.to_h { |pid, reader| [reader.fileno, pid] }
         ready = Native.poll(readers + own.keys, writers, seconds)
-        Console.show_unless_inside_secret if ready.empty? && !own.empty?
+        Console.show_settled if ready.empty? && !own.empty?
         own.slice(*ready).each_value { |pid| carry(pid) }
         ready - own.keys
       end

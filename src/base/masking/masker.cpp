@@ -128,14 +128,14 @@ std::size_t Masker::safe_length(std::string_view text) const {
   return end;
 }
 
-bool Masker::may_end_inside_secret(std::string_view text) const {
+std::size_t Masker::start_of_unfinished(std::string_view text) const {
   const std::shared_lock lock(mutex_);
   for (auto end = text.substr(text.size() - std::min(text.size(), longest_piece)); !end.empty();
        end.remove_prefix(1)) {
     const auto next = secrets_.upper_bound(end);
-    if (next != secrets_.end() && next->starts_with(end)) return true;
+    if (next != secrets_.end() && next->starts_with(end)) return text.size() - end.size();
   }
-  return false;
+  return text.size();
 }
 
 void Masker::add_pieces(std::string_view secret, std::size_t shortest) {

@@ -21,7 +21,8 @@ class Masker {
   std::string mask(std::string_view text) const;
   // How much of `text` may be masked and shown although more is to come: no secret is cut there.
   std::size_t safe_length(std::string_view text) const;
-  bool may_end_inside_secret(std::string_view text) const;
+  // Where the longest end of `text` starts that more text could make a secret of.
+  std::size_t start_of_unfinished(std::string_view text) const;
 
  private:
   void add_pieces(std::string_view secret, std::size_t shortest);

@@ -66,8 +66,13 @@ std::size_t maskable_length(std::string_view text) {
   return std::min(maskers().messages.safe_length(text), maskers().short_values.safe_length(text));
 }
 
-bool may_end_inside_secret(std::string_view text) {
-  return maskers().messages.may_end_inside_secret(text) || maskers().short_values.may_end_inside_secret(text);
+std::size_t settled_length(std::string_view text) {
+  const auto length = std::min(maskers().messages.start_of_unfinished(text),
+                               maskers().short_values.start_of_unfinished(text));
+  // The end of a whole secret may also be the start of another.
+  const bool cuts_none =
+      masked_output(text.substr(0, length)) + masked_output(text.substr(length)) == masked_output(text);
+  return cuts_none ? length : 0;
 }
 
 }  // namespace vprov

@@ -30,6 +30,7 @@ Problem masked_problem(const Problem& problem);
 std::string masked_output(std::string_view text);
 // How much of `text` may be masked and shown although more is to come: no secret is cut there.
 std::size_t maskable_length(std::string_view text);
-bool may_end_inside_secret(std::string_view text);
+// Likewise, but as much as possible, for when the rest may be long in coming.
+std::size_t settled_length(std::string_view text);
 
 }  // namespace vprov

@@ -33,7 +33,7 @@ void define_console_natives(Natives& natives) {
   natives.define<console::hide_listed>("hide_listed");
   natives.define<console::hide_value>("hide_value");
   natives.define<knows_secrets>("any_secret?");
-  natives.define<may_end_inside_secret>("inside_secret?");
+  natives.define<settled_length>("settled_length");
   natives.define<masked>("masked");
   natives.define<console::holds_secret>("secret?");
 }
