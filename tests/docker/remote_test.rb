@@ -25,7 +25,7 @@ class RemoteTest < DockerTest
     assert_equal ["from here", "new\n"], %w[out one.conf].map { File.read("#{dir}/#{_1}") }
     assert_equal ["from here", "8080\n"], [fetch("in"), vprov!("port", "--guest", "80").out]
     write("one.conf", "edited ")
-    vprov!("ssh", "-c", "echo twice >>/etc/one.conf")
+    vprov!("ssh", "-c", "echo twice >>/etc/one.conf; mkdir -p /var; find /var -name one.conf -exec rm {} +")
     assert_equal "edited twice\n", File.read("#{dir}/one.conf")
     refute_match "8080", far("run", "ss -Hltn")
 

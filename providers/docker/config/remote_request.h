@@ -6,9 +6,10 @@
 // holds a copy of each, and each copy is mounted where the original would be.
 namespace vprov::docker {
 
-inline constexpr const char* copies_folder = "/var/lib/vprov/remote";  // Where it has that volume.
+// Where it has that volume. A clean-up of /var would delete the workstation's files, if they were there.
+inline constexpr const char* copies_folder = "/.vprov";
 // The program in it that reaches the container's ports.
-inline constexpr const char* connector_file = "/var/lib/vprov/remote/vprov-connect";
+inline constexpr const char* connector_file = "/.vprov/vprov-connect";
 
 // The name of the folder in the volume that holds the copy.
 std::string copy_name(const WorkstationMount& mount);

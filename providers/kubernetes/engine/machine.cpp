@@ -22,8 +22,10 @@
 namespace vprov::kubernetes {
 namespace {
 
-std::string place_of_copy(const FolderSpec& folder) {
-  return "/var/lib/vprov/folders/" + hex_digest(folder.host + '\0' + folder.guest).substr(0, 12);
+// A machine without the note keeps its copies where 0.3.0 has put them.
+std::string place_of_copy(const Instance& machine, const FolderSpec& folder) {
+  return machine.notes.value("copies", "/var/lib/vprov/folders") + "/" +
+         hex_digest(folder.host + '\0' + folder.guest).substr(0, 12);
 }
 
 Program forwarder_for(Site& site, const std::string& pod, const Instance& machine,
@@ -75,6 +77,7 @@ PodStartup::PodStartup(Site& site, Instance& machine, std::shared_ptr<SessionPoo
 
 void PodStartup::create() {
   machine_.notes["home"] = site_.address();
+  machine_.notes["copies"] = "/.vprov";  // Out of the way of a step that cleans up /var.
   const auto stop = task_.stop();
   const auto claim =
       site_.create(claim_resource, claim_for(site_.project(), machine_.spec.name, settings_), stop);
@@ -151,8 +154,8 @@ void PodStartup::set_up(const agent::Fields& wiring, const fs::path& root) {
   for (const auto& folder : settings_.folders) {
     if (folder.create) fs::create_directories(folder.host);
     const auto& owner = !folder.owner.empty() ? folder.owner : settings_.systemd ? settings_.user : "0";
-    folders.push_back(fmt::format("folder={}:{}:{}:{}:{}", place_of_copy(folder), owner, folder.group,
-                                  folder.read_only ? "ro" : "rw", folder.guest));
+    folders.push_back(fmt::format("folder={}:{}:{}:{}:{}", place_of_copy(machine_, folder), owner,
+                                  folder.group, folder.read_only ? "ro" : "rw", folder.guest));
   }
   auto fields = wiring;
   fields.push_back("hostname=" + settings_.hostname);
@@ -182,7 +185,7 @@ void PodStartup::copy_folders(const std::string& owners, const fs::path& root) {
           "the owner or group of {} does not exist yet, so it is root's until the next start", folder.guest));
       owner = "0:0";
     }
-    copies.push_back({folder.guest, folder.host, place_of_copy(folder), owner, folder.read_only});
+    copies.push_back({folder.guest, folder.host, place_of_copy(machine_, folder), owner, folder.read_only});
   }
   set_copied_folders(guest_, machine_, copies, task_);
   for (const auto& folder : settings_.rsync_folders) {

@@ -24,7 +24,7 @@ if grep -qsx '# vprov: begin' /etc/hosts; then
   printf '%s\n' "$others" | grep -qwF -e "$name" || others=$(printf '%s\n127.0.1.1 %s' "$others" "$name")
   printf '%s\n' "$others" >/etc/hosts
 fi
-rm -rf /etc/hosts.vprov /var/lib/vprov/folders /etc/systemd/network/05-vprov-*.link /tmp/vagrant-shell
+rm -rf /etc/hosts.vprov /.vprov /var/lib/vprov/folders /etc/systemd/network/05-vprov-*.link /tmp/vagrant-shell
 
 # With no seed, cloud-init would stay off, and leave the network bound to this machine's card.
 if $seeded && [ -d /etc/cloud/cloud.cfg.d ]; then

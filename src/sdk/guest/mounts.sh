@@ -74,6 +74,7 @@ mount_folder() {
   if ! is_mounted "$3" "$path"; then
     [ -d "$path" ] || make_mount_point
     if [ "$2" = none ]; then
+      [ -e "${3%/*}" ] || link_out_of_var "${3%/*}"
       mkdir -p "$3"
       copies="$3$newline$path$newline${copies:-}"
     fi
@@ -94,6 +95,13 @@ mount_folder() {
     report read-only "$1"
   fi
 }
+
+# A step that cleans up /var would delete the host's files through their copies, and follows no link.
+# They stay where /var is a disk of its own, since the root may then be small or read-only.
+link_out_of_var() {
+  [ "$(stat -c %d /)" = "$(stat -c %d /var/lib/)" ] || return 0
+  if mkdir -p /.vprov "${1%/*}"; then ln -sfn /.vprov "$1"; fi
+} 2>/dev/null
 
 # Folders made on the way through the user's home must be the user's, or ~/.config would be root's.
 make_mount_point() {

@@ -227,6 +227,7 @@ class KubernetesMachinesTest < KubernetesTest
       config.vm.provision "shell", privileged: false, inline: "id -un >/vagrant/user; sudo systemctl enable --now nginx"
     RUBY
     vprov!("up")
+    ask("default", "sudo find /var -name user -type f -delete")
     assert_equal "vagrant\n", File.read("#{dir}/user")
     ask("default", "sudo mv /var/lib/vprov /var/lib/moved")
     vprov!("reload")

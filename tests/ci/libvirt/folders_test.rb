@@ -36,14 +36,14 @@ class RareFoldersTest < LibvirtTest
     assert_match "this host has no virtiofsd", without_virtiofsd("up")
     replying.join
     without_virtiofsd("snapshot", "push")
-    on("echo new >/vagrant/note; rm /vagrant/reply")
+    on("echo new >/vagrant/note; rm /vagrant/reply; sudo find /var -name note -delete")
     assert_match "resuming", without_virtiofsd("snapshot", "pop")
     assert_equal "Vagrantfile\nnote\nnew\n", on("cd /vagrant; LC_ALL=C ls; cat note")
 
     host_key = on("cat /etc/ssh/ssh_host_ed25519_key.pub")
     vprov!("package", "--output", "../made.box")
     vprov!("destroy", "-f")
-    said = under_vagrant("cat /built /etc/ssh/ssh_host_ed25519_key.pub; ls /var/lib/vprov/folders /vagrant/*; true")
+    said = under_vagrant("cat /built /etc/ssh/ssh_host_ed25519_key.pub; ls /.vprov /var/lib/vprov/folders /vagrant/*; true")
     assert_match(/\Aold\nssh-ed25519 \S+ \S+\n\z/, said)
     refute_includes said, host_key.split[1]
   end
