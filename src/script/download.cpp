@@ -67,7 +67,7 @@ void fetch_into(Guest& guest, const DownloadSource& source, const fs::path& dest
                   {.script = source.script(),
                    .is_wanted = [&](const std::string& name) { return source.includes(name); }},
                   staging.path(), task);
-  const bool has_only_grown = fetched.status == 1 && !fetched.complaint.tells_of_padding() &&
+  const bool has_only_grown = fetched.status == 1 && !fetched.complaint.tells_of_short_read() &&
                               fetched.complaint.text().ends_with("changed as we read it");
   if (fetched.status != 0 && !has_only_grown) throw Error(masked(fetched.complaint.text()));
   if (fetched.files.empty() && !source.pattern.empty()) throw Error("it is neither a file nor a folder");

@@ -17,7 +17,7 @@ fs::path archived_records(const Instance& machine) {
 
 // Only of what an archive keeps, so that it is known of a file that has been sent.
 std::string archived_stamp(const FileState& state, const std::string& target) {
-  if (state.kind == FileKind::folder) return folder_stamp;
+  if (state.kind == FileKind::folder) return folder_stamp(state.mode);
   return state.kind == FileKind::link ? "-> " + target : fmt::format("{} {}", state.size, state.modified);
 }
 

@@ -74,6 +74,8 @@ class MachineCopies {
     const auto file = record_file(synced_records(machine_), folder);
     if (const auto left = left_records(machine_) / file.filename(); fs::exists(left))
       move_record(left, file.parent_path());
+    // The sync of a read-only folder undoes what the guest has written.
+    if (folder.read_only && fs::exists(file)) fetch(file);
     auto record = fs::exists(file) ? CopyRecord::load(file) : CopyRecord{folder, random_hex(8)};
     if (record.folder.owner.empty()) record.folder.owner = "0:0";
     if (folder.owner.empty()) folder.owner = record.folder.owner;

@@ -9,6 +9,7 @@
 #include "base/inherited.h"
 #include "base/text.h"
 #include "sdk/folders/archived_folders.h"
+#include "sdk/folders/copy/copy_record.h"
 
 namespace vprov {
 namespace {
@@ -89,7 +90,7 @@ struct CopiedFolders : testing::Test {
   void leave_only_basics(const std::string& more = "") {
     shell_in(top.path(),
              "mkdir bin; ln -s " + more +
-                 " $(which sh cat chmod chown date head ln mkdir readlink rm rmdir stat touch) bin");
+                 " $(which sh cat chmod chown date head ln mkdir mv readlink rm rmdir stat touch) bin");
     web.prelude = "PATH=" + shell_quote((top.path() / "bin").string()) + "\n";
   }
 
@@ -198,6 +199,77 @@ TEST_F(CopiedFolders, TakeNothingFromAReadOnlyCopy) {
   web.start();
   web.run("echo x >a; rm d/b; echo x >new");
   expect_both("a=1 d/ d/b=2");
+}
+
+TEST_F(CopiedFolders, AreFetchedBeforeTheyBecomeReadOnly) {
+  web.start();
+  web.run("echo 3 >c");
+  web.folder.read_only = true;
+  web.start();
+  expect_both("a=1 c=3 d/ d/b=2");
+}
+
+TEST_F(CopiedFolders, KeepTheirMarkOnAFullDisk) {
+  web.start();
+  on_host("echo 3 >c");
+  web.prelude = R"(echo() { case $* in *' '[0-9]) return 1 ;; esac; command echo "$@"; };)";
+  EXPECT_THROW(web.sync(), Error);
+  web.prelude.clear();
+  web.run("echo 4 >result");
+  expect_both("a=1 c=3 d/ d/b=2 result=4");
+}
+
+TEST_F(CopiedFolders, CarryThePermissionsOfFolders) {
+  const auto expect_modes = [&](const std::string& modes) {
+    web.sync();
+    for (const auto& side : {host, fs::path(web.folder.copy)})
+      EXPECT_EQ(trim(shell_in(side, "echo $(stat -c %a d e)")), modes) << side;
+  };
+  on_host("chmod 755 d");
+  web.start();
+  web.run("mkdir -m 777 e");
+  expect_modes("755 777");
+  on_host("chmod 770 d");
+  web.run("chmod 700 e");
+  expect_modes("770 700");
+  leave_only_basics();
+  on_host("chmod 750 d");
+  web.run("chmod 711 d");
+  expect_modes("750 700");
+  web.run("rm -r d; chmod 755 e");
+  on_host("rmdir e");
+  expect_both("a=1 e/");
+}
+
+TEST_F(CopiedFolders, ChangeNoPermissionsThatAnOldRecordLacks) {
+  on_host("chmod 755 d; mkdir e");
+  web.start();
+  const auto file = *records_in(web.instance.folder / "copies").begin();
+  auto record = CopyRecord::load(file);
+  record.files["d"] = record.files["e"] = {"folder", "folder"};
+  record.save(file);
+  web.run("chmod 700 d; rmdir e");
+  expect_both("a=1 d/ d/b=2");
+  EXPECT_EQ(shell_in(top.path(), "stat -c %a host/d web/copy/d"), "755\n700\n");
+}
+
+TEST_F(CopiedFolders, TakeAnyDateWithoutTarAndNameAFileThatIsTooLarge) {
+  leave_only_basics();
+  web.start();
+  web.run("echo 3 >c; touch -d @-3600 c; touch -d @9000000000 e");
+  expect_both("a=1 c=3 d/ d/b=2 e=");
+  web.run("truncate -s 8G disk");
+  EXPECT_THAT([&] { web.fetch(); }, testing::ThrowsMessage<Error>(HasSubstr("disk has 8 GiB or more")));
+}
+
+TEST_F(CopiedFolders, TryAgainIfTarStopsAtAFileThatHasShrunk) {
+  web.start();
+  web.run("echo 3 >c");
+  web.prelude = R"(tar() {
+    if [ -e ../once ]; then command tar "$@"; return; fi
+    : >../once; command tar "$@" | head -c 513; echo 'tar: short read' >&2; return 1
+  };)";
+  expect_both("a=1 c=3 d/ d/b=2");
 }
 
 TEST_F(CopiedFolders, DoNotTakeTheHostBackWithAGuest) {

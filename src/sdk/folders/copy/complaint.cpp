@@ -29,8 +29,9 @@ void Complaint::judge(std::string_view line) {
   const auto words = lower_case(line);
   if (std::ranges::none_of(harmless_ends, [&](const char* end) { return words.ends_with(end); }))
     cause_ = line;
-  if (words.ends_with("padding with zeros") || words.find("read error at byte") != std::string::npos)
-    tells_of_padding_ = true;
+  if (words.ends_with("padding with zeros") || words.ends_with("short read") ||
+      words.find("read error at byte") != std::string::npos)
+    tells_of_short_read_ = true;
 }
 
 }  // namespace vprov

@@ -15,15 +15,15 @@ class Complaint {
   // The last line that tells of more than a file that has gone or grown meanwhile, or else text().
   std::string_view cause() const { return cause_.empty() ? text() : cause_; }
   bool is_harmless() const { return cause_.empty() && tail_.ends_with('\n'); }
-  // A file has been filled up with zeros, since it has shrunk or cannot be read.
-  bool tells_of_padding() const { return tells_of_padding_; }
+  // A file has shrunk or cannot be read. GNU's tar fills it up with zeros, and BusyBox's stops there.
+  bool tells_of_short_read() const { return tells_of_short_read_; }
 
  private:
   void judge(std::string_view line);
 
   std::string tail_;
   std::string cause_;
-  bool tells_of_padding_ = false;
+  bool tells_of_short_read_ = false;
 };
 
 }  // namespace vprov

@@ -132,7 +132,12 @@ Fetched fetch_files(Guest& guest, const FetchRequest& request, const fs::path& s
         guest.execute(fmt::format("{}\n{}\n{}", embedded::names_sh, embedded::pack_sh, request.script),
                       request.who, {&input, pass_on, task.stop()});
   };
-  fetched.files = stage_archive(pack, request.is_wanted, staging, task);
+  try {
+    fetched.files = stage_archive(pack, request.is_wanted, staging, task);
+  } catch (const Error&) {
+    // The complaint explains a broken archive better, and the caller may try again.
+    if (fetched.status == 0 || !fetched.complaint.tells_of_short_read()) throw;
+  }
   return fetched;
 }
 

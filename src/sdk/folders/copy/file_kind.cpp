@@ -1,10 +1,16 @@
 #include "sdk/folders/copy/file_kind.h"
 
+#include <fmt/core.h>
+
 #include <climits>
 
 #include "base/text.h"
 
 namespace vprov {
+
+std::string folder_stamp(unsigned mode) {
+  return fmt::format("{} {:o}", any_folder_stamp, mode & ACCESSPERMS);
+}
 
 std::optional<std::string> name_below_top(std::string_view written) {
   if (written.starts_with("./")) written.remove_prefix(2);

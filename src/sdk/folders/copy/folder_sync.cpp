@@ -63,6 +63,7 @@ void FolderSync::run(const GuestFolder& guest, SyncWhen when) {
   in_guest_ = guest.list();
   note_listing_failure();
   const auto before = record_.files;
+  learn_folder_stamps();
   if (guest_is_behind()) record_.is_marked = false;
   if (record_.folder.read_only || guest_is_behind()) {
     forget_guest_changes();
@@ -81,6 +82,7 @@ void FolderSync::fetch(const GuestFiles& guest) {
   const auto before = record_.files;
   try {
     open_host();
+    learn_folder_stamps();
     take_guest_changes(guest);
     save_if_changed(before);
     throw_first_failure();
@@ -100,6 +102,17 @@ void FolderSync::note_listing_failure() {
   if (is_unlisted)
     task_.warn(fmt::format("what it writes in {} stays there for now, as {}", record_.folder.name,
                            in_guest_.failure));
+}
+
+// Permissions that the record does not know count as unchanged.
+void FolderSync::learn_folder_stamps() {
+  const auto learn = [](std::string& stamp, const FileState& now) {
+    if (now.kind == FileKind::folder) stamp = now.stamp;
+  };
+  for (auto& [name, agreed] : record_.files) {
+    if (agreed.host == any_folder_stamp) learn(agreed.host, host_->look(name));
+    if (agreed.guest == any_folder_stamp) learn(agreed.guest, state_in(in_guest_.files, name));
+  }
 }
 
 void FolderSync::open_host() {
@@ -186,7 +199,7 @@ void FolderSync::take_removals() {
   for (const auto& [name, agreed] : record_.files | std::views::reverse) {
     const auto kind = state_in(in_guest_.files, name).kind;
     const bool is_another_thing =
-        kind == FileKind::none || (kind == FileKind::folder) != (agreed.guest == folder_stamp);
+        kind == FileKind::none || (kind == FileKind::folder) != is_folder_stamp(agreed.guest);
     if (is_another_thing && guest_has_changed(name)) gone.push_back(name);
   }
   for (const auto& name : gone) host_->remove(name, record_.files.extract(name).mapped().host);
@@ -207,9 +220,7 @@ void FolderSync::take_guest_changes(const GuestFiles& guest) {
     not_taken_.insert(name);
     failures_.attempt([&] {
       if (!wanted.contains(name)) {
-        const bool is_made =
-            make_way(name) == name && host_->make_folder(name, in_guest_.files.at(name).mode);
-        record_.files[name] = {is_made ? folder_stamp : "", folder_stamp};
+        take_folder(name);
       } else if (fetched.contains(name) && fetched.at(name).state.kind != FileKind::folder) {
         take_file(name, fetched.at(name));
       } else {
@@ -230,6 +241,16 @@ std::string FolderSync::make_way(const std::string& name) const {
     way += '/';
   }
   return way + parts.back();
+}
+
+// If the host has changed it too, its stamp stays unlike the record's, and so it is sent.
+void FolderSync::take_folder(const std::string& name) {
+  const auto& state = in_guest_.files.at(name);
+  const auto known = record_.files.find(name);
+  const bool is_there = host_->look(name).kind != FileKind::none;
+  const auto expected = is_there && known != record_.files.end() ? known->second.host : "";
+  const auto stamp = make_way(name) == name ? host_->put_folder(name, state.mode, expected) : std::nullopt;
+  record_.files[name] = {stamp.value_or(""), state.stamp};
 }
 
 void FolderSync::take_file(const std::string& name, const FetchedFile& file) {
@@ -265,7 +286,7 @@ void FolderSync::keep_aside(const std::string& name, const std::string& place,
 FileState FolderSync::presumed_in_guest(const std::string& name) const {
   const auto agreed = record_.files.find(name);
   if (in_guest_.files.contains(name) || agreed == record_.files.end()) return state_in(in_guest_.files, name);
-  return {.kind = agreed->second.guest == folder_stamp ? FileKind::folder : FileKind::file};
+  return {.kind = is_folder_stamp(agreed->second.guest) ? FileKind::folder : FileKind::file};
 }
 
 void FolderSync::send_host_changes(const GuestFolder& guest) {
@@ -298,7 +319,7 @@ void FolderSync::send_host_changes(const GuestFolder& guest) {
     const bool is_as_sent =
         copy.kind != FileKind::none &&
         (state.kind != FileKind::file || (copy.size == state.size && copy.modified == state.modified));
-    const auto* presumed = state.kind == FileKind::folder ? folder_stamp : unsure_stamp;
+    const auto* presumed = state.kind == FileKind::folder ? any_folder_stamp : unsure_stamp;
     record_.files[name] = {state.stamp, is_as_sent ? copy.stamp : presumed, digest_on(*host_, name, state)};
   }
   ++record_.round;

@@ -26,6 +26,7 @@ class FolderSync {
   bool guest_is_behind() const;
   bool guest_has_new_content(const GuestFiles& guest) const;
   void note_listing_failure();
+  void learn_folder_stamps();
   void open_host();
   void scan_host();
   bool save_if_changed(const std::map<std::string, Agreed>& before);
@@ -34,6 +35,7 @@ class FolderSync {
   void take_guest_changes(const GuestFiles& guest);
   void take_removals();
   std::string make_way(const std::string& name) const;
+  void take_folder(const std::string& name);
   void take_file(const std::string& name, const FetchedFile& file);
   void keep_aside(const std::string& name, const std::string& place, const FetchedFile& file) const;
   void forget_guest_changes();

@@ -66,11 +66,11 @@ std::map<std::string, FetchedFile> GuestFolder::fetch(const std::set<std::string
   // A file that was being rewritten is most likely whole at the next attempt.
   for (int attempts_left = 2;; --attempts_left) {
     auto fetched = fetch_files(guest_, request, staging_, task_);
-    const bool is_padded = fetched.complaint.tells_of_padding();
+    const bool is_short = fetched.complaint.tells_of_short_read();
     if (fetched.status == 0 || fetched.complaint.is_harmless() ||
-        (fetched.files.size() == names.size() && !is_padded))
+        (fetched.files.size() == names.size() && !is_short))
       return std::move(fetched.files);
-    if (!is_padded || attempts_left == 0) throw Error(masked(fetched.complaint.cause()));
+    if (!is_short || attempts_left == 0) throw Error(masked(fetched.complaint.cause()));
   }
 }
 
@@ -117,7 +117,7 @@ void GuestFolder::change_owner() const {
 }
 
 void GuestFolder::erase() const {
-  run(R"(cd / && rm -f "$folder.mark" "$folder.inode" && rm -rf "$folder")");
+  run(R"(cd / && rm -f "$folder.mark" "$folder.next" "$folder.inode" && rm -rf "$folder")");
 }
 
 }  // namespace vprov

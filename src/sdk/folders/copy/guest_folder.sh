@@ -9,14 +9,16 @@ enter() {
   if [ ! -d "$folder" ]; then
     rm -f "$folder.mark" && mkdir -p "$folder" || exit
   fi
-  cd "$folder" || exit
+  cd -P "$folder" || exit
 }
 
 # Unless the files are on the disk first, a power cut would later pass for the guest's own edits.
 set_mark() {
+  # A full disk must not empty the old mark, or the copy would pass for one that has gone back.
+  echo "$1" >"$folder.next" || exit
   sync -f . 2>/dev/null || sync
-  echo "$1" >"$folder.mark" || exit
-  sync "$folder.mark" 2>/dev/null || sync
+  mv -f "$folder.next" "$folder.mark" || exit
+  sync "${folder%/*}" 2>/dev/null || sync
 }
 
 # A mount of a single file shows one inode for ever, so a file that has been written anew goes back into that.

@@ -25,7 +25,7 @@ std::optional<FileState> listed_state(const std::string& facts, std::int64_t now
   if (!words || state.kind == FileKind::other) return std::nullopt;
   const bool has_whole_seconds = facts.find(".000000000") != std::string::npos;
   if (has_whole_seconds && changed >= now) state.stamp = unsure_stamp;
-  if (state.kind == FileKind::folder) state.stamp = folder_stamp;
+  if (state.kind == FileKind::folder) state.stamp = folder_stamp(state.mode);
   return state;
 }
 

@@ -28,7 +28,7 @@ FileState state_below(const Fd& folder, const std::string& leaf) {
   if (::fstatat(folder.get(), leaf.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) return {};
   const auto kind = kind_of_mode(status.st_mode);
   return {kind,
-          kind == FileKind::folder ? folder_stamp
+          kind == FileKind::folder ? folder_stamp(status.st_mode)
                                    : fmt::format("{} {} {} {}.{}", status.st_ino, status.st_size,
                                                  status.st_mtime, status.st_ctime, status.st_ctim.tv_nsec),
           status.st_mode & ACCESSPERMS, status.st_size, status.st_mtime};
@@ -121,6 +121,18 @@ bool HostFolder::make_folder(const std::string& name, unsigned mode) const {
   return state_below(place.folder, place.leaf).kind == FileKind::folder;
 }
 
+std::optional<std::string> HostFolder::put_folder(const std::string& name, unsigned mode,
+                                                  const std::string& expected) const {
+  const auto place = locate(name);
+  if (state_below(place.folder, place.leaf).stamp != expected || !make_folder(name, mode))
+    return std::nullopt;
+  // Its special bits stay. Another user's folder, or one on a disk without permissions, stays as it is.
+  const auto folder = open_below(place.folder, place.leaf, O_RDONLY | O_DIRECTORY);
+  if (struct stat status{}; ::fstat(folder.get(), &status) == 0)
+    ::fchmod(folder.get(), (status.st_mode & (S_ISGID | S_ISVTX)) | (mode & ACCESSPERMS) | S_IRWXU);
+  return state_below(place.folder, place.leaf).stamp;
+}
+
 void HostFolder::write_draft(const Place& place, const FetchedFile& file) const {
   if (file.state.kind == FileKind::link) {
     if (::symlinkat(file.target.c_str(), place.folder.get(), draft_.c_str()) != 0)
@@ -161,7 +173,7 @@ std::optional<std::string> HostFolder::put(const std::string& name, const Fetche
 void HostFolder::remove(const std::string& name, const std::string& expected) const {
   const auto place = locate(name);
   if (state_below(place.folder, place.leaf).stamp != expected) return;
-  ::unlinkat(place.folder.get(), place.leaf.c_str(), expected == folder_stamp ? AT_REMOVEDIR : 0);
+  ::unlinkat(place.folder.get(), place.leaf.c_str(), is_folder_stamp(expected) ? AT_REMOVEDIR : 0);
 }
 
 }  // namespace vprov

@@ -31,6 +31,9 @@ class HostFolder {
   // Replaces it whole, and returns the new stamp. Does nothing unless it has the stamp `expected`.
   std::optional<std::string> put(const std::string& name, const FetchedFile& file,
                                  const std::string& expected) const;
+  // Likewise, but a folder that is there only gets the permissions.
+  std::optional<std::string> put_folder(const std::string& name, unsigned mode,
+                                        const std::string& expected) const;
   // Likewise. A folder goes only if it is empty.
   void remove(const std::string& name, const std::string& expected) const;
 

@@ -5,6 +5,8 @@
 # GNU tar would read a backslash in a name as an escape.
 export LC_ALL=C TAR_OPTIONS=--no-unquote
 cpio_header='070707000000000000%06o000000000000000001000000%011o%06o%011o%s\000'
+# The most that its fields for a size and a time hold.
+largest=8589934591
 
 # cpio_entry NAME MODE TIME SIZE COMMAND...: the command prints the content.
 cpio_entry() {
@@ -29,6 +31,11 @@ cpio_entries() (
   for name; do
     facts=$(stat ${follow:+-L} -c '0x%f %Y %s' "$name") || { missed=1 && continue; }
     set -- $facts
+    if [ "$3" -gt $largest ]; then
+      printf '%s has 8 GiB or more, which takes tar in the guest\n' "$name" >&2
+      missed=1 && continue
+    fi
+    set -- "$1" $(($2 < 0 ? 0 : $2 > largest ? largest : $2)) "$3"
     case $(($1 >> 12)) in
       8) cpio_entry "$name" "$@" exactly "$3" <"$name" ;;
       10) cpio_entry "$name" "$@" readlink -n "$name" ;;
