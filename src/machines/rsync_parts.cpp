@@ -48,7 +48,7 @@ void rsync_watched_files(Cluster& cluster, const std::string& name, const std::v
   if (!running || std::ranges::none_of(running->spec.folders, uses_rsync)) return;
 
   const auto& machine = *running;
-  const auto turn = FileLock::wait_for(machine.folder / "rsync.lock");  // A server has many clients.
+  const auto turn = FileLock::wait_for(machine.folder / "rsync-watched.lock");  // A server has many clients.
   const auto& root = cluster.store().root();
   std::vector<fs::path> paths(globs.size());
   std::ranges::transform(globs, paths.begin(), [&](const auto& glob) { return root / fixed_part(glob); });
