@@ -143,7 +143,7 @@ class CacheTest < FakeTest
     'config.vagrant.sensitive = "a token\n"; config.stage(:c, cache: true) { config.vm.provision "file", source: "key", ' \
     'destination: "a" }' => "a secret .*/key",
     'config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { db: { password: "hush" } } }' => "json.db.password",
-    'config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { db: "postgres://app:hush@db/app" } }' => "json.db",
+    'config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { db: "pg://vagrant:vagrant@a pg://app:hush@b" } }' => "json.db",
     'config.stage(:c, cache: true) { config.vm.provision :chef_solo, http_proxy: "http://ann:hush@proxy:3128" }' => "http_proxy",
     'config.stage(:c, cache: true) { config.vm.provision(:salt) { |salt| salt.pillar(queue: ["redis://:hush@db"]) } }' => "pillar.queue",
     'config.stage(:c, cache: true) { config.vm.provision :salt, minion_key: "list", minion_pub: "list" }' => "a secret, minion_key",
@@ -210,7 +210,8 @@ class CacheTest < FakeTest
   def test_a_switch_with_the_name_of_a_password_is_no_secret
     vagrantfile('config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { password_login: "no", ' \
                 'apt_key: "https://127.0.0.1:9/key", ssl_key: "/etc/ssl/a.key", token_ttl: 3600, ' \
-                'passwordless: "Enabled", db: "postgres://vagrant:vagrant@db", repo: "ssh://git@host:22/a@b" } }')
+                'passwordless: "Enabled", db: "postgres://vagrant:vagrant@db", repo: "ssh://git@host:22/a@b", ' \
+                'image: "docker://nginx:1.25@sha256:abcd", other: "postgres://app:${DB_PASS}@db/x" } }')
     vprov!("validate")
   end
 

@@ -8,10 +8,11 @@ module Vagrant
       COMMON = /\A(?:yes|no|y|n|on|off|true|false|none|enabled|disabled|0|1|(?-i:vagrant))\z/i
       # What such a name also has: a short word, a file, an address or a public key.
       HARMLESS = %r{\A(?:.{0,3}|(?:/[\w.-]+){2,}|https?://[^@?]*|(?:ssh|ecdsa)-\S+ .*)\z}im
-      IN_URL = %r{://[^/\s:]*:([^/\s]+)@}
+      # Not a variable that stands for one, nor an image's tag before its digest.
+      IN_URL = %r{://[^/\s:]*:(?!\$\{\w+\}@)([^/\s]+)@(?!sha\d+:)}
 
       class << self
-        # Each as a text, with the names that lead to it. The block may find one under any other name.
+        # Each as a text, with the names that lead to it. The block may find some under any other name.
         def in(value, names = [], secret = false, &other)
           case value
           when Hash
@@ -20,15 +21,15 @@ module Vagrant
             end
           when Array then value.flat_map { |item| self.in(item, names, secret, &other) }
           when String, Symbol, Integer
-            password = secret ? value : other&.call(value.to_s)
-            password && telling?(password) ? [[password.to_s, names]] : []
+            found = secret ? [value] : other&.call(value.to_s) || []
+            found.select { |password| telling?(password) }.map { |password| [password.to_s, names] }
           else []
           end
         end
 
         # Where those are that could open something, as "json.db.password".
         def places_in(settings)
-          found = self.in(settings) { |text| text.scrub[IN_URL, 1] }
+          found = self.in(settings) { |text| text.scrub.scan(IN_URL).flatten }
           found.reject { |text, _| text.scrub.match?(HARMLESS) }.map { |_, names| names.join(".") }
         end
 
