@@ -85,6 +85,9 @@ void sync_archived_folder(const ArchiveWay& way, const Instance& machine, const 
   const auto file = record_file(archived_records(machine), folder);
   if (!fs::exists(file)) CopyRecord{folder, "archived"}.save(file);
   with_record(machine, file, {}, [&](CopyRecord& record, const fs::path& staging) {
+    // What the guest has written before the folder became read-only.
+    if (folder.read_only)
+      FolderSync(record, file, machine.spec.name, task).fetch(DownloadedFiles(way, record, staging, task));
     record.folder = folder;
     const DownloadedFiles in_guest(way, record, staging, task);
     FolderSync(record, file, machine.spec.name, task).fetch(in_guest);

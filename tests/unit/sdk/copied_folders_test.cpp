@@ -231,7 +231,13 @@ TEST_F(CopiedFolders, CarryThePermissionsOfFolders) {
   expect_modes("755 777");
   on_host("chmod 770 d");
   web.run("chmod 700 e");
+  web.prelude = "tar() { return 1; };";  // It would give the folder to root.
   expect_modes("770 700");
+  web.prelude.clear();
+  on_host("rmdir e");
+  web.run("touch e/key");
+  expect_modes("770 700");
+  web.run("rm e/key");
   leave_only_basics();
   on_host("chmod 750 d");
   web.run("chmod 711 d");
@@ -379,7 +385,7 @@ TEST_F(CopiedFolders, TellFilesThatHaveGoneFromOtherFailures) {
   }
 }
 
-TEST_F(CopiedFolders, TakeNoHalfSentFileOfAnArchiveForAnEdit) {
+TEST_F(CopiedFolders, TellEditsFromHalfSentFilesOfAnArchive) {
   bool is_cut = false;
   const ArchiveWay way{[](const std::string& folder, const ArchiveSink& write) {
                          if (fs::exists(folder)) write(shell_in(folder, "tar -cf - ."));
@@ -397,6 +403,11 @@ TEST_F(CopiedFolders, TakeNoHalfSentFileOfAnArchiveForAnEdit) {
   is_cut = false;
   sync_archived_folder(way, web.instance, web.folder, web);
   EXPECT_THAT((std::vector{tree_of(host), tree_of(web.folder.copy)}), testing::Each("a=1 d/ d/b=2"));
+
+  web.run("echo edited >a");
+  web.folder.read_only = true;
+  sync_archived_folder(way, web.instance, web.folder, web);
+  EXPECT_EQ(tree_of(host), "a=edited d/ d/b=2");
 }
 
 TEST_F(CopiedFolders, FailTheLastFetchOnlyIfSomethingWouldBeLost) {

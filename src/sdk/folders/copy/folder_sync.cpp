@@ -237,6 +237,8 @@ std::string FolderSync::make_way(const std::string& name) const {
   std::string way;
   for (const auto& part : parts | std::views::take(parts.size() - 1)) {
     way += part;
+    if (const auto& folder = state_in(in_guest_.files, way); folder.kind == FileKind::folder)
+      host_->put_folder(way, folder.mode, "");
     while (!host_->make_folder(way, ACCESSPERMS)) way += ".from-" + file_name_for(machine_);
     way += '/';
   }
@@ -305,9 +307,18 @@ void FolderSync::send_host_changes(const GuestFolder& guest) {
   }
   if (outgoing.empty() && doomed.empty() && record_.is_marked) return;
 
+  // A folder that is there keeps its owner, which sending it would not.
+  FileStates present;
+  FileStates to_send;
+  for (const auto& [name, state] : outgoing) {
+    const bool is_there =
+        state.kind == FileKind::folder && state_in(in_guest_.files, name).kind == state.kind;
+    (is_there ? present : to_send).emplace(name, state);
+  }
   guest.remove(doomed);
+  guest.change_modes(present);
   const auto after =
-      guest.send(*host_, outgoing, in_guest_.has_tar, fmt::format("{} {}", record_.id, record_.round + 1));
+      guest.send(*host_, to_send, in_guest_.has_tar, fmt::format("{} {}", record_.id, record_.round + 1));
   for (const auto& [name, state] : doomed) record_.files.erase(name);
   for (const auto& [name, state] : outgoing) {
     const auto& copy = state_in(after.files, name);

@@ -87,6 +87,15 @@ void GuestFolder::remove(const FileStates& doomed) const {
   remove_all(true, "for_listed rmdir || true");
 }
 
+void GuestFolder::change_modes(const FileStates& files) const {
+  std::map<unsigned, std::vector<std::string>> by_mode;
+  for (const auto& [name, state] : files) by_mode[state.mode].push_back(name);
+  for (const auto& [mode, names] : by_mode) {
+    std::istringstream input(name_batches(names));
+    run(fmt::format("for_listed 'chmod {:o}' || true", mode), &input);
+  }
+}
+
 GuestListing GuestFolder::send(const HostFolder& host, const FileStates& files, bool has_tar,
                                const std::string& mark) const {
   auto finish = fmt::format("set_mark {}; list", shell_quote(mark));

@@ -29,6 +29,8 @@ class GuestFolder : public GuestFiles {
   std::map<std::string, FetchedFile> fetch(const std::set<std::string>& names) const override;
   // Folders go only if they are empty then.
   void remove(const FileStates& doomed) const;
+  // Those that have gone meanwhile are left out.
+  void change_modes(const FileStates& files) const;
   // Sends `files` of `host`, stores `mark` once all is on the guest's disk, and lists the result.
   GuestListing send(const HostFolder& host, const FileStates& files, bool has_tar,
                     const std::string& mark) const;
