@@ -26,7 +26,7 @@ printf '%s\n' "$home" "$folder" "$owner:$group"
 is_shared() {
   case $3 in 9p | virtiofs | nfs* | cifs | smb* | fuse.sshfs) return 0 ;; esac
   # What is deleted in a two-way copy is deleted on the host too.
-  case $2 in */vprov/folders/*) return 0 ;; esac
+  case $2 in */.vprov/* | */vprov/folders/*) return 0 ;; esac
   [ -e /.dockerenv ] || [ -e /run/.containerenv ] || return 1
   case $1:$2:$3 in /:* | *:*/volumes/*/_data:* | *:/:tmpfs) return 1 ;; esac
 }
