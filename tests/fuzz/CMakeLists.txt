@@ -39,7 +39,7 @@ vprov_fuzz(libvirt ${providers}/libvirt/engine/printable_tail.cpp ${providers}/l
   ${providers}/libvirt/engine/guest/root_disk.cpp)
 target_include_directories(fuzzed_libvirt SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/providers/libvirt/engine/generated)
 target_link_libraries(fuzzed_libvirt PUBLIC libvirt_config)
-vprov_fuzz(mrblib)
+vprov_fuzz(mrblib ${src}/vagrantfile/config_secrets.cpp)
 target_link_libraries(fuzzed_mrblib PUBLIC vprov_ruby)
 vprov_fuzz(ruby)
 target_link_libraries(fuzzed_ruby PUBLIC vprov_syntax)

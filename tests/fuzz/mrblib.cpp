@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "ruby/interpreter.h"
+#include "vagrantfile/config_secrets.h"
 
 namespace vprov::fuzz {
 namespace {
@@ -9,6 +10,9 @@ namespace {
 int check_in_ruby(const char* method, const char* data, std::size_t size) {
   static auto* const interpreter = [] {
     auto* fresh = new ruby::Interpreter;
+    fresh->define("secret_name?", [](const Json& arguments) -> Json {
+      return ruby::is_secret_name(arguments.at(0).get<std::string>());
+    });
     const auto checks = std::filesystem::path(__FILE__).replace_extension(".rb");
     fresh->call("Vprov::Program", "run", Json::array({checks.string(), Json::array()}));
     return fresh;
