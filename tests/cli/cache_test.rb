@@ -207,6 +207,14 @@ class CacheTest < FakeTest
     end
   end
 
+  def test_a_password_is_found_among_aliases_that_have_no_end
+    nested = (1..12).map { |n| "a#{n}: &a#{n} [*a#{n - 1}, *a#{n - 1}]\n" }.join
+    write("pillar/db.sls", "a0: &a0 [hush-hush]\n#{nested}loop: &loop { again: *loop, secrets: *a12 }\n")
+    vagrantfile('config.vm.synced_folder "pillar", "/srv/pillar"; config.stage(:c, cache: true) { ' \
+                "config.vm.provision :salt, masterless: true, run_highstate: true }")
+    assert_refused vprov("validate"), "reads a secret", "db.sls"
+  end
+
   def test_a_switch_with_the_name_of_a_password_is_no_secret
     vagrantfile('config.stage(:c, cache: true) { config.vm.provision :chef_solo, json: { password_login: "no", ' \
                 'apt_key: "https://127.0.0.1:9/key", ssl_key: "/etc/ssl/a.key", token_ttl: 3600, ' \

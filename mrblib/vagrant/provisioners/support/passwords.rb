@@ -13,19 +13,7 @@ module Vagrant
 
       class << self
         # Each as a text, with the names that lead to it. The block may find some under any other name.
-        def in(value, names = [], secret = false, &other)
-          case value
-          when Hash
-            value.flat_map do |name, item|
-              self.in(item, names + [name], secret || Vprov::Host.secret_name?(name.to_s), &other)
-            end
-          when Array then value.flat_map { |item| self.in(item, names, secret, &other) }
-          when String, Symbol, Integer
-            found = secret ? [value] : other&.call(value.to_s) || []
-            found.select { |password| telling?(password) }.map { |password| [password.to_s, names] }
-          else []
-          end
-        end
+        def in(value, &other) = search(value, [], false, {}, &other)
 
         # Where those are that could open something, as "json.db.password".
         def places_in(settings)
@@ -34,6 +22,25 @@ module Vagrant
         end
 
         private
+
+        # Each only once, since YAML's aliases can make a value hold itself.
+        def search(value, names, secret, seen, &other)
+          case value
+          when Hash, Array
+            return [] if seen[[value.object_id, secret]]
+
+            seen[[value.object_id, secret]] = true
+            return value.flat_map { |item| search(item, names, secret, seen, &other) } if value.is_a?(Array)
+
+            value.flat_map do |name, item|
+              search(item, names + [name], secret || Vprov::Host.secret_name?(name.to_s), seen, &other)
+            end
+          when String, Symbol, Integer
+            found = secret ? [value] : other&.call(value.to_s) || []
+            found.select { |password| telling?(password) }.map { |password| [password.to_s, names] }
+          else []
+          end
+        end
 
         def telling?(value)
           value.is_a?(Integer) ? value.to_s.size >= SHORTEST_NUMBER : !value.to_s.scrub.match?(COMMON)
